@@ -6,7 +6,7 @@ import zlib
 from pathlib import Path
 
 from pii_assets.discovery.field_names import snake_case
-from pii_assets.discovery.person_names import full_names_in
+from pii_assets.person_names import full_names_in
 from pii_assets.redaction import redact
 
 _ENDING = re.compile(r"\.[A-Za-z]{2,7}(\.gz)?$", re.IGNORECASE)

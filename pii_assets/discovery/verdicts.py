@@ -18,7 +18,7 @@ from pii_assets.discovery.headings import (
     TRAITS,
     Heading,
 )
-from pii_assets.discovery.person_names import full_names_in, is_business, mean_name_score
+from pii_assets.person_names import full_names_in, is_business, mean_name_score
 from pii_assets.schema.treatment import UNNAMED_KIND
 
 BY_NAME = "its name"

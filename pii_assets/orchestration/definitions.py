@@ -20,9 +20,9 @@ from pii_assets.orchestration.stewardship import (
 )
 from pii_assets.pipeline.landing import landed_days
 from pii_assets.pipeline.plan import Request
-from pii_assets.pipeline.run import run
 from pii_assets.project.folder import Project
 from pii_assets.project.python_entities import write_python_entities
+from pii_assets.run import run
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.warehouse.tables import TableId
 

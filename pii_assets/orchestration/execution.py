@@ -16,8 +16,8 @@ from pii_assets.orchestration.events import Event, events_of
 from pii_assets.pipeline import alerts
 from pii_assets.pipeline.ledger import Entry
 from pii_assets.pipeline.plan import Request, days_between
-from pii_assets.pipeline.run import run
 from pii_assets.pipeline.state import State, opened
+from pii_assets.run import run
 
 RUN_JOB = "run_due_days"
 ASSETS_OP = "pii_assets"

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import date
-from typing import TYPE_CHECKING
 
 from pydantic import BaseModel
 
@@ -11,9 +10,6 @@ from pii_assets.pipeline.landing import LandedFile
 from pii_assets.schema.paths import Steps
 from pii_assets.warehouse.base import Warehouse
 from pii_assets.warehouse.tables import LAKE, TableId
-
-if TYPE_CHECKING:
-    from pii_assets.pipeline.source_table import SourceTable
 
 DELIVERIES = TableId(LAKE, "_deliveries")
 COLUMNS = {"entity": "STRING", "ingest_date": "DATE", "delivery": "STRING"}
@@ -62,7 +58,6 @@ class Delivery(BaseModel):
 class Deliveries:
     def __init__(self, warehouse: Warehouse) -> None:
         self._warehouse = warehouse
-        self.source_tables: dict[TableId, SourceTable] = {}
         self._stored: dict[str, dict[date, str]] = defaultdict(dict)
         self._parsed: dict[str, dict[date, Delivery]] = {}
         if warehouse.columns(DELIVERIES):

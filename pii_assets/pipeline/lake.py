@@ -9,8 +9,7 @@ from pii_assets.errors import PiiAssetsError
 from pii_assets.gate.records import UNREADABLE
 from pii_assets.modelling.graph import Table, fingerprint
 from pii_assets.pipeline.deliveries import Delivery, LoadedFile
-from pii_assets.pipeline.erased import without_erased
-from pii_assets.pipeline.lake_table import LAKE_COLUMNS, lake_entry
+from pii_assets.pipeline.lake_table import LAKE_COLUMNS, Admit, lake_entry
 from pii_assets.pipeline.landing import LandedFile
 from pii_assets.pipeline.state import State
 from pii_assets.redaction import redact
@@ -52,7 +51,7 @@ class LandedFiles:
         wanted = self._state.deliveries.on(name, day).wanted(self._state.landing[name].get(day, []))
         return fingerprint(day, sorted(wanted.items()), self._read_with)
 
-    def load(self, versions: dict[date, str]) -> None:
+    def load(self, versions: dict[date, str], admit: Admit) -> None:
         state, name = self._state, self._entity.entity_name
         deliveries, entries = {}, []
         self._new_files.clear()
@@ -69,7 +68,7 @@ class LandedFiles:
                     deliveries[day] = delivery
             if deliveries:
                 state.start(self._table.id, list(deliveries))
-                self._store(deliveries)
+                self._store(deliveries, admit)
             state.warehouse.local.execute(f"drop table {_RECORDS}")
         state.settle(entries)
 
@@ -120,7 +119,7 @@ class LandedFiles:
         self._new_files.append((self._files_read, *marks, profile.day_first, profile.decimal_comma))
         return loaded
 
-    def _store(self, deliveries: dict[date, Delivery]) -> None:
+    def _store(self, deliveries: dict[date, Delivery], admit: Admit) -> None:
         state, warehouse, lake = self._state, self._state.warehouse, self._table.id
         statements = []
         for day, delivery in deliveries.items():
@@ -136,7 +135,7 @@ class LandedFiles:
                 statements.append(f"{deletion} and _arrival in ({', '.join(gone)})")
         if self._new_files:
             files = [file for delivery in deliveries.values() for file in delivery.loaded.values()]
-            source = without_erased(state, self._entity, warehouse.stage(self._new_rows()), files)
+            source = admit(warehouse.stage(self._new_rows()), files)
             statements.append(warehouse.insertion(lake, LAKE_COLUMNS, source))
         state.deliveries.save(lake.name, deliveries, statements)
 

@@ -1,8 +1,10 @@
 """An entity's table in the lake, wherever its records come from."""
 
+from collections.abc import Callable, Sequence
 from datetime import date
 
 from pii_assets.gate.checks import Check
+from pii_assets.gate.headers import DeliveredFile
 from pii_assets.modelling.graph import Table
 from pii_assets.pipeline.deliveries import Delivery
 from pii_assets.pipeline.ledger import Entry, Evidence
@@ -20,6 +22,8 @@ LAKE_COLUMNS = {
     "_day_first": "BOOLEAN",
     "_decimal_comma": "BOOLEAN",
 }
+Admit = Callable[[str, Sequence[DeliveredFile]], str]
+"""From a relation of new lake rows and the files that they came in, to what may be stored."""
 
 
 def create_lake(state: State, table: Table) -> None:

@@ -8,8 +8,7 @@ from functools import cached_property
 from pii_assets.errors import PiiAssetsError
 from pii_assets.modelling.graph import Table, fingerprint
 from pii_assets.pipeline.deliveries import Delivery, LoadedFile
-from pii_assets.pipeline.erased import without_erased
-from pii_assets.pipeline.lake_table import LAKE_COLUMNS, lake_entry
+from pii_assets.pipeline.lake_table import LAKE_COLUMNS, Admit, lake_entry
 from pii_assets.pipeline.landing import today
 from pii_assets.pipeline.source_columns import places_in, samples_of
 from pii_assets.pipeline.source_rows import ARRIVAL, SourceRows
@@ -74,7 +73,7 @@ class SourceTable:
         wanted = self._wanted(day)
         return fingerprint(day, wanted, self._problem if day == today() else None)
 
-    def load(self, versions: dict[date, str]) -> None:
+    def load(self, versions: dict[date, str], admit: Admit) -> None:
         state, name = self._state, self._table.id.name
         wanted = {day: self._wanted(day) for day in versions}
         if self._problem:
@@ -84,7 +83,7 @@ class SourceTable:
         reopened = {d for d in self._marks if any(f.read_with for f in loaded.get(d, {}).values())}
         if days := [d for d in versions if wanted[d] != list(loaded[d]) or d in reopened]:
             state.start(self._table.id, days)
-            self._replace(days, [day for day in days if wanted[day]])
+            self._replace(days, [day for day in days if wanted[day]], admit)
         state.settle(
             [
                 lake_entry(
@@ -100,7 +99,7 @@ class SourceTable:
             ]
         )
 
-    def _replace(self, days: list[date], filled: list[date]) -> None:
+    def _replace(self, days: list[date], filled: list[date], admit: Admit) -> None:
         state, warehouse, lake = self._state, self._state.warehouse, self._table.id
         statements, files = [warehouse.deletion(lake, days)], {}
         if filled:
@@ -108,7 +107,7 @@ class SourceTable:
             warehouse.create_as(_INCOMING, self.rows.select(filled))
             incoming = f"(select * from {warehouse.name_of(_INCOMING)})"
             files = self._described(incoming)
-            rows = without_erased(state, self._entity, incoming, list(files.values()))
+            rows = admit(incoming, list(files.values()))
             statements.append(warehouse.insertion(lake, LAKE_COLUMNS, rows))
         deliveries = {
             day: Delivery(

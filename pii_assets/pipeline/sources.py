@@ -6,6 +6,7 @@ from typing import Protocol
 
 from pii_assets.modelling.graph import Table
 from pii_assets.pipeline.lake import LandedFiles
+from pii_assets.pipeline.lake_table import Admit
 from pii_assets.pipeline.source_table import SourceTable
 from pii_assets.pipeline.state import State
 
@@ -17,15 +18,13 @@ class Source(Protocol):
     def version(self, day: date) -> str:
         """Changes when the day's records do."""
 
-    def load(self, versions: dict[date, str]) -> None:
+    def load(self, versions: dict[date, str], admit: Admit) -> None:
         """Bring these days into the lake, and settle each."""
 
 
 def source_of(state: State, lake: Table) -> Source:
     if not state.project.entities[lake.id.name].source_table:
         return LandedFiles(state, lake)
-    # Finding a table's days takes a query, so it is done once for each look at the warehouse.
-    tables = state.deliveries.source_tables
-    if lake.id not in tables:
-        tables[lake.id] = SourceTable(state, lake)
-    return tables[lake.id]
+    if lake.id not in state.source_tables:
+        state.source_tables[lake.id] = SourceTable(state, lake)
+    return state.source_tables[lake.id]

@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from pii_assets.modelling.dbt import Dbt
 from pii_assets.modelling.facts import ColumnFacts, labels_of
@@ -19,6 +20,9 @@ from pii_assets.project.lock import locked
 from pii_assets.warehouse.base import Warehouse
 from pii_assets.warehouse.tables import Labels, TableId
 
+if TYPE_CHECKING:
+    from pii_assets.pipeline.source_table import SourceTable
+
 
 @dataclass
 class State:
@@ -29,6 +33,8 @@ class State:
     ledger: Ledger
     outcomes: list[Entry] = field(default_factory=list)
     """What became of each day that this run took up."""
+    source_tables: dict[TableId, "SourceTable"] = field(default_factory=dict)
+    """Kept once looked at, since finding a table's days takes a query."""
 
     @property
     def graph(self) -> Graph:

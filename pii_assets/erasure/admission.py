@@ -13,7 +13,7 @@ from pii_assets.warehouse.tables import LAKE, TableId
 
 
 def without_erased(
-    state: State, entity: EntitySchema, rows: str, files: Sequence[DeliveredFile] = ()
+    state: State, entity: EntitySchema, rows: str, files: Sequence[DeliveredFile]
 ) -> str:
     """A relation of new lake rows, as it may be stored. `files` say how they spell their headers.
 

@@ -3,7 +3,9 @@
 import logging
 from collections.abc import Callable
 from datetime import date
+from functools import partial
 
+from pii_assets.erasure.admission import without_erased
 from pii_assets.erasure.commands import log_text
 from pii_assets.erasure.sweep import finish_erasures
 from pii_assets.errors import PiiAssetsError
@@ -35,7 +37,9 @@ def run(state: State, request: Request) -> None:
     for table in state.graph:
         if table.id.layer == LAKE and table.id in agenda.pending:
             create_lake(state, table)
-            _work_off(state, agenda, table, "Loading", source_of(state, table).load)
+            admit = partial(without_erased, state, state.project.entities[table.id.name])
+            load = partial(source_of(state, table).load, admit=admit)
+            _work_off(state, agenda, table, "Loading", load)
     # A new record may have shown the key of an erased person, whose other records are here already.
     _finish_erasures(state)
     Build(state, agenda).run()
