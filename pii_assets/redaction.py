@@ -1,11 +1,15 @@
 """Blank personal values in a message, with the scan's own patterns."""
 
+import os
 import re
 from functools import cache
 
 from pii_assets.macros import macros_for
+from pii_assets.person_names import is_name_in_file_name
 
 Step = tuple[re.Pattern[str], str]
+# Two letters or more, so that an initial is passed over. A capital after a small one starts anew.
+_WORD = re.compile(r"[^\W\d_](?:(?!(?<=[a-z])[A-Z])[^\W\d_])+")
 
 
 @cache
@@ -31,3 +35,27 @@ def redact(text: str) -> str:
     for pattern, replacement in _steps():
         text = pattern.sub(replacement, text)
     return text
+
+
+def redact_path(path: str) -> str:
+    """A file may also be named after a person: `Maria_Garcia.csv` gives `[NAME].csv`."""
+    return "/".join(map(_without_names, redact(path).split("/")))
+
+
+def redact_error(error: Exception) -> str:
+    """Our own errors are safe as they are; the system's quote a path."""
+    if not isinstance(error, OSError):
+        return str(error)
+    place = f"{redact_path(os.fsdecode(error.filename))}: " if error.filename else ""
+    return f"{place}{error.strerror or error}."
+
+
+def _without_names(text: str) -> str:
+    words, hidden = list(_WORD.finditer(text)), set[int]()
+    for place, first in enumerate(words):
+        for later in words[place + 1 :]:  # a name may have several surnames
+            if not is_name_in_file_name(first[0], later[0]):
+                break
+            hidden.update(range(first.start(), later.end()))
+    marked = "".join("\0" if place in hidden else letter for place, letter in enumerate(text))
+    return re.sub("\0+", "[NAME]", marked)

@@ -1,5 +1,6 @@
 """Promises 1, 4 and 5: nothing passes unnamed, all is accounted for, running again is safe."""
 
+import hashlib
 import json
 from decimal import Decimal
 
@@ -94,6 +95,12 @@ def delivered(shared_project):
     project.entity("broken", *usual)
     project.land("broken", MON, '[{"id": "1", "email": "cut@example.com', "cut.json")
     project.land("broken", TUE, people(1))
+
+    project.entity("named", *usual)
+    project.land("named", MON, '[{"id": ', "Maria_Garcia.json")
+    project.land("named", TUE, "a,b\n1,2\n", "GarciaMaria 2026.csv")
+    project.land("named", WED, "a,b\n1,2\n", "customers_2026-01-04.csv")
+    project.write("landing/named/maria.garcia.csv", "")
 
     project.entity("too_bad", *usual)
     project.land("too_bad", MON, [*people(*range(18)), *people(18, 19, amount="lots")[1:]])
@@ -191,6 +198,17 @@ def test_an_unreadable_file_fails_its_own_day_by_name(delivered):
     assert f"landing/broken/{MON}/cut.json: " in delivered.output
     assert delivered.values("select ingest_date from datapool.broken") == [TUE]
     assert "cut@example.com" not in delivered.output
+
+
+def test_a_persons_name_in_a_files_name_is_not_told(delivered):
+    status = delivered.cli("status", status=1).stdout
+    checksum = hashlib.sha256(b'[{"id": ').hexdigest()[:8]
+    assert f"landing/named/{MON}/[NAME].json (SHA-256 {checksum}...): " in status
+    assert "[NAME] 2026.csv has none of the declared fields" in status
+    assert "customers_2026-01-04.csv has none of the declared fields" in status
+    assert "landing/named/[NAME].csv is not loaded" in status
+    assert "garcia" not in (status + delivered.output).lower()
+    assert delivered.files_holding("Garcia") == []
 
 
 def test_over_five_percent_invalid_blocks_and_less_warns(delivered):

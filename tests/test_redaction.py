@@ -1,4 +1,6 @@
-from pii_assets.redaction import redact
+import pytest
+
+from pii_assets.redaction import redact, redact_error, redact_path
 from tests.macros.pii_cases import CLEAN, SCRUBBED
 
 MISTYPED = {
@@ -20,3 +22,27 @@ def test_blanks_mistyped_cards_and_accounts_too() -> None:
 def test_keeps_ordinary_text() -> None:
     texts = [text for text in CLEAN if text not in MISTYPED]
     assert [redact(text) for text in texts] == texts
+
+
+@pytest.mark.parametrize(
+    ("path", "shown"),
+    [
+        ("in/Maria_Garcia.csv", "in/[NAME].csv"),
+        ("payslip-maria.garcia-2026.csv", "payslip-[NAME]-2026.csv"),
+        ("MariaGarciaPayslip.csv", "[NAME]Payslip.csv"),
+        ("GARCIA, María.xlsx", "[NAME].xlsx"),
+        ("Mary J. Smith/a.csv", "[NAME]/a.csv"),
+        ("Mary_Ann_Garcia_Lopez.csv", "[NAME].csv"),
+        ("Jan_Kowalski 415-555-0134.csv", "[NAME] [PHONE].csv"),
+    ],
+)
+def test_blanks_a_person_in_a_path(path, shown):
+    assert redact_path(path) == shown
+    assert redact_error(PermissionError(13, "Denied", path)) == f"{shown}: Denied."
+
+
+def test_keeps_ordinary_paths():
+    names = """customers_2026-01-04 jan_sales sales_mar max_price austin_sales dev_stock_list
+        CustomerList orders(1) maria/garcia"""
+    paths = [f"landing/shop/2026-01-04/{name}.csv" for name in names.split()]
+    assert list(map(redact_path, paths)) == paths

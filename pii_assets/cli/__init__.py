@@ -1,7 +1,6 @@
 """The `pii-assets` command. Each command imports what it needs, so that none waits for Dagster."""
 
 import gc
-import os
 import sys
 from datetime import datetime
 from enum import StrEnum
@@ -173,9 +172,8 @@ def main() -> None:
             raise
         sys.exit("Error: Stopped. The next run finishes the job.")
     except OSError as error:
-        from pii_assets.redaction import redact
+        from pii_assets.redaction import redact_error
 
-        place = f"{redact(os.fsdecode(error.filename))}: " if error.filename else ""
-        sys.exit(f"Error: {place}{error.strerror or error}.")
+        sys.exit(f"Error: {redact_error(error)}")
     finally:
         gc.freeze()

@@ -6,8 +6,7 @@ import zlib
 from pathlib import Path
 
 from pii_assets.discovery.field_names import snake_case
-from pii_assets.person_names import full_names_in
-from pii_assets.redaction import redact
+from pii_assets.redaction import redact, redact_path
 
 _ENDING = re.compile(r"\.[A-Za-z]{2,7}(\.gz)?$", re.IGNORECASE)
 _LABEL = re.compile(r"\[[A-Z]+\]")
@@ -22,20 +21,13 @@ def split_name(name: str) -> tuple[str, str]:
     return stem, name[len(stem) :]
 
 
-def _without_pii(stem: str) -> str:
-    text = redact(stem)
-    for first, last in full_names_in(text):
-        text = re.sub(rf"{first}[\W\d_]+{last}", "[NAME]", text)
-    return text
-
-
 def holds_pii(name: str) -> bool:
     stem, _ = split_name(name)
-    return _without_pii(stem) != stem or redact(name) != name
+    return redact_path(stem) != stem or redact(name) != name
 
 
 def shown_path(file: Path) -> str:
-    text = redact(os.fsencode(file).decode(errors="replace"))
+    text = redact_path(os.fsencode(file).decode(errors="replace"))
     return text if text.isprintable() else repr(text)
 
 
@@ -43,7 +35,7 @@ def entity_name_for(file_name: str) -> str:
     """`Customer List 2026-01-04 (2).csv` gives customer_list."""
     stem, ending = split_name(file_name)
     # In `ann@example.csv` the ending is part of what looks like an address.
-    text = _without_pii(stem) if redact(stem) != stem else _without_pii(stem + ending)
+    text = redact_path(stem if redact(stem) != stem else stem + ending)
     words = snake_case(_STAMP.sub(" ", _LABEL.sub(" ", text.removesuffix(ending)))).split("_")
     name = "_".join(word for word in words if word.isascii()).lstrip("0123456789_")
     if not name and not "".join(words).isascii():

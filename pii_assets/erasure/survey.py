@@ -10,7 +10,7 @@ from pii_assets.erasure.trail import Trail
 from pii_assets.modelling.graph import Table
 from pii_assets.pipeline.plan import Days, Inputs
 from pii_assets.pipeline.state import State
-from pii_assets.redaction import redact
+from pii_assets.redaction import redact_path
 from pii_assets.storage import landing_of
 from pii_assets.warehouse.tables import EXPORT, LAKE, PII, POOL, TableId
 
@@ -96,7 +96,7 @@ class Survey:
                 for file in self._state.landing[name].get(day, []):
                     loaded = delivery.loaded.get(delivery.checksum_of(file))
                     if loaded and loaded.arrival == arrival:
-                        yield f"{landing}/{name}/{day}/{redact(file.name)}"
+                        yield f"{landing}/{name}/{day}/{redact_path(file.name)}"
 
 
 def _rows(hits: list[Hit], day: date | None = None) -> int:

@@ -8,7 +8,7 @@ from typing import Protocol
 
 from pii_assets.catalogue import kind_of_name
 from pii_assets.gate.checks import Check, counted
-from pii_assets.redaction import redact
+from pii_assets.redaction import redact, redact_path
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.field import SchemaField
 from pii_assets.schema.paths import ELEMENT, Steps, folded, path_of, steps_of
@@ -128,7 +128,9 @@ class Headers:
         blocks, warnings = [], []
         undeclared: dict[str, None] = {}
         for file in {file.columns: file for file in self._files.get(day, [])}.values():
-            match, name = self._matches[file.columns], redact(file.name)
+            match = self._matches[file.columns]
+            # Blanking loads the lists of names, which a file with nothing wrong does without.
+            name = redact_path(file.name) if match.missing or match.hidden_pii else ""
             if len(match.missing) == len(self._entity.fields):
                 # Its first line may be a record, so its "headers" are not shown.
                 blocks.append(

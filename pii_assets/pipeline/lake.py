@@ -12,7 +12,7 @@ from pii_assets.pipeline.deliveries import Delivery, LoadedFile
 from pii_assets.pipeline.lake_table import LAKE_COLUMNS, Admit, lake_entry
 from pii_assets.pipeline.landing import LandedFile
 from pii_assets.pipeline.state import State
-from pii_assets.redaction import redact
+from pii_assets.redaction import redact_path
 from pii_assets.storage import landing_of
 from pii_assets.warehouse.base import local_rows
 from pii_assets.warehouse.local import guarded
@@ -91,8 +91,9 @@ class LandedFiles:
             try:
                 loaded[checksum] = self._read_file(day, by_name[name], old, arrival)
             except PiiAssetsError as error:
-                place = f"{self._folder}/{day}/{redact(name)}"
-                problems.append(f"{place}: {error}")
+                shown = redact_path(name)
+                hint = f" (SHA-256 {checksum[:8]}...)" * (shown != name)
+                problems.append(f"{self._folder}/{day}/{shown}{hint}: {error}")
         if problems:
             del self._new_files[accepted:]
         seen = {file.name: (file.stamp, before.checksum_of(file)) for file in landed}

@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime
 from pathlib import Path
 
 from pii_assets.project.folder import Project
-from pii_assets.redaction import redact
+from pii_assets.redaction import redact_path
 from pii_assets.storage import landing_of
 from pii_assets.storage.base import StoredFile
 
@@ -59,15 +59,15 @@ def misplaced(project: Project) -> list[str]:
     for entity in (name for name, is_folder in landing.entries().items() if is_folder):
         folder = f"{landing.shown}/{entity}"
         if entity not in project.entities:
-            notes.append(f"{folder} has no entity. Draft one with `pii-assets add`.")
+            notes.append(f"{redact_path(folder)} has no entity. Draft one with `pii-assets add`.")
         elif not project.entities[entity].source_table:
             for name, is_folder in landing.entries(entity).items():
                 day = day_named(name) if is_folder else None
                 if day is None:
                     fix = f"Move its data to {folder}/<YYYY-MM-DD>/."
-                    notes.append(f"{folder}/{name} is not loaded. {fix}")
+                    notes.append(f"{folder}/{redact_path(name)} is not loaded. {fix}")
                 elif day > today():
                     notes.append(f"{folder}/{name} is loaded when that day begins in UTC.")
         elif landing.entries(entity):
             notes.append(f"{folder} is not loaded, since that entity has a `source_table`.")
-    return list(map(redact, notes))
+    return notes

@@ -17,6 +17,7 @@ from pii_assets.pipeline.landing import LandedFile, landed_days
 from pii_assets.pipeline.ledger import WAREHOUSE, Entry, Evidence, Ledger, Status
 from pii_assets.project.folder import Project
 from pii_assets.project.lock import locked
+from pii_assets.redaction import redact_error
 from pii_assets.warehouse.base import Warehouse
 from pii_assets.warehouse.tables import Labels, TableId
 
@@ -95,7 +96,7 @@ class State:
         self.outcomes += entries
 
     def fail(self, table: TableId, days: Sequence[date], error: Exception) -> None:
-        evidence = Evidence(message=str(error))
+        evidence = Evidence(message=redact_error(error))
         self.settle([self.entry(table, day, "failed", evidence) for day in days])
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from pii_assets.errors import UsageError
 from pii_assets.pipeline.retraction import built_from, remove_days
 from pii_assets.pipeline.state import State
-from pii_assets.redaction import redact
+from pii_assets.redaction import redact_path
 from pii_assets.warehouse.tables import LAKE, TableId
 
 
@@ -51,4 +51,6 @@ def _find(state: State, file: Path) -> tuple[str, date, str]:
     if len(found) == 1:
         return found[0]
     problem = f"was delivered {len(found)} times" if found else "was never delivered"
-    raise UsageError(f"{redact(str(file))} {problem}. Name it as landing/<entity>/<day>/<file>.")
+    raise UsageError(
+        f"{redact_path(str(file))} {problem}. Name it as landing/<entity>/<day>/<file>."
+    )
