@@ -7,7 +7,9 @@ import duckdb
 import pytest
 
 from pii_assets import build_definitions
+from pii_assets.erasure.links import doubt_about
 from pii_assets.errors import PiiAssetsError
+from pii_assets.project.folder import Project as Folder
 from tests.projects import KEY, MON, THU, TUE, WED, Project, _contents, field
 
 ANN = "ann.kowalski@example.com"
@@ -265,3 +267,53 @@ def test_an_advisers_customers_are_not_taken_to_be_the_adviser(project):
     assert "belongs_to: []" in project.cli(*erase, status=2).stderr
     project.entity("clients", *fields, primary_key=["client_id"], belongs_to=[])
     project.cli(*erase)
+
+
+def test_a_managers_store_does_not_lead_to_its_customers(project):
+    def customers(**keys):
+        fields = ("customer_id", "first_name", "last_name", "store_id")
+        project.entity("customers", *fields, primary_key=["customer_id"], **keys)
+
+    project.entity("staff", "employee_id", "email", primary_key=["employee_id"])
+    project.entity("stores", "store_id", "employee_id", primary_key=["store_id"])
+    project.entity("orders", "order_id", "customer_id", primary_key=["order_id"])
+    project.entity("lines", "line_id", "order_id", primary_key=["line_id"])
+    customers()
+    project.land("staff", MON, "employee_id,email\nE1,manager@example.com\n")
+    project.land("stores", MON, "store_id,employee_id\nS1,E1\n")
+    people = "customer_id,first_name,last_name,store_id\nC1,Ann,Lee,S1\nC2,Bob,Ray,S1\n"
+    project.land("customers", MON, people)
+    project.land("orders", MON, "order_id,customer_id\nO1,C1\nO2,C2\n")
+    project.land("lines", MON, "line_id,order_id\nL1,O1\nL2,O2\n")
+    project.run()
+    erase = ("erase", "email", "manager@example.com", "--yes")
+    assert "customers.yml: its records have store_id" in project.cli(*erase, status=2).stderr
+    assert not (project.root / ".pii_assets/erased.json").exists()
+
+    project.cli("erase", "customer_id", "C1", "--yes")
+    customers(belongs_to=[])
+    project.cli(*erase)
+    assert project.values("select customer_id from datapool.customers") == ["C2"]
+    assert project.values("select line_id from datapool.lines") == ["L2"]
+
+    # Nor does it lead to people who are described after the erasure.
+    project.entity("members", "member_id", "first_name", "last_name", "employee_id",
+                   primary_key=["member_id"])  # fmt: skip
+    project.land("members", MON, "member_id,first_name,last_name,employee_id\nM1,Cy,Fox,E1\n")
+    assert "members.yml: its records have employee_id" in project.run(status=1).stdout
+
+
+@pytest.mark.parametrize(
+    ("fields", "owner", "is_asked"),
+    [
+        (["email", "store_id"], "stores", True),
+        (["amount", "store_id"], "stores", False),
+        (["email", "employee_id"], "staff", False),
+    ],
+)
+def test_behind_a_thing_one_sign_of_a_person_is_enough(project, fields, owner, is_asked):
+    project.entity("staff", "employee_id", "email", primary_key=["employee_id"])
+    project.entity("stores", "store_id", "phone", "employee_id", primary_key=["store_id"])
+    project.entity("others", *fields)
+    entities = Folder.at(project.root).entities
+    assert bool(doubt_about(entities["others"], entities[owner])) == is_asked

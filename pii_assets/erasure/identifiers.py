@@ -10,7 +10,7 @@ A mark counts in one scope:
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from pii_assets.erasure.links import fields_named, links_of
+from pii_assets.erasure.links import doubt_about, fields_named, links_of, signs_of_a_person
 from pii_assets.project.folder import Project
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.lifecycle import Link
@@ -18,7 +18,6 @@ from pii_assets.schema.paths import ELEMENT, steps_of
 
 ASKED = "asked:"
 PERSON = "person:"
-_OWN_PERSON = {"NAME", "EMAIL", "PHONE", "SSN", "DOB"}
 
 
 @dataclass(frozen=True)
@@ -31,6 +30,8 @@ class Identifier:
     """It does not count where one of these is filled, since that names the record's owner."""
     of_element: bool = False
     """It picks one element of a record that holds several people."""
+    doubt: str = ""
+    """Why a match by it alone is not enough."""
 
     @property
     def is_direct(self) -> bool:
@@ -80,8 +81,7 @@ class Identifiers:
         about somebody else than its owner, so it leads only to its own key.
         """
         links = self.links[entity.entity_name]
-        kinds = {treatment.kind for treatment in entity.treatments.values()}
-        if len(links) != 1 or kinds & _OWN_PERSON:
+        if len(links) != 1 or signs_of_a_person(entity):
             return [self._key(entity)]
         [link] = links
         scopes = [_owner_scope(link)]
@@ -94,8 +94,10 @@ class Identifiers:
         return [_own(entity, PERSON + entity.entity_name, key)] if key else []
 
     def _link(self, entity: EntitySchema, link: Link, scope: str) -> Identifier:
-        types = tuple(self._entities[link.entity].field(name).field_type for name in link.to)
-        return Identifier(scope, tuple(link.fields), types, (), _in_element(entity, link.fields))
+        owner, fields = self._entities[link.entity], tuple(link.fields)
+        types = tuple(owner.field(name).field_type for name in link.to)
+        doubt = doubt_about(entity, owner)
+        return Identifier(scope, fields, types, (), _in_element(entity, fields), doubt)
 
 
 def _owner_scope(link: Link) -> str:

@@ -94,22 +94,35 @@ def check_field(project: Project, name: str) -> None:
             f"Name the entity too, as in `{min(found)}.{name}`."
         )
     for entity in project.entities.values():
-        for owner in linked_entities(project, entity) if entity.belongs_to is None else []:
-            if owner.entity_name in found and _are_other_people(entity, owner):
-                key = ", ".join(owner.primary_key)
-                raise UsageError(
-                    f"dbt_project/entities/{entity.entity_name}.yml: its records have {key}, but "
-                    "may be people in their own right. Add `belongs_to: []` if they stay when that "
-                    "person goes, or else "
-                    f"`belongs_to: [{{entity: {owner.entity_name}, fields: [{key}]}}]`."
-                )
+        for owner in linked_entities(project, entity):
+            if owner.entity_name in found and (doubt := doubt_about(entity, owner)):
+                raise UsageError(doubt)
 
 
-def _are_other_people(entity: EntitySchema, owner: EntitySchema) -> bool:
-    """As customers are, who have the `employee_id` of their adviser."""
-    kinds = [treatment.kind for treatment in entity.treatments.values()]
-    has_own_key = bool(entity.primary_key) and set(entity.primary_key).isdisjoint(owner.primary_key)
-    is_person = kinds.count("NAME") > 1 or (
-        "NAME" in kinds and not {"DOB", "SSN"}.isdisjoint(kinds)
+def doubt_about(entity: EntitySchema, owner: EntitySchema) -> str:
+    """What the user has to settle before an implied link may take records away, if anything."""
+    if entity.belongs_to is not None or not _may_be_other_people(entity, owner):
+        return ""
+    name, key = owner.entity_name, ", ".join(owner.primary_key)
+    return (
+        f"dbt_project/entities/{entity.entity_name}.yml: its records have {key}, but may be people "
+        f"in their own right. Add `belongs_to: []` if they stay when a record of {name} is erased, "
+        f"or else `belongs_to: [{{entity: {name}, fields: [{key}]}}]`."
     )
-    return has_own_key and is_person
+
+
+def _may_be_other_people(entity: EntitySchema, owner: EntitySchema) -> bool:
+    """As customers are, who have the `employee_id` of their adviser or the key of their store."""
+    if not set(entity.primary_key).isdisjoint(owner.primary_key):
+        return False
+    signs = signs_of_a_person(entity)
+    if {"NAME", "EMAIL"}.isdisjoint(signs_of_a_person(owner)):
+        # The owner is a thing, so these cannot be copies of its own name or email.
+        return bool(signs)
+    is_person = signs.count("NAME") > 1 or ("NAME" in signs and ("DOB" in signs or "SSN" in signs))
+    return bool(entity.primary_key) and is_person
+
+
+def signs_of_a_person(entity: EntitySchema) -> list[str]:
+    kinds = (treatment.kind for treatment in entity.treatments.values())
+    return [kind for kind in kinds if kind in ("NAME", "EMAIL", "PHONE", "SSN", "DOB")]

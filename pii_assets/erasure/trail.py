@@ -10,6 +10,7 @@ from pii_assets.erasure.identifiers import PERSON, Identifier, Identifiers
 from pii_assets.erasure.places import Place, model_place, places_of
 from pii_assets.erasure.register import Mark, Register, token_of
 from pii_assets.erasure.search import SEPARATOR, Hit, Search, usable
+from pii_assets.errors import UsageError
 from pii_assets.pipeline.state import State
 from pii_assets.project.folder import Project
 from pii_assets.project.key import find_key
@@ -79,6 +80,9 @@ class Trail:
         """The person's rows in one place. What they tell of the person joins the marks."""
         entity = place.entity
         hits = self.search.hits(place, self.matching(entity), self._telling(entity))
+        for hit in hits:
+            if all(doubts := [identifier.doubt for identifier in hit.subjects]):
+                raise UsageError(doubts[0])
         lessons = {lesson for hit in hits for lesson in self._lessons(entity, hit)}
         for scope, value, subject in lessons:
             if scope.startswith(PERSON):
@@ -89,13 +93,23 @@ class Trail:
         return hits
 
     def _lessons(self, entity: EntitySchema, hit: Hit) -> Iterator[tuple[str, str, str]]:
-        choices = self.identifiers.naming(entity)
-        naming = next((c for c in choices if c and all(map(hit.values.get, c))), [])
+        """The scope, value and subject of each mark that these rows lead to."""
         for matched, subjects in hit.subjects.items():
-            for told in [*self.identifiers.targets(entity), *naming * matched.is_direct]:
-                # One member of a household does not lead to the household.
-                if (value := hit.values.get(told)) and told.of_element >= matched.of_element:
-                    yield from ((told.scope, value, subject) for subject in subjects)
+            telling = self.identifiers.targets(entity)
+            if matched.is_direct:
+                telling += self._naming(entity, hit)
+            if matched.of_element:  # one member of a household does not lead to the household
+                telling = [identifier for identifier in telling if identifier.of_element]
+            for identifier in telling:
+                if value := hit.values.get(identifier):
+                    yield from ((identifier.scope, value, subject) for subject in subjects)
+
+    def _naming(self, entity: EntitySchema, hit: Hit) -> list[Identifier]:
+        """The first way to name the person for which these rows have every value."""
+        for choice in self.identifiers.naming(entity):
+            if all(hit.values.get(identifier) for identifier in choice):
+                return choice
+        return []
 
     @cached_property
     def in_models(self) -> Found:

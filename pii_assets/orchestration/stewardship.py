@@ -72,6 +72,8 @@ def _erase(state: State, config: EraseConfig, say: Callable[[str], None]) -> Rec
         return None
     install_key(state)
     if values:
+        if not config.lift:
+            commands.preview(state, field, values)  # it refuses while nothing is on the list yet
         (file_lift if config.lift else file_erasure)(state, field, values)
         say("The request is on the list. Delete `values_file` now.")
     if receipt := finish_erasures(state):
