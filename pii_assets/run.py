@@ -19,6 +19,7 @@ from pii_assets.pipeline.lake_table import create_lake
 from pii_assets.pipeline.plan import Request
 from pii_assets.pipeline.sources import source_of
 from pii_assets.pipeline.state import State
+from pii_assets.pipeline.withdrawal import finish_withdrawals
 from pii_assets.warehouse.tables import EXPORT, LAKE
 
 log = logging.getLogger("pii_assets")
@@ -28,6 +29,7 @@ def run(state: State, request: Request) -> None:
     """What became of each day is in `state.outcomes` afterwards, even if this raises."""
     install_key(state)
     retract_exposed_columns(state)
+    finish_withdrawals(state)
     _finish_erasures(state)
     agenda = Agenda(state, request)
     if any(table.layer not in (LAKE, EXPORT) for table in agenda.pending):

@@ -81,11 +81,22 @@ def status() -> None:
 
 
 @app.command()
-def withdraw(file: Path) -> None:
+def withdraw(
+    file: Path,
+    force: Annotated[bool, typer.Option("--force", help="Even if good rows may go too.")] = False,
+) -> None:
     """Take a wrong delivery out of every layer."""
     from pii_assets.cli.run import withdraw
 
-    withdraw(file)
+    withdraw(file, force=force)
+
+
+@app.command()
+def prune(yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False) -> None:
+    """Delete the tables and exports that no entity or model describes any more."""
+    from pii_assets.cli.erase import prune
+
+    prune(yes=yes)
 
 
 @app.command()

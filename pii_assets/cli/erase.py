@@ -1,4 +1,4 @@
-"""`pii-assets erase` and `pii-assets expire`."""
+"""`pii-assets erase`, `expire` and `prune`."""
 
 import sys
 from contextlib import nullcontext
@@ -13,6 +13,7 @@ from pii_assets.erasure.requests import checked_values, file_erasure, file_lift,
 from pii_assets.errors import PiiAssetsError, UsageError
 from pii_assets.gate.checks import counted
 from pii_assets.modelling.dbt import Dbt
+from pii_assets.pipeline import leftovers
 from pii_assets.pipeline.plan import Days
 from pii_assets.pipeline.retention import overdue_days
 from pii_assets.pipeline.state import opened
@@ -35,6 +36,8 @@ def erase(field: str, value: str | None, *, yes: bool, dry_run: bool, lift: bool
             plan = commands.preview(state, field, values)
         _print_changes(plan)
         print(f"{plan.matches}." + " The value is kept out all the same." * (not plan.people))
+        for note in plan.notes:
+            print(note)
     if dry_run:
         print("A dry run: nothing has changed.")
         return
@@ -55,7 +58,7 @@ def _lines_of_stdin() -> list[str]:
 
 
 def _confirm(question: str, is_stdin_spent: bool) -> None:
-    unanswered = UsageError("Nobody is there to ask. Check with --dry-run, then add --yes.")
+    unanswered = UsageError("Nobody is there to ask. Check the counts, then add --yes.")
     if is_stdin_spent and not sys.stderr.isatty():
         raise unanswered
     print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
@@ -112,3 +115,20 @@ def _expire(dbt: Dbt) -> Days:
     expired: Days = {}
     launch(dbt.project, expire_job(lambda: dbt, expired.update), {})
     return expired
+
+
+def prune(*, yes: bool) -> None:
+    show_progress()
+    dbt = Dbt(Project.at("."))
+    with opened(dbt) as state:
+        left = leftovers.leftovers(state)
+    if not left:
+        print("Nothing is left over: an entity or a model describes each table and export.")
+        return
+    rows = ([table, len(days), min(days), max(days)] for table, days in left.items())
+    print_table(["table", "days", "from", "to"], rows)
+    if not yes:
+        _confirm("Nothing describes these any more. Delete them for good?", False)
+    with opened(dbt, write=True) as state:
+        leftovers.prune(state, left)
+    print(f"These are deleted from {dbt.project.env}.")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pii_assets.cli.output import show_progress
 from pii_assets.cli.summary import print_summary
+from pii_assets.erasure.limits import still_elsewhere
 from pii_assets.erasure.receipt import is_erasure_due
 from pii_assets.errors import PiiAssetsError, UsageError
 from pii_assets.modelling.dbt import Dbt
@@ -15,6 +16,7 @@ from pii_assets.pipeline import alerts, withdrawal
 from pii_assets.pipeline.keys import adopt_key, checked_key
 from pii_assets.pipeline.landing import misplaced, today
 from pii_assets.pipeline.ledger import Entry
+from pii_assets.pipeline.leftovers import leftovers, leftovers_note
 from pii_assets.pipeline.plan import Request, days_between, planned_days
 from pii_assets.pipeline.state import opened
 from pii_assets.project.folder import Project
@@ -76,14 +78,21 @@ def _launch(dbt: Dbt, days: list[date], entities: list[str]) -> None:
         sys.exit(1)
 
 
-def withdraw(file: Path) -> None:
+def withdraw(file: Path, *, force: bool) -> None:
     show_progress()
     dbt = Dbt(Project.at("."))
     with opened(dbt, write=True) as state:
         checked_key(state)
-        entity = withdrawal.withdraw(state, file)
+        target = withdrawal.withdraw(state, file, force=force)
+        left = leftovers(state)
     print("Withdrawn. It stays in landing/ until you delete it, and is never loaded again.")
-    _launch(dbt, [], [entity])
+    if target.hides_earlier:
+        print("The earlier file of this name stays. To withdraw that too, delete this one first.")
+    if left:
+        print(leftovers_note(left))
+    for note in still_elsewhere(dbt.project):
+        print(note)
+    _launch(dbt, [], [target.entity])
 
 
 def change_key() -> None:

@@ -8,12 +8,12 @@ from pii_assets.erasure.receipt import is_erasure_due
 from pii_assets.gate.checks import counted
 from pii_assets.modelling.dbt import Dbt
 from pii_assets.pipeline.landing import misplaced
-from pii_assets.pipeline.ledger import Entry
+from pii_assets.pipeline.ledger import UNWELL, Entry
+from pii_assets.pipeline.leftovers import leftovers, leftovers_note
 from pii_assets.pipeline.plan import Request, planned_days
 from pii_assets.pipeline.state import opened
+from pii_assets.pipeline.withdrawal import outstanding_withdrawals
 from pii_assets.project.folder import Project
-
-UNWELL = ("blocked", "failed", "held")
 
 
 def status() -> None:
@@ -21,7 +21,8 @@ def status() -> None:
     dbt = Dbt(Project.at("."))
     with opened(dbt) as state:
         due, ledger = planned_days(state, Request()), state.ledger
-        is_erasing = is_erasure_due(state)
+        is_unfinished = is_erasure_due(state) or outstanding_withdrawals(state)
+        left = leftovers(state)
     rows = []
     worth_telling: list[Entry] = []
     for table in dbt.graph:
@@ -39,9 +40,9 @@ def status() -> None:
         rows.append([table.id, last.day if last else "never", last.rows if last else 0, state_text])
     print_table(["table", "last good day", "rows", "state"], rows)
     print_problems(worth_telling)
-    for note in misplaced(dbt.project):
+    for note in misplaced(dbt.project) + ([leftovers_note(left)] if left else []):
         print(f"\nNote: {note}")
     if any(entry.status in UNWELL for entry in worth_telling):
         print("\nMend the cause, or `pii-assets withdraw` a wrong file; then `pii-assets run`.")
         sys.exit(1)
-    print("\nNext: `pii-assets run`." if due or is_erasing else "\nNothing is due.")
+    print("\nNext: `pii-assets run`." if due or is_unfinished else "\nNothing is due.")

@@ -8,6 +8,7 @@ from pii_assets.erasure.requests import request_for
 from pii_assets.erasure.survey import Survey
 from pii_assets.erasure.trail import Trail
 from pii_assets.pipeline.keys import checked_key
+from pii_assets.pipeline.leftovers import leftovers, leftovers_note
 from pii_assets.pipeline.state import State
 
 
@@ -16,7 +17,10 @@ def preview(state: State, field: str, values: Collection[str]) -> Receipt:
     checked_key(state)
     register = read_register(state.project)
     marks = request_for(state.project, register, field, values).marks
-    return Survey(state, Trail(state, register, marks)).receipt()
+    receipt = Survey(state, Trail(state, register, marks)).receipt()
+    if left := leftovers(state):
+        receipt.notes.append(leftovers_note(left))
+    return receipt
 
 
 def table_lines(receipt: Receipt) -> Iterator[str]:

@@ -5,7 +5,9 @@ from collections.abc import Collection, Iterable, Iterator
 from pii_assets.erasure.links import fields_named
 from pii_assets.gate.checks import counted
 from pii_assets.gate.records import UNREADABLE
+from pii_assets.pipeline.leftovers import leftovers, leftovers_note
 from pii_assets.pipeline.state import State
+from pii_assets.project.folder import Project
 from pii_assets.schema.paths import folded
 from pii_assets.warehouse.tables import LAKE, PII, POOL, TableId
 
@@ -17,12 +19,15 @@ def out_of_reach(state: State, entities: Collection[str], asked: Iterable[str]) 
         yield from _of_entity(state, name)
     for field in asked:
         yield from _look_alikes(state, field, [n for n in project.entities if n not in entities])
-    for table, published in state.ledger.published.items():
-        if table.layer == LAKE and published and table.name not in project.entities:
-            yield f"Not searched: the tables of {table.name}, whose entity file is gone."
+    if left := leftovers(state):
+        yield leftovers_note(left)
     yield "Out of reach: exports that were handed out, other copies, and backups."
     if state.warehouse.dialect == "bigquery":
-        yield "BigQuery's time travel and fail-safe keep deleted rows for 9 to 14 days."
+        yield "BigQuery's time travel and fail-safe keep deleted rows for 9 days."
+    yield from still_elsewhere(project)
+
+
+def still_elsewhere(project: Project) -> Iterator[str]:
     for env in sorted({path.name for path in project.warehouse.parent.glob("*/")} - {project.env}):
         yield f"Still in {env}, until its next run: `PII_ASSETS_ENV={env} pii-assets run`."
 

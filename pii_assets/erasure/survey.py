@@ -12,7 +12,7 @@ from pii_assets.pipeline.plan import Days, Inputs
 from pii_assets.pipeline.state import State
 from pii_assets.redaction import redact_path
 from pii_assets.storage import landing_of
-from pii_assets.warehouse.tables import EXPORT, LAKE, PII, POOL, TableId
+from pii_assets.warehouse.tables import EXPORT, LAKE, OPEN_LAYERS, PII, POOL, TableId
 
 
 class Survey:
@@ -83,7 +83,7 @@ class Survey:
             changes.setdefault(place.table, Change(rows=_rows(hits), days={h.day for h in hits}))
         for table, change in list(changes.items()):
             export = TableId(EXPORT, table.name)
-            if table.layer == POOL and export not in changes and not change.kept_because:
+            if table.layer in OPEN_LAYERS and export not in changes and not change.kept_because:
                 days = (change.days | change.stale) & self._state.ledger.published[export].keys()
                 changes[export] = Change(days=days)
 

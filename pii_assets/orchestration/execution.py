@@ -14,7 +14,7 @@ from pii_assets.modelling.dbt import Dbt
 from pii_assets.modelling.graph import Graph
 from pii_assets.orchestration.events import Event, events_of
 from pii_assets.pipeline import alerts
-from pii_assets.pipeline.ledger import Entry
+from pii_assets.pipeline.ledger import UNWELL, Entry
 from pii_assets.pipeline.plan import Request, days_between
 from pii_assets.pipeline.state import State, opened
 from pii_assets.run import run
@@ -87,7 +87,7 @@ def execute(
     report(outcomes)
     with _logging_to(context):
         alerts.send_queued(project)
-    unwell = ["blocked", "failed", "held", *["waiting"] * must_build_all]
+    unwell = (*UNWELL, "waiting") if must_build_all else UNWELL
     problems = [
         f"{entry.table} {entry.day}: {problem}"
         for entry in outcomes

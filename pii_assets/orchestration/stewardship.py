@@ -67,7 +67,7 @@ def _erase(state: State, config: EraseConfig, say: Callable[[str], None]) -> Rec
         say(f"On the list: {counted(len(subjects), 'value')}.")
     elif config.dry_run:
         plan = commands.preview(state, field, values)
-        say("\n".join([f"Dry run: {plan.matches}.", *commands.table_lines(plan)]))
+        say("\n".join([f"Dry run: {plan.matches}.", *commands.table_lines(plan), *plan.notes]))
     if config.dry_run:
         return None
     install_key(state)

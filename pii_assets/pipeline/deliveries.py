@@ -7,6 +7,7 @@ from datetime import date
 from pydantic import BaseModel
 
 from pii_assets.pipeline.landing import LandedFile
+from pii_assets.pipeline.withdrawn import withdrawn_of
 from pii_assets.schema.paths import Steps
 from pii_assets.warehouse.base import Warehouse
 from pii_assets.warehouse.tables import LAKE, TableId
@@ -38,9 +39,16 @@ class Delivery(BaseModel):
         stamp, checksum = self.seen.get(file.name, ("", ""))
         return checksum if stamp == file.stamp else file.checksum
 
+    def banning(self, checksum: str) -> "Delivery":
+        return self.model_copy(update={"withdrawn": sorted({*self.withdrawn, checksum})})
+
+    def standing(self, landed: Sequence[LandedFile]) -> dict[str, LandedFile]:
+        """By name. A withdrawn file counts as one that has left, so it replaces nothing."""
+        return {file.name: file for file in landed if self.checksum_of(file) not in self.withdrawn}
+
     def wanted(self, landed: Sequence[LandedFile]) -> dict[str, str]:
         """The name of each content that the lake should hold, in order of arrival."""
-        now = {file.name: self.checksum_of(file) for file in landed}
+        now = {name: self.checksum_of(file) for name, file in self.standing(landed).items()}
         # A file that left `landing/` stays; one that changed there is replaced.
         wanted = {
             checksum: file.name
@@ -68,7 +76,10 @@ class Deliveries:
     def of(self, entity: str) -> dict[date, Delivery]:
         if entity not in self._parsed:
             stored = self._stored.pop(entity, {})
-            self._parsed[entity] = {d: Delivery.model_validate_json(stored[d]) for d in stored}
+            days = {day: Delivery.model_validate_json(text) for day, text in stored.items()}
+            for day, checksum in withdrawn_of(self._warehouse.project, entity):
+                days[day] = days.get(day, Delivery()).banning(checksum)
+            self._parsed[entity] = days
         return self._parsed[entity]
 
     def on(self, entity: str, day: date) -> Delivery:

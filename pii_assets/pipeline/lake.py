@@ -74,7 +74,7 @@ class LandedFiles:
 
     def _read_day(self, day: date, before: Delivery) -> tuple[Delivery, list[str]]:
         landed = self._state.landing[self._entity.entity_name].get(day, [])
-        by_name = {file.name: file for file in landed}
+        by_name = before.standing(landed)
         arrival = max((file.arrival for file in before.loaded.values()), default=0)
         loaded, problems = {}, []
         accepted = len(self._new_files)

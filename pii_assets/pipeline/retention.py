@@ -5,10 +5,11 @@ from datetime import date
 from pii_assets.pipeline.expiry import first_kept_day
 from pii_assets.pipeline.landing import delete_day
 from pii_assets.pipeline.ledger import UNWELL, Entry
+from pii_assets.pipeline.leftovers import entities_behind, leftovers, origin_of
 from pii_assets.pipeline.plan import Days, Inputs
 from pii_assets.pipeline.retraction import delete_days
 from pii_assets.pipeline.state import State
-from pii_assets.warehouse.tables import TableId
+from pii_assets.warehouse.tables import POOL, TableId
 
 LANDING = "landing"
 
@@ -20,10 +21,18 @@ def overdue_days(state: State) -> Days:
         if entity.retention.landing:
             first = first_kept_day(entity.retention.landing)
             days[TableId(LANDING, name)] = {day for day in state.landing[name] if day < first}
-    for table, first in state.first_kept_days.items():
+    left = {table: _first_kept_day_of_leftover(state, table) for table in leftovers(state)}
+    for table, first in (state.first_kept_days | left).items():
         latest = state.ledger.latest[table].items()
         days[table] = {day for day, entry in latest if day < first and entry.status != "expired"}
     return {table: of_table for table, of_table in days.items() if of_table}
+
+
+def _first_kept_day_of_leftover(state: State, table: TableId) -> date:
+    origin = origin_of(state, table)
+    behind = [TableId(POOL, entity) for entity in entities_behind(state, origin)]
+    known = state.first_kept_days
+    return known.get(origin) or max((known[source] for source in behind), default=date.min)
 
 
 def expire(state: State) -> Days:

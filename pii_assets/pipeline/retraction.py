@@ -5,6 +5,7 @@ from datetime import date
 
 from pii_assets.pipeline.export_folder import take_back
 from pii_assets.pipeline.ledger import Evidence
+from pii_assets.pipeline.leftovers import entities_behind, leftovers, origin_of
 from pii_assets.pipeline.plan import Days, Inputs
 from pii_assets.pipeline.state import State
 from pii_assets.pipeline.typed_stage import rejects_of
@@ -19,6 +20,19 @@ def built_from(state: State, sources: Days) -> Days:
             days = state.ledger.latest[table.id]
             found[table.id] = set(Inputs(state, table).touching(days, found))
     return {table: days for table, days in found.items() if days and table not in sources}
+
+
+def left_over_from(state: State, entity: str, day: date, built: Days) -> Days:
+    """The same among the leftovers, where `built` is what the graph has of that entity's day."""
+    found: Days = {}
+    for table, days in leftovers(state).items():
+        origin = origin_of(state, table)
+        if origin in state.graph.tables:
+            found[table] = days & built.get(origin, set())
+        elif entity in entities_behind(state, origin):
+            # A deleted model no longer tells whether it looked back.
+            found[table] = {later for later in days if later >= day}
+    return {table: days for table, days in found.items() if days}
 
 
 def remove_days(state: State, table: TableId, days: Collection[date], why: str) -> None:
