@@ -146,3 +146,31 @@ def test_the_sensor_leaves_files_that_are_still_arriving(definitions, shared_pro
     config = {"ops": {"pipeline": {"config": {"only_settled": True}}}}
     assert definitions.resolve_job_def("run_due_days").execute_in_process(config).success
     assert shared_project.values("select count(*) from datalake.people") == [0]
+
+
+def test_the_next_run_tells_of_the_days_that_a_killed_run_published(project, monkeypatch):
+    def told():
+        with instance_of(project) as instance:
+            return [
+                len(instance.fetch_materializations(dg.AssetKey([layer, "tickets"]), 9).records)
+                for layer in ("datalake", "datapool", "export")
+            ]
+
+    project.entity("tickets", "id", "subject", "n INTEGER", export=True)
+    project.land("tickets", MON, tickets(3))
+    dying = (
+        "import os; from pii_assets import cli; from pii_assets.pipeline.export import Export; "
+        "Export.run = lambda *_: os._exit(9); cli.main()"
+    )
+    process = project.start("python", "-c", dying, "run")
+    process.communicate()
+    assert process.returncode == 9
+    assert told() == [0, 0, 0]
+
+    # Also a run of other assets and days, and only once.
+    monkeypatch.setenv("PII_ASSETS_KEY", KEY)
+    assert materialize(project, TUE, selection=["datalake/tickets"]).success
+    assert told() == [2, 1, 0]
+    assert scan_by_day(project) == {MON: "SUCCEEDED"}
+    project.run("--date", TUE)
+    assert told() == [3, 2, 1]

@@ -1,6 +1,6 @@
 """Tell Dagster what became of each day. Every event names its partition, also in a range."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import dagster as dg
 from dagster._core.definitions.asset_checks.asset_check_evaluation import (
@@ -15,8 +15,11 @@ from pii_assets.warehouse.tables import EXPORT
 Event = dg.AssetMaterialization | dg.AssetCheckEvaluation
 
 
-def events_of(state: State, instance: dg.DagsterInstance) -> Iterator[Event]:
-    for entry in state.outcomes:
+def events_of(
+    state: State, instance: dg.DagsterInstance, dead_runs: Collection[str]
+) -> Iterator[Event]:
+    """This run's outcomes, after those of `dead_runs` that still stand."""
+    for entry in (*_left_by(state, dead_runs), *state.outcomes):
         if entry.status == "published":
             yield _materialization(state, entry)
         target = _last_materialization(instance, entry) if entry.evidence.checks else None
@@ -31,6 +34,20 @@ def events_of(state: State, instance: dg.DagsterInstance) -> Iterator[Event]:
                 partition=str(entry.day),
                 target_materialization_data=target,
             )
+
+
+def _left_by(state: State, runs: Collection[str]) -> list[Entry]:
+    """A day that is blocked by now may still hold the version that such a run published."""
+    if not runs:
+        return []
+    ledger = state.ledger
+    entries = {
+        entry
+        for table in state.graph
+        for entry in (*ledger.published[table.id].values(), *ledger.settled[table.id].values())
+        if entry.run_id in runs
+    }
+    return sorted(entries, key=lambda entry: entry.recorded_at)
 
 
 def _materialization(state: State, entry: Entry) -> dg.AssetMaterialization:

@@ -13,6 +13,7 @@ from pii_assets.errors import PiiAssetsError
 from pii_assets.modelling.dbt import Dbt
 from pii_assets.modelling.graph import Graph
 from pii_assets.orchestration.events import Event, events_of
+from pii_assets.orchestration.untold import mark_told, untold_runs, untold_until_done
 from pii_assets.pipeline import alerts
 from pii_assets.pipeline.ledger import UNWELL, Entry
 from pii_assets.pipeline.plan import Request, days_between
@@ -72,18 +73,19 @@ def execute(
     report: Callable[[list[Entry]], None] = lambda outcomes: None,
 ) -> Iterator[Event]:
     project, state, failure = dbt.project, None, None
-    try:
-        with (
-            _logging_to(context),
-            opened(dbt, write=True, run_id=context.run_id) as state,
-        ):
-            work(state)
-    except PiiAssetsError as error:
-        failure = error
-        alerts.queue(project, f"A run failed: {error}", context.run_id)
+    with untold_until_done(project, context.run_id):
+        try:
+            with _logging_to(context), opened(dbt, write=True, run_id=context.run_id) as state:
+                # Asked under the lock, so that this ledger has all that they wrote.
+                dead_runs = untold_runs(project)
+                work(state)
+        except PiiAssetsError as error:
+            failure = error
+            alerts.queue(project, f"A run failed: {error}", context.run_id)
+        if state:
+            yield from events_of(state, context.instance, dead_runs)
+            mark_told(project, dead_runs)
     outcomes = state.outcomes if state else []
-    if state:
-        yield from events_of(state, context.instance)
     report(outcomes)
     with _logging_to(context):
         alerts.send_queued(project)
