@@ -6,8 +6,9 @@ from dataclasses import replace
 from datetime import date
 
 from pii_assets.erasure.edits import NEW_ENVELOPE, SAME_RECORD, Edits, new_values
+from pii_assets.erasure.mark_query import SEPARATOR
 from pii_assets.erasure.places import Place
-from pii_assets.erasure.search import SEPARATOR, Hit
+from pii_assets.erasure.search import Hit
 from pii_assets.gate.checks import row_count_check
 from pii_assets.gate.records import ERASED, RECORD_COUNT, fate_of
 from pii_assets.pipeline.ledger import Entry

@@ -4,8 +4,10 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
 
 from pii_assets.erasure.identifiers import Identifier
+from pii_assets.erasure.mark_query import MarkQuery
 from pii_assets.erasure.places import Place
 from pii_assets.erasure.register import Mark
 from pii_assets.gate.records import UNREADABLE
@@ -13,8 +15,6 @@ from pii_assets.macros import Macros
 from pii_assets.project.key import Key
 from pii_assets.warehouse.base import Warehouse
 
-SEPARATOR = "\x1f"
-"""Between the values of a key that has several fields."""
 RecordId = tuple[date, int, int]
 # Shorter words, such as small ids, turn up in anybody's record by chance.
 _WORD = r'[^\s,;|"\\:{}\[\]]{8,}'
@@ -58,72 +58,26 @@ class Search:
         matching, telling = usable(place, matching), usable(place, telling)
         if not matching:
             return []
-        read = list(dict.fromkeys([*matching, *telling]))
-        texts = [f"_text_{number}" for number in range(len(place.texts))]
-        values = [f"_value_{number}" for number in range(len(read))]
-        tokens = {f"_token_{number}": identifier for number, identifier in enumerate(matching)}
-        hashed = (f"{self._token(values[read.index(i)])} as {name}" for name, i in tokens.items())
-        marked = (
-            f"{name} in (select token from {self._staged} "
-            f"where scope = {self._warehouse.literal(identifier.scope)})"
-            for name, identifier in tokens.items()
-        )
-        ids = ["ingest_date", *(["_arrival", "_record"] if place.records else [])]
-        columns = [*ids, *texts, *values, *tokens]
-        found = self._warehouse.rows(
-            f"""
-            select count(*), {", ".join(columns)}
-            from (select *, {", ".join(hashed)} from {self._values(place, ids, read)})
-            where {" or ".join(marked)}
-            group by {", ".join(columns)}
-            """
-        )
+        query = MarkQuery(self._warehouse, place, matching, telling)
+        rows = self._warehouse.rows(query.counting_marked(self._token, self._staged))
         return [
-            Hit(
-                row["ingest_date"],
-                count,
-                (row["ingest_date"], row["_arrival"], row["_record"]) if place.records else None,
-                {field: row[name] for field, name in zip(place.texts, texts, strict=True)},
-                {identifier: row[name] for identifier, name in zip(read, values, strict=True)},
-                {
-                    identifier: self._subjects[identifier.scope, row[name]]
-                    for name, identifier in tokens.items()
-                    if (identifier.scope, row[name]) in self._subjects
-                },
-            )
-            for count, *cells in found
-            for row in [dict(zip(columns, cells, strict=True))]
+            self._hit(query, count, dict(zip(query.columns, cells, strict=True)))
+            for count, *cells in rows
         ]
 
-    def _values(self, place: Place, ids: list[str], identifiers: Sequence[Identifier]) -> str:
-        """Each step is a select of its own, since the macros repeat their argument many times."""
-        macros = self._warehouse.macros
-        text = {field: f"_text_{number}" for number, field in enumerate(place.texts)}
-        pairs = (pair for i in identifiers for pair in zip(i.fields, i.types, strict=True))
-        typed = {pair: f"_typed_{number}" for number, pair in enumerate(dict.fromkeys(pairs))}
-        hints = ["_day_first", "_decimal_comma"] if place.records else []
-
-        def value(identifier: Identifier) -> str:
-            parts = (
-                f"coalesce({macros.sql_text(typed[field, kind])}, {text[field]})"
-                for field, kind in zip(identifier.fields, identifier.types, strict=True)
-            )
-            tests = ["true", *(f"{text[f]} is null" for f in identifier.unless if f in text)]
-            joined = f" || chr({ord(SEPARATOR)}) || ".join(parts)
-            return f"if({' and '.join(tests)}, {joined}, null)"
-
-        texts = (f"{sql} as {text[field]}" for field, sql in place.texts.items())
-        reads = (
-            f"{macros.read_as(text[f], t, *hints)} as {name}" for (f, t), name in typed.items()
+    def _hit(self, query: MarkQuery, count: int, row: dict[str, Any]) -> Hit:
+        day = row["ingest_date"]
+        marks = {item: (item.scope, row[column]) for item, column in query.tokens.items()}
+        return Hit(
+            day=day,
+            rows=count,
+            record=(day, row["_arrival"], row["_record"]) if query.has_records else None,
+            texts={field: row[column] for field, column in query.texts.items()},
+            values={item: row[column] for item, column in query.values.items()},
+            subjects={
+                i: self._subjects[mark] for i, mark in marks.items() if mark in self._subjects
+            },
         )
-        values = (f"{value(i)} as _value_{number}" for number, i in enumerate(identifiers))
-        return f"""(
-            select *, {", ".join(values)} from (
-                select *, {", ".join(reads)} from (
-                    select {", ".join([*ids, *hints, *texts])} from {place.rows}
-                )
-            )
-        )"""
 
     def mentions(self, place: Place) -> Mapping[RecordId, bool]:
         """Marked words in text that has no fields: unreadable records, and what wraps records.

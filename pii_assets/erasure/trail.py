@@ -7,9 +7,10 @@ from functools import cached_property
 from itertools import product
 
 from pii_assets.erasure.identifiers import PERSON, Identifier, Identifiers
+from pii_assets.erasure.mark_query import SEPARATOR
 from pii_assets.erasure.places import Place, model_place, places_of
 from pii_assets.erasure.register import Mark, Register, token_of
-from pii_assets.erasure.search import SEPARATOR, Hit, Search, usable
+from pii_assets.erasure.search import Hit, Search, usable
 from pii_assets.errors import UsageError
 from pii_assets.pipeline.state import State
 from pii_assets.project.folder import Project

@@ -2,8 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
+from functools import cached_property
+from itertools import product
 from typing import Protocol
 
 from pii_assets.catalogue import kind_of_name
@@ -28,43 +30,70 @@ class Match:
     def __init__(
         self, entity: EntitySchema, columns: Sequence[Steps], tabular: bool = True
     ) -> None:
-        spellings: dict[str, dict[Steps, None]] = defaultdict(dict)
-        for column in columns:
-            # A field may also name a whole object or array, and then holds its JSON.
-            for length in range(1, len(column) + 1):
-                spellings[folded(column[:length])][column[:length]] = None
+        self._entity = entity
+        self._columns = columns
+        spellings = _spellings(columns)
         exact = {place for field in entity.fields for path in field.paths for place in _exact(path)}
         self.places = {
             field.name: _places(field, spellings, exact, tabular) for field in entity.fields
         }
-        taken = {place for places in self.places.values() for place in places}
+
+    @cached_property
+    def missing(self) -> list[SchemaField]:
         # An object or array that is empty throughout hides its fields; it does not lack them.
-        hollow = {folded(column).removesuffix(ELEMENT) for column in columns}
-        parents = {field.name: _parents(field) for field in entity.fields}
-        self.missing = [
+        hollow = set(map(_container, self._columns))
+        return [
             field
-            for field in entity.fields
-            if not self.places[field.name] and hollow.isdisjoint(parents[field.name])
+            for field in self._entity.fields
+            if not self.places[field.name] and hollow.isdisjoint(_parents(field))
         ]
-        nested = [column for column in columns if len(column) > 1]
-        self.hidden_pii = {
-            (field.name, kind)
-            for field in entity.fields
-            if field.name not in entity.treatments and field.is_pii is not False
-            for place in self.places[field.name]
-            for column in nested
-            if column[: len(place)] == place
-            for key in column[len(place) :]
-            if (kind := kind_of_name(key)) and kind not in field.allow
-        }
-        """Unmasked fields that hold a whole object, and the kinds that its keys tell."""
-        declared_parents = set().union(*parents.values())
-        self.undeclared = [
+
+    @cached_property
+    def undeclared(self) -> list[str]:
+        """The columns that are no field's, lie in no field's object, and hold no field."""
+        taken = {place for places in self.places.values() for place in places}
+        parents = {parent for field in self._entity.fields for parent in _parents(field)}
+        return [
             path_of(column)
-            for column in columns
-            if taken.isdisjoint(column[:length] for length in range(1, len(column) + 1))
-            and folded(column).removesuffix(ELEMENT) not in declared_parents
+            for column in self._columns
+            if taken.isdisjoint(_prefixes(column)) and _container(column) not in parents
         ]
+
+    @cached_property
+    def hidden_pii(self) -> set[tuple[str, str]]:
+        """Unmasked fields that hold a whole object, and the kinds that its keys tell."""
+        nested = [column for column in self._columns if len(column) > 1]
+        found = set()
+        for field in self._entity.fields:
+            if field.name not in self._entity.treatments and field.is_pii is not False:
+                kinds = map(kind_of_name, _keys_inside(self.places[field.name], nested))
+                found |= {(field.name, kind) for kind in kinds if kind and kind not in field.allow}
+        return found
+
+
+def _spellings(columns: Sequence[Steps]) -> dict[str, dict[Steps, None]]:
+    """By folded path. A field may also name a whole object or array, and then holds its JSON."""
+    spellings: dict[str, dict[Steps, None]] = defaultdict(dict)
+    for column in columns:
+        for place in _prefixes(column):
+            spellings[folded(place)][place] = None
+    return spellings
+
+
+def _prefixes(column: Steps) -> list[Steps]:
+    """`a.b.c` gives `a`, `a.b` and itself."""
+    return [column[:length] for length in range(1, len(column) + 1)]
+
+
+def _container(place: Steps) -> str:
+    """One name for an array and for its elements."""
+    return folded(place).removesuffix(ELEMENT)
+
+
+def _keys_inside(places: Sequence[Steps], columns: Sequence[Steps]) -> Iterator[str]:
+    for place, column in product(places, columns):
+        if column[: len(place)] == place:
+            yield from column[len(place) :]
 
 
 def _exact(path: str) -> tuple[Steps, Steps]:
@@ -89,11 +118,7 @@ def _places(
 
 
 def _parents(field: SchemaField) -> set[str]:
-    return {
-        folded(steps[:length]).removesuffix(ELEMENT)
-        for steps in map(steps_of, field.paths)
-        for length in range(1, len(steps))
-    }
+    return {_container(place) for path in field.paths for place in _prefixes(steps_of(path))[:-1]}
 
 
 class Headers:
