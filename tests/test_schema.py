@@ -21,6 +21,10 @@ def columns(*fields, **keys):
         ({"name": "tax_ref", "pii_type": "ssn"}, {"tax_ref_masked": "BY_ENVIRONMENT"}),
         ({"name": "badge", "pii_type": "PARTIAL"}, {"badge_masked": "PARTIAL"}),
         ({"name": "notes", "mask": "SCRUB"}, {"notes": "SCRUB"}),
+        ({"name": "name", "mask": "SCRUB"}, {"name": "LABEL"}),
+        ({"name": "notes", "pii_type": "ADDRESS", "mask": "SCRUB"}, {"notes": "LABEL"}),
+        ({"name": "notes", "pii_type": "PHONE", "mask": "SCRUB"}, {"notes": "SCRUB"}),
+        ({"name": "email_text", "mask": "SCRUB"}, {"email_text": "SCRUB"}),
         ({"name": "DateOfBirth"}, {"DateOfBirth_masked": "YEAR", "age": "AGE"}),
         ({"name": "annual_income"}, {"income_tier": "INCOME_TIER"}),
         ({"name": "salary"}, {"salary_tier": "INCOME_TIER"}),
@@ -40,6 +44,15 @@ def test_a_key_gets_a_token_and_a_persons_coordinates_are_an_address():
         "lat_masked": "BY_ENVIRONMENT",
     }
     assert columns({"name": "lat"}) == {"lat": None}
+
+
+@pytest.mark.parametrize(
+    ("path", "is_pii"),
+    [("name", True), ("geo.lat", True), (["b", "buyer.name"], True), ("items[].name", False)],
+)
+def test_a_path_counts_in_a_table_of_people(path, is_pii):
+    assert ("a" not in columns({"name": "email"}, {"name": "a", "path": path})) == is_pii
+    assert "a" in columns({"name": "a", "path": path})
 
 
 def test_usual_names_give_way_when_they_are_taken():

@@ -8,9 +8,9 @@ from duckdb import DuckDBPyConnection
 
 from pii_assets.discovery.cells import Cells
 from pii_assets.discovery.formats import share_like
-from pii_assets.discovery.headings import IDS, Heading
 from pii_assets.macros import macros_for
 from pii_assets.reading import FileProfile
+from pii_assets.schema.headings import IDS, Heading
 
 _SQL = {True: "true", False: "false", None: "null"}
 _FIRST_TRIAL = 30

@@ -18,7 +18,7 @@ from pii_assets.schema.field import SchemaField
 from pii_assets.schema.paths import Steps
 from pii_assets.schema.treatment import UNNAMED_KIND
 
-_ON_SCRUB = "`mask: SCRUB` keeps the text, less patterns and the row's own names"
+_ON_SCRUB = "`mask: SCRUB` keeps the text, less patterns and the row's own PII"
 
 
 @dataclass(frozen=True)

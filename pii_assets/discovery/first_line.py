@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from pii_assets.discovery import formats
 from pii_assets.discovery.cells import Cells
-from pii_assets.discovery.headings import Heading
 from pii_assets.discovery.verdicts import Verdict
 from pii_assets.person_names import is_surely_a_name, name_score
 from pii_assets.redaction import redact
+from pii_assets.schema.headings import Heading
 
 _FIGURE = r"[-+$€£(]?\d[\d\s.,:/)%TZ+-]*"
 

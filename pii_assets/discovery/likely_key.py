@@ -7,9 +7,9 @@ from duckdb import DuckDBPyConnection
 from pii_assets.discovery.cells import flattened
 from pii_assets.discovery.fields import DraftField
 from pii_assets.discovery.file_names import topic_of
-from pii_assets.discovery.headings import IDS, singular
 from pii_assets.discovery.survey import RECORDS
 from pii_assets.macros import macros_for
+from pii_assets.schema.headings import IDS, singular
 
 
 def likely_key(db: DuckDBPyConnection, entity: str, fields: Sequence[DraftField]) -> str | None:

@@ -10,8 +10,8 @@ from duckdb import DuckDBPyConnection
 from pii_assets import reading
 from pii_assets.discovery.cells import Cells, load_cells, pattern_matches
 from pii_assets.discovery.first_line import is_a_record
-from pii_assets.discovery.headings import Heading
 from pii_assets.discovery.verdicts import Verdict, judge
+from pii_assets.schema.headings import Heading
 from pii_assets.schema.paths import Steps, array_of
 
 RECORDS = "records"

@@ -9,7 +9,8 @@ from pii_assets.discovery.cells import Cells
 from pii_assets.discovery.file_names import entity_name_for, topic_of
 from pii_assets.discovery.formats import share, share_like
 from pii_assets.discovery.free_text import is_prose, is_text_about_people
-from pii_assets.discovery.headings import (
+from pii_assets.person_names import full_names_in, is_business, mean_name_score
+from pii_assets.schema.headings import (
     FIGURES,
     NAME_WORDS,
     PICTURES,
@@ -18,7 +19,6 @@ from pii_assets.discovery.headings import (
     TRAITS,
     Heading,
 )
-from pii_assets.person_names import full_names_in, is_business, mean_name_score
 from pii_assets.schema.treatment import UNNAMED_KIND
 
 BY_NAME = "its name"
@@ -98,7 +98,7 @@ def _judge_among_people(cells: Cells, heading: Heading) -> Verdict:
     kind = catalogue.kind_in_table_of_people(heading.own)
     if kind == "NAME" and share(is_business, sample) >= 0.3 and mean_name_score(sample) < 0.25:
         return Verdict(None, "it holds the names of organisations")
-    if kind and not (kind == "NAME" and heading.says(THINGS)):
+    if kind := heading.kind_among_people:
         return Verdict(kind, "its name, in a table of people")
     if not heading.says(THINGS) and len(sample) >= 5 and formats.are_street_names(sample):
         return Verdict("ADDRESS", "values like street names")

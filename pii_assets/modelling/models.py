@@ -10,7 +10,7 @@ from pii_assets.modelling import spelling
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.field import SchemaField
 from pii_assets.schema.paths import steps_of
-from pii_assets.schema.treatment import TIERS, PublishedColumn, Treatment
+from pii_assets.schema.treatment import NUMBER_PATTERNS, TIERS, PublishedColumn, Treatment
 
 MASK_MACROS = {
     "FULL": "mask_full",
@@ -99,9 +99,9 @@ def _masked(entity: EntitySchema, column: PublishedColumn, treatment: Treatment)
     if mask == "BY_ENVIRONMENT":
         call = f"mask_pii({source}, '{mask if kind == 'PII' else kind}')"
     elif mask == "SCRUB":
-        names = [name for name, other in entity.treatments.items() if other.kind == "NAME"]
-        own = ", ".join(spelling.argument(name) for name in names if name != column.field.name)
-        call = f"mask_scrub({source}, [{own}])"
+        call = _scrub(entity, column.field, kind)
+    elif mask == "LABEL":
+        call = f"mask_label({source}, '{kind}')"
     elif mask in TIERS and column.rule:
         buckets, default = column.rule["buckets"], column.rule["default"]
         call = f"bucket({source}, {spelling.quoted(buckets)}, {spelling.quoted(default)})"
@@ -109,3 +109,24 @@ def _masked(entity: EntitySchema, column: PublishedColumn, treatment: Treatment)
         macro = _PARTIAL_MACROS.get(kind) if mask == "PARTIAL" else None
         call = f"{macro or MASK_MACROS[mask]}({source})"
     return f"{{{{ {call} }}}}"
+
+
+def _scrub(entity: EntitySchema, field: SchemaField, kind: str) -> str:
+    names, identifiers = [], []
+    for other in entity.fields:
+        treatment = entity.treatments.get(other.name)
+        if treatment and treatment.kind == "NAME":
+            names.append(spelling.argument(other.name))
+        elif treatment and _is_identifier(other, treatment):
+            identifiers.append(f"{spelling.argument(other.name)}: '{treatment.kind}'")
+    arguments = [spelling.argument(field.name), f"[{', '.join(names)}]"]
+    arguments += ["{" + ", ".join(identifiers) + "}"] * bool(identifiers)
+    arguments += [f"kind='{kind}'"] * (kind in NUMBER_PATTERNS)
+    return f"mask_scrub({', '.join(arguments)})"
+
+
+def _is_identifier(field: SchemaField, treatment: Treatment) -> bool:
+    """Emails and IP addresses are left to their patterns, and an amount identifies nobody."""
+    if treatment.mask == "SCRUB" or treatment.kind in ("EMAIL", "IP", "FINANCIAL"):
+        return False
+    return treatment.kind == "DOB" or field.field_type in ("STRING", "INTEGER")

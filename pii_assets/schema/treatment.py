@@ -9,10 +9,14 @@ from pii_assets import catalogue
 from pii_assets.errors import UsageError
 from pii_assets.macros import macros_for
 from pii_assets.schema.field import MASKS, EnrichmentRule, SchemaField
+from pii_assets.schema.headings import Heading
+from pii_assets.schema.paths import steps_of
 
 UNNAMED_KIND = "PII"
 HASHES = ("TOKEN", "SHA256", "SHA512")
 TIERS = ("INCOME_TIER", "CREDIT_TIER")
+NUMBER_PATTERNS = ("PHONE", "SSN", "PAYMENT", "ACCOUNT", "IP")
+"""The kinds that patterns find in some spellings, but not as bare digits."""
 NUMBER_TYPES = ("INTEGER", "NUMERIC", "FLOAT")
 
 
@@ -77,18 +81,21 @@ def _kind(field: SchemaField) -> str | None:
 
 
 def _kind_among_people(field: SchemaField) -> str | None:
-    kind = catalogue.kind_in_table_of_people(field.name)
+    kinds = (Heading.of(steps_of(path)).kind_among_people for path in field.paths)
+    kind = catalogue.kind_in_table_of_people(field.name) or next(filter(None, kinds), None)
     if field.is_pii is not False:
         return kind
     if kind and not field.reason:
         raise ValueError(
-            f"field {field.name}: in a table of people its name says {kind}; "
+            f"field {field.name}: in a table of people its name or path says {kind}; "
             "add `reason:` to say why it is not personal"
         )
     return None
 
 
 def _mask(field: SchemaField, kind: str, is_key: bool) -> str:
+    if field.named_mask == "SCRUB" and not _may_be_free_text(field, kind):
+        return "LABEL"
     if field.named_mask:
         return field.named_mask
     if is_key:
@@ -96,6 +103,11 @@ def _mask(field: SchemaField, kind: str, is_key: bool) -> str:
     if kind == UNNAMED_KIND:
         return "BY_ENVIRONMENT"
     return catalogue.default_mask(kind, " ".join(field.source_names))
+
+
+def _may_be_free_text(field: SchemaField, kind: str) -> bool:
+    """SCRUB keeps what no pattern finds, which in `customer_name` or `tax_id` is the PII itself."""
+    return kind in (UNNAMED_KIND, "EMAIL") or (kind in NUMBER_PATTERNS and not field.named_kind)
 
 
 def published_columns(
@@ -137,7 +149,7 @@ def _masked_columns(
         _outputs(field, {"type": "BUCKET", "column": "value", "target": name, **tiers})
         yield PublishedColumn(name, field, treatment, tiers)
     elif mask != "DROP":
-        suffix = "_hash" if mask in HASHES else "" if mask == "SCRUB" else "_masked"
+        suffix = "_hash" if mask in HASHES else "" if mask in ("SCRUB", "LABEL") else "_masked"
         yield PublishedColumn(field.publish_as or field.name + suffix, field, treatment)
     if mask == "YEAR":
         age = Treatment(treatment.kind, treatment.risk, "AGE")

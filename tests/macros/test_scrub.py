@@ -41,6 +41,40 @@ def test_replaces_the_rows_own_names(engine: Engine) -> None:
     assert engine.rows(sql, table) == [case[3:] for case in cases]
 
 
+def test_replaces_the_rows_own_identifiers(engine: Engine) -> None:
+    kinds = {"a": "SSN", "b": "PHONE", "c": "ADDRESS", "d": "ACCOUNT", "e": "DOB"}
+    iban = "DE89 3704 0044 0532 0130 00"
+    cases = [
+        ("a", "123-45-6789", "gave 123456789, not 1234567890", "gave [SSN], not 1234567890"),
+        ("a", "12345678", "012345678 12345678", "[SSN] [SSN]"),
+        ("b", "+44 20 7946 0958", "try 02079460958.", "try [PHONE]."),
+        ("c", "12 Oak Street, Leeds", "12 OAK STREET in leeds", "[ADDRESS] in [ADDRESS]"),
+        ("c", "Hauptstraße 5", "hauptstraße 5, nicht 6", "[ADDRESS], nicht 6"),
+        ("c", "7 Broadway", "at 7 Broadway or 17 Broadway", "at [ADDRESS] or 17 Broadway"),
+        ("c", "SW1A 1AA", "near sw1a1aa", "near [ADDRESS]"),
+        ("c", "北京市朝阳区", "住在北京市朝阳区吗", "住在[ADDRESS]吗"),
+        ("c", "(a|b)\\E*[", "at (a|b)\\E*[ or a", "at [ADDRESS] or a"),
+        ("c", "12", "12 of them", "12 of them"),
+        ("c", "", "order 123456", "order 123456"),
+        ("d", "37040044", f"{iban} at 37040044", "[ACCOUNT] at [ACCOUNT]"),
+        ("e", "1990-05-15", "15.05.1990 or 05/15/1990, 1990-05-15", "[DOB] or [DOB], [DOB]"),
+        ("a", "123-45-6789", None, None),
+    ]
+    columns = {"n": "INTEGER", "x": "STRING"} | dict.fromkeys(kinds, "STRING")
+    rows = [
+        (number, text, *(value if name == column else None for name in kinds))
+        for number, (column, value, text, _) in enumerate(cases)
+    ]
+    sql = f"select {engine.macros.mask_scrub('x', [], kinds)} from t order by n"
+    assert engine.rows(sql, {"t": (columns, rows)}) == [case[3:] for case in cases]
+
+
+def test_a_bare_value_is_of_its_columns_kind(engine: Engine) -> None:
+    cases = {"QQ 12 34 56 C": "[SSN]", "order 12": "order 12", "ok": "ok", None: None}
+    scrubbed = evaluate(engine, engine.macros.mask_scrub("x", kind="SSN"), list(cases))
+    assert scrubbed == list(cases.values())
+
+
 @QUICK
 @given(texts=JUMBLES)
 def test_the_scan_finds_nothing_in_scrubbed_text(engine: Engine, texts: list[str]) -> None:

@@ -1,15 +1,31 @@
-{#- Free text with each PII value, and each word of the row's own names, replaced by a label. -#}
-{% macro mask_scrub(column, names=[]) %}
+{#- Free text with each PII value, and the row's own names and identifiers, replaced by a label. -#}
+{% macro mask_scrub(column, names=[], identifiers={}, kind=none) %}
     {%- set pii = dbt_shared | default(context) -%}
-    {%- set sql, patterns = pii.sql_dialect(), pii.pii_patterns() -%}
+    {%- set sql, lists, patterns = pii.sql_dialect(), pii.scan_dialect(), pii.pii_patterns() -%}
     {%- set text = sql.text(column) -%}
-    {%- set guard = sql.matches(text, pii.sql_literal(patterns.suspect)) -%}
-    {#- Emails go first, as they hold names; numbers last, as a removed name can lay one bare. -#}
+    {%- set has_name = '' -%}
+    {#- Emails go first, as they hold names; numbers next, as a removed name can lay one bare. -#}
     {%- set scrubbed = sql.replace_all(text, pii.sql_literal(patterns.email), "'[EMAIL]'") -%}
     {%- if names -%}
         {%- set words = pii.pii_name_words(text, names) -%}
-        {%- set guard = guard ~ ' or ' ~ words.may_occur -%}
+        {%- set has_name = ' or ' ~ words.may_occur -%}
         {%- set scrubbed = 'if(%s, %s, %s)' % (words.may_occur, pii.pii_without_names(scrubbed, words), scrubbed) -%}
     {%- endif -%}
-    case when {{ guard }} then {{ pii.pii_labelled(scrubbed, patterns) }} else {{ text }} end
+    {%- set choice = 'case when {0} then {1} else {2} end'.format -%}
+    {%- set labelled = pii.pii_labelled(scrubbed, patterns) -%}
+    {%- set scrubbed = choice(sql.matches(text, pii.sql_literal(patterns.suspect)) ~ has_name, labelled, text) -%}
+    {#- Identifiers go last, as one can be a part of an IBAN or a card number. -#}
+    {%- if identifiers -%}
+        {%- set own = pii.pii_identifiers(text, identifiers) -%}
+        {%- set guard = sql.matches(text, pii.sql_literal(patterns.suspect ~ '|' ~ own.signs)) ~ own.or_verbatim -%}
+        {%- set replaced = choice(own.may_occur, pii.pii_without_identifiers(labelled, own), scrubbed) -%}
+        {%- set scrubbed = choice(guard ~ has_name, replaced, text) -%}
+    {%- endif -%}
+    {#- Digits with no word beside them are a value of the column's kind that no pattern knows. -#}
+    {%- if kind -%}
+        {%- set word = '(?:^|\\s)[{spaced}]{{3,}}[.,:;!?]?(?:\\s|$)|[{unspaced}]'.format(**pii.pii_letters()) -%}
+        {%- set is_bare = '%s and not %s' % (sql.matches('pii_cell', "'[0-9]'"), sql.matches('pii_cell', pii.sql_literal(word))) -%}
+        {%- set scrubbed = lists.let(scrubbed, 'pii_cell', choice(is_bare, "'[%s]'" % kind, 'pii_cell')) -%}
+    {%- endif -%}
+    {{ scrubbed }}
 {%- endmacro %}

@@ -26,6 +26,14 @@ macros:
         description: >
           SQL text expressions such as `first_name`. Each of their words, except initials, is
           replaced where it stands as a whole word, in any case.
+      - name: identifiers
+        type: dict[string, string]
+        description: >
+          SQL expressions, each with its kind: `{'passport': 'ID'}`. Where the text repeats one, in
+          any case or grouping, it becomes that kind's label.
+      - name: kind
+        type: optional[string]
+        description: The column's own kind. A cell that is left with digits and no word becomes its label.
 
   - name: pii_scan
     description: >

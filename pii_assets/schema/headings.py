@@ -83,6 +83,12 @@ class Heading:
     def kind(self) -> str | None:
         return catalogue.kind_of_name(self.own) or catalogue.kind_of_name(path_of(self.path))
 
+    @property
+    def kind_among_people(self) -> str | None:
+        """`name` is a person's, but `product.name` is not."""
+        kind = catalogue.kind_in_table_of_people(self.own)
+        return None if kind == "NAME" and self.says(THINGS) else kind
+
     def says(self, vocabulary: frozenset[str]) -> bool:
         return any({word, singular(word)} & vocabulary for word in self.words)
 
