@@ -114,6 +114,11 @@ def empty(tmp_path_factory):
             "field a: the expression reads ssn",
         ),
         (
+            "fields: [{name: a, field_type: STRING, enrichment_rules: [{type: EXPRESSION, "
+            "expression: select max(b) from datapool.other, target: t}]}]",
+            "field a: the expression reads another table",
+        ),
+        (
             "fields: [{name: a, field_type: INTEGER, "
             "enrichment_rules: [{type: BUCKET, buckets: {'<5': x, '3-9': y}}]}]",
             "overlap",

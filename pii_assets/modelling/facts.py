@@ -75,7 +75,7 @@ def masked_facts(entity: EntitySchema, person_keys: set[str], env: str) -> list[
             allow=entity.allowances(column.field),
             origins=[(POOL, entity.entity_name, column.name)],
             field=column.field.name,
-            is_expression=(column.rule or {}).get("type") == "EXPRESSION",
+            is_expression=bool(column.expression),
         )
         for column in entity.published
     ]

@@ -38,6 +38,8 @@ class Table:
     """Those of a hand-written model are known only once it has run."""
     about_people: bool = False
     export_format: str | None = None
+    compared_with: dict[TableId, Reach] = field(default_factory=dict)
+    """The raw tables that the gate compares it with. A change there makes it due, but no more."""
 
     @property
     def dbt_name(self) -> str:
@@ -97,7 +99,9 @@ class Graph:
 
     def _generated(self, entity: EntitySchema) -> Iterator[Table]:
         name = entity.entity_name
-        keys = {key for other in linked_entities(self.project, entity) for key in other.primary_key}
+        linked = linked_entities(self.project, entity)
+        people = {TableId(PII, other.entity_name): reach_of_people(other) for other in linked}
+        keys = {key for other in linked for key in other.primary_key}
         keys |= {field for link in entity.belongs_to or [] for field in link.fields}
         keys |= set(entity.primary_key) if entity.treatments else set()
         shape = entity.model_dump(exclude_defaults=True, exclude=LIFECYCLE_KEYS)
@@ -118,6 +122,7 @@ class Graph:
                 facts=facts,
                 about_people=is_about_people(self.project, entity),
                 export_format=self._format(entity.export) if layer == POOL else None,
+                compared_with=people if layer == POOL else {},
             )
             inputs = {TableId(layer, name): "day"}
 
@@ -158,6 +163,11 @@ class Graph:
 
     def _format(self, export: bool | str) -> str | None:
         return self.project.settings.export_format if export is True else export or None
+
+
+def reach_of_people(entity: EntitySchema) -> Reach:
+    """Where only changes arrive, a person's row may be from any day."""
+    return "history" if entity.delivery == "changes" else "snapshot"
 
 
 def is_about_people(project: Project, entity: EntitySchema) -> bool:

@@ -12,17 +12,6 @@ from pii_assets.schema.field import SchemaField
 from pii_assets.schema.paths import steps_of
 from pii_assets.schema.treatment import NUMBER_PATTERNS, TIERS, PublishedColumn, Treatment
 
-MASK_MACROS = {
-    "FULL": "mask_full",
-    "PARTIAL": "mask_partial_last4",
-    "REDACTED": "mask_redacted",
-    "TOKEN": "mask_token",
-    "SHA256": "mask_sha256",
-    "SHA512": "mask_sha512",
-    "YEAR": "mask_dob",
-}
-_PARTIAL_MACROS = {"SSN": "mask_ssn", "PHONE": "mask_phone"}
-
 
 @cache
 def _template(name: str) -> jinja2.Template:
@@ -106,8 +95,7 @@ def _masked(entity: EntitySchema, column: PublishedColumn, treatment: Treatment)
         buckets, default = column.rule["buckets"], column.rule["default"]
         call = f"bucket({source}, {spelling.quoted(buckets)}, {spelling.quoted(default)})"
     else:
-        macro = _PARTIAL_MACROS.get(kind) if mask == "PARTIAL" else None
-        call = f"{macro or MASK_MACROS[mask]}({source})"
+        call = f"{treatment.macro}({source})"
     return f"{{{{ {call} }}}}"
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import Any
 
-from pii_assets.gate.checks import Check, counted
-from pii_assets.gate.group_size import overcount, person_keys
+from pii_assets.gate.checks import Check
+from pii_assets.gate.group_size import GroupSize
 from pii_assets.gate.inheritance import inherited_facts
 from pii_assets.gate.scan import Finding, pattern_findings, scan_check
 from pii_assets.gate.side_doors import side_doors
@@ -14,7 +14,7 @@ from pii_assets.modelling.graph import Table
 from pii_assets.modelling.handwritten import HandWritten
 from pii_assets.pipeline.landing import today
 from pii_assets.pipeline.ledger import Evidence
-from pii_assets.pipeline.people import rows_for
+from pii_assets.pipeline.people import current_of, rows_for
 from pii_assets.pipeline.plan import Input
 from pii_assets.pipeline.stage import Stage, Verdict
 from pii_assets.pipeline.state import State
@@ -31,7 +31,7 @@ class ModelStage(Stage):
         super().__init__(state, table, versions)
         self._model = model
         self._columns: list[Column] = []
-        self._has_groups = table.id.layer == MARTS and table.about_people
+        self._groups = GroupSize(self.warehouse, state.graph, table, model)
 
     def plan(self) -> dict[str, Any]:
         snapshots = {
@@ -80,9 +80,9 @@ class ModelStage(Stage):
             )
         has_date = any(column.name.lower() == "ingest_date" for column in columns)
         dates = "count(distinct ingest_date)" if has_date else "0"
-        counts = self.warehouse.rows(
-            f"select {DAY}, count(*), {self.warehouse.sql['count_if'](self._is_shown)}, {dates} "
-            f"from {self.candidate} group by {DAY}"
+        shown = warehouse.sql["count_if"](self._groups.is_shown)
+        counts = warehouse.rows(
+            f"select {DAY}, count(*), {shown}, {dates} from {self.candidate} group by {DAY}"
         )
         by_day = {day: rest for day, *rest in counts}
         return {day: self._verdict(day, findings, *by_day.get(day, (0, 0, 0))) for day in self.days}
@@ -94,41 +94,22 @@ class ModelStage(Stage):
             f"{self._model.file}: a model describes one day, but its rows have {dates} ingest "
             "dates. Select `{{ ingest_day() }} as ingest_date`, and rename the other date."
         )
-        minimum = self._model.options.min_group_size
-        withheld = f"Withheld {counted(built - shown, 'row')} about fewer than {minimum} people."
         checks = [
             Check.of("model_rules", [several_days] * (dates > 1)),
             scan_check(self.table, self.facts, findings, day),
-            Check.of("group_size", [*self._overcounts(day)], note=withheld),
+            self._groups.check([*self._overcounts(day)], built - shown),
         ]
         evidence = Evidence(rows_in=built, kept=shown, withheld=built - shown, checks=checks)
         return Verdict(shown, evidence)
 
-    @property
-    def _is_shown(self) -> str:
-        return f"group_size >= {self._model.options.min_group_size}" if self._has_groups else "true"
-
     def _overcounts(self, day: date) -> Iterator[str]:
-        if not self._has_groups:
-            return
-        state, warehouse = self.state, self.warehouse
-        for source, reach in self.table.inputs.items():
-            # `as_of` leaves one row per key of a table of changes, however many it reads.
-            is_merged = reach == "history" and self._model.inputs[source.name] == "as_of"
-            if is_merged or warehouse.name_of(source) not in self._lineage.counted_inputs:
-                continue
-            rows = rows_for(state, Input(state, source, reach), day)
-            entity = state.graph[source].entity
-            # `unique_keys` has checked an entity's own key, day by day.
-            unique = (
-                entity.published_key if entity and not entity.array and reach != "history" else []
-            )
-            for key in person_keys(state.graph, state.stored_facts(source)):
-                if [key] == unique:
-                    continue
-                repeats = "count({0}) > count(distinct {0})".format(warehouse.quoted(key))
-                if warehouse.rows(f"select {repeats} from {rows}") == [(True,)]:
-                    yield overcount(self._model, key)
+        state = self.state
+        for source, reach in self.table.inputs.items() if self._groups.applies else ():
+            if self.warehouse.name_of(source) in self._lineage.counted_inputs:
+                table, rows = state.graph[source], rows_for(state, Input(state, source, reach), day)
+                if reach == "history" and self._model.inputs[source.name] == "as_of":
+                    rows = current_of(state, state.project.entities[source.name], day)
+                yield from self._groups.overcounts(table, state.stored_facts(source), rows)
 
     def _columns_of(self, source: TableId) -> list[ColumnFacts]:
         stored = {column.name: column for column in self.state.stored_facts(source)}
@@ -145,5 +126,5 @@ class ModelStage(Stage):
             f"{DAY} as ingest_date" if name == "ingest_date" else self.warehouse.quoted(name)
             for name, _ in self._columns
         )
-        on_days = self.warehouse.on_days(days, DAY)
-        return f"(select {items} from {self.candidate} where {on_days} and {self._is_shown})"
+        on_days, is_shown = self.warehouse.on_days(days, DAY), self._groups.is_shown
+        return f"(select {items} from {self.candidate} where {on_days} and {is_shown})"

@@ -5,11 +5,11 @@ from datetime import date
 
 from pii_assets.gate.known_values import KnownValues, known_fields
 from pii_assets.gate.scan import Finding
-from pii_assets.modelling.models import MASK_MACROS
+from pii_assets.modelling.graph import reach_of_people
 from pii_assets.pipeline.plan import Input
 from pii_assets.pipeline.state import State
 from pii_assets.schema.entity import EntitySchema
-from pii_assets.warehouse.tables import PII, Column, TableId
+from pii_assets.warehouse.tables import PII, POOL, Column, TableId
 
 
 def rows_for(state: State, source: Input, day: date) -> str:
@@ -18,15 +18,20 @@ def rows_for(state: State, source: Input, day: date) -> str:
     return f"(select * from {state.warehouse.name_of(source.table)} where {days})"
 
 
+def current_of(state: State, entity: EntitySchema, day: date) -> str:
+    """What `as_of` gives of a datapool table of changes."""
+    table = state.warehouse.name_of(TableId(POOL, entity.entity_name))
+    currency = {"delivery": entity.delivery, **entity.currency(masked=True)}
+    return f"({state.warehouse.macros.current_rows(table, currency, f'date {str(day)!r}')})"
+
+
 class RawRows:
     def __init__(self, state: State, entity: EntitySchema, *, all_days: bool = False) -> None:
         self._state = state
         self._warehouse = state.warehouse
         self._entity = entity
         self._table = TableId(PII, entity.entity_name)
-        # Where only changes arrive, a person's row may be from any day.
-        all_days = all_days or entity.delivery == "changes"
-        self._days = Input(state, self._table, "history" if all_days else "snapshot")
+        self._days = Input(state, self._table, "history" if all_days else reach_of_people(entity))
         self._values = KnownValues(state.warehouse)
         self.fields = known_fields(entity, state.warehouse.columns(self._table), state.project.env)
 
@@ -40,7 +45,7 @@ class RawRows:
         for place, field in enumerate(self._entity.primary_key):
             value = quoted(field)
             if is_masked and (treatment := self._entity.treatments.get(field)):
-                value = getattr(self._warehouse.macros, MASK_MACROS[treatment.mask])(value)
+                value = getattr(self._warehouse.macros, treatment.macro)(value)
             yield f"{text(value)} as _key_{place}"
 
     def copies_by_key(

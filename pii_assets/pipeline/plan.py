@@ -11,7 +11,7 @@ from pii_assets.modelling.graph import Reach, Table, fingerprint
 from pii_assets.pipeline.landing import is_arriving, today
 from pii_assets.pipeline.sources import source_of
 from pii_assets.pipeline.state import State
-from pii_assets.warehouse.tables import LAKE, TableId
+from pii_assets.warehouse.tables import LAKE, PII, TableId
 
 Days = dict[TableId, set[date]]
 
@@ -81,12 +81,24 @@ class Inputs:
         self._table = table
         self._source = source_of(state, table) if table.id.layer == LAKE else None
         self.each = [Input(state, source, reach) for source, reach in table.inputs.items()]
+        self._compared = [Input(state, *other) for other in table.compared_with.items()]
 
     def version(self, day: date) -> str:
         if self._source:
             return self._source.version(day)
         inputs = [source.version(day) for source in self.each]
-        return fingerprint(self._table.definition, self._state.key_fingerprint, day, inputs)
+        of_rows = fingerprint(self._table.definition, self._state.key_fingerprint, day, inputs)
+        compared = [other.version(day) for other in self._compared]
+        return f"{of_rows}-{fingerprint(compared)}" if any(compared) else of_rows
+
+    def would_repeat(self, day: date) -> bool:
+        """Whether building the day gives the rows that are published already."""
+        entry = self._state.ledger.published[self._table.id].get(day)
+        return entry is not None and entry.version.split("-")[0] == self.version(day).split("-")[0]
+
+    def awaiting(self, days: Collection[date], planned: Days) -> set[date]:
+        """Those of `days` that are built from, or compared with, one of the planned days."""
+        return set(_touching([*self.each, *self._compared], days, planned))
 
     def is_frozen(self, day: date) -> bool:
         """Whether the day has expired, or what it is built from has. It is never built again."""
@@ -103,13 +115,19 @@ class Inputs:
 
     def touching(self, days: Collection[date], of: Days) -> dict[date, tuple[TableId, date]]:
         """Those of `days` that are built from one of the input days in `of`, and from which."""
-        found = {}
-        for source in self.each:
-            if input_days := sorted(of.get(source.table, ())):
-                for day in days:
-                    if first := source.first_among(input_days, day):
-                        found[day] = (source.table, first)
-        return found
+        return _touching(self.each, days, of)
+
+
+def _touching(
+    sources: Sequence[Input], days: Collection[date], of: Days
+) -> dict[date, tuple[TableId, date]]:
+    found = {}
+    for source in sources:
+        if input_days := sorted(of.get(source.table, ())):
+            for day in days:
+                if first := source.first_among(input_days, day):
+                    found[day] = (source.table, first)
+    return found
 
 
 def known_days(state: State, expected: date | None = None) -> Days:
@@ -129,7 +147,8 @@ def known_days(state: State, expected: date | None = None) -> Days:
 def planned_days(state: State, request: Request) -> Days:
     known = known_days(state, request.expected)
     planned: Days = {}
-    for table in state.graph:
+    # Raw tables first, since another entity's table may be compared with them.
+    for table in sorted(state.graph, key=lambda table: table.id.layer not in (LAKE, PII)):
         if request.tables is not None and table.id not in request.tables:
             continue
         inputs = Inputs(state, table)
@@ -141,7 +160,7 @@ def planned_days(state: State, request: Request) -> Days:
         if table.id.layer == LAKE and request.only_settled:
             landed = state.landing[table.id.name]
             days -= {day for day, files in landed.items() if is_arriving(state.project, files)}
-        planned[table.id] = set(inputs.touching(days, planned)) | {
+        planned[table.id] = inputs.awaiting(days, planned) | {
             day for day in days if not state.ledger.is_current(table.id, day, inputs.version(day))
         }
-    return {table: days for table, days in planned.items() if days}
+    return {table.id: planned[table.id] for table in state.graph if planned.get(table.id)}

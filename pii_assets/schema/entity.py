@@ -1,5 +1,6 @@
 """An entity: one table, described once."""
 
+import re
 from collections import Counter
 from datetime import date
 from functools import cached_property
@@ -83,6 +84,11 @@ class EntitySchema(Strict):
         """The key's columns in the datapool; empty if a mask merges different keys."""
         names = [self.published_name(name) for name in self.primary_key]
         return [name for name in names if name] if all(names) else []
+
+    @property
+    def compares_rows(self) -> bool:
+        """Whether an expression has a window or a subquery, which must see one day alone."""
+        return any(re.search(r"(?i)\b(over|select|masked)\b", c.expression) for c in self.published)
 
     @property
     def array(self) -> Steps:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from pii_assets import catalogue
@@ -18,6 +19,12 @@ TIERS = ("INCOME_TIER", "CREDIT_TIER")
 NUMBER_PATTERNS = ("PHONE", "SSN", "PAYMENT", "ACCOUNT", "IP")
 """The kinds that patterns find in some spellings, but not as bare digits."""
 NUMBER_TYPES = ("INTEGER", "NUMERIC", "FLOAT")
+_OTHER_TABLE = re.compile(r"(?i)\braw_rows\b|(\b|pii_)data(lake|pool|pool_pii|marts)[\"`]?\.")
+
+
+@cache
+def mask_by_environment(env: str, risk: str | None) -> str:
+    return str(macros_for("duckdb").pii_mask_by_environment(env, risk))
 
 
 @dataclass(frozen=True)
@@ -28,11 +35,12 @@ class Treatment:
 
     def mask_in(self, env: str) -> str:
         """The mask that this environment really applies; NONE leaves the value readable."""
-        if self.mask != "BY_ENVIRONMENT":
-            return self.mask
-        if env == "prod":
-            return "FULL"
-        return "NONE" if env == "dev" and self.risk == "MEDIUM" else "PARTIAL"
+        return mask_by_environment(env, self.risk) if self.mask == "BY_ENVIRONMENT" else self.mask
+
+    @property
+    def macro(self) -> str:
+        """For the masks that take nothing but the column."""
+        return str(macros_for("duckdb").pii_mask_macros(self.kind)[self.mask])
 
     @property
     def mark(self) -> str:
@@ -51,6 +59,10 @@ class PublishedColumn:
     def is_distinct(self) -> bool:
         """Whether different values of the field stay different here."""
         return self.treatment.mask in HASHES if self.treatment else self.rule is None
+
+    @property
+    def expression(self) -> str:
+        return str((self.rule or {}).get("expression", ""))
 
     @property
     def is_per_person(self) -> bool:
@@ -176,6 +188,11 @@ def _rule_columns(
         raise ValueError(
             f"field {field.name}: the expression reads {min(undone)}, which would undo its mask; "
             "use the datapool's columns"
+        )
+    if _OTHER_TABLE.search(" ".join(re.split(r"'[^']*'", rule.expression or ""))):
+        raise ValueError(
+            f"field {field.name}: the expression reads another table; select from `masked`, which "
+            "has the day's rows, or write a model"
         )
     fitting = {"DATE_PARTS": ("DATE", "TIMESTAMP"), "BUCKET": NUMBER_TYPES}.get(rule.type)
     if fitting and field.field_type not in fitting:

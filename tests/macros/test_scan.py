@@ -74,6 +74,11 @@ def test_finds_a_card_in_a_number_column(engine: Engine, type_: str) -> None:
     assert scan_groups(engine, groups, type_) == [{"PAYMENT": 1}, {}]
 
 
+def test_reads_a_whole_float_as_an_integer(engine: Engine) -> None:
+    groups = [[4111111111111111.0, 0.5], [4222222222222.5, 1748503543012.0, 1e300, -1e300]]
+    assert scan_groups(engine, groups, "FLOAT") == [{"PAYMENT": 1}, {}]
+
+
 def test_a_column_known_as_ssn_may_hold_bare_digits(engine: Engine) -> None:
     groups = [["123456789"], ["XXX-XX-6789", "123456789" + "a" * 55, None]]
     assert scan_groups(engine, groups, kind="SSN") == [{"SSN": 1}, {}]

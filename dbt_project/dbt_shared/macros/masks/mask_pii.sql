@@ -4,16 +4,12 @@
     {%- set kind = pii_type | string | trim | upper -%}
     {%- set mask = pii.pii_default_mask(kind, column) if kind in catalogue else kind -%}
     {%- if mask == 'BY_ENVIRONMENT' -%}
-        {%- if environment == 'dev' and kind in catalogue and catalogue[kind].risk == 'MEDIUM' -%}
+        {%- set mask = pii.pii_mask_by_environment(environment, catalogue.get(kind, {}).get('risk')) -%}
+        {%- if mask == 'NONE' -%}
             {{ return(pii.sql_text(column)) }}
         {%- endif -%}
-        {%- set mask = 'FULL' if environment == 'prod' else 'PARTIAL' -%}
     {%- endif -%}
-    {%- set macros = {
-        'FULL': 'mask_full', 'REDACTED': 'mask_redacted', 'TOKEN': 'mask_token', 'YEAR': 'mask_dob',
-        'SHA256': 'mask_sha256', 'SHA512': 'mask_sha512', 'SCRUB': 'mask_scrub',
-        'PARTIAL': {'SSN': 'mask_ssn', 'PHONE': 'mask_phone'}.get(kind, 'mask_partial_last4'),
-    } -%}
+    {%- set macros = pii.pii_mask_macros(kind) -%}
     {%- if mask in macros -%}
         {{ return(pii[macros[mask]](column)) }}
     {%- elif mask in tiers -%}

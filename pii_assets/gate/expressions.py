@@ -1,0 +1,25 @@
+"""What the column of an EXPRESSION rule inherits from the columns that it reads."""
+
+import re
+from collections.abc import Sequence
+
+from pii_assets.gate.inheritance import inherited
+from pii_assets.modelling.facts import ColumnFacts
+from pii_assets.schema.entity import EntitySchema
+
+
+def with_expressions_traced(
+    entity: EntitySchema, facts: Sequence[ColumnFacts], dialect: str
+) -> list[ColumnFacts]:
+    traced = {column.name: column for column in facts}
+    for column in (column for column in entity.published if column.expression):
+        personal = [re.escape(c.name) for c in traced.values() if c.kind or c.per_person]
+        if personal and re.search("|".join([*personal, "masked|columns"]), column.expression, re.I):
+            # This loads sqlglot, which most expressions do without.
+            from pii_assets.gate.lineage import Lineage
+
+            others = [other for other in traced.values() if other.name != column.name]
+            sql = f"with masked as (select * from t) select ({column.expression}) as _x from masked"
+            sources = Lineage(sql, dialect, {"t": others}).sources("_x")
+            traced[column.name] = inherited(traced[column.name], sources)
+    return list(traced.values())
