@@ -21,7 +21,7 @@ class Agenda:
         """The next days to build, each with its version. Those that cannot be built are settled."""
         state, inputs = self._state, Inputs(self._state, table)
         pending = self.pending.pop(table.id, set())
-        later = set(inputs.touching(pending, self.pending))
+        later = inputs.awaiting(pending, self.pending)
         stopped = self._stopped(table, inputs, pending - later)
         state.settle(list(stopped.values()))
         versions = {day: inputs.version(day) for day in sorted(pending - later - set(stopped))}

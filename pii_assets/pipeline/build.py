@@ -14,7 +14,7 @@ from pii_assets.pipeline.stage import Stage
 from pii_assets.pipeline.state import State
 from pii_assets.pipeline.typed_stage import TypedStage
 from pii_assets.warehouse.base import WarehouseError
-from pii_assets.warehouse.tables import EXPORT, LAKE, PII, TableId
+from pii_assets.warehouse.tables import EXPORT, LAKE, PII, POOL, TableId
 
 log = logging.getLogger("pii_assets")
 
@@ -25,6 +25,9 @@ class Build:
         self._agenda = agenda
         self._tables = {t.dbt_name: t for t in state.graph if t.id.layer not in (LAKE, EXPORT)}
         self._days_at_once: dict[TableId, int] = defaultdict(lambda: MOST_DAYS_AT_ONCE)
+        for entity in state.project.entities.values():
+            if entity.compares_rows:
+                self._days_at_once[TableId(POOL, entity.entity_name)] = 1
         self._stage: Stage | None = None
         self._unmade = self._inputs_without_rows()
 

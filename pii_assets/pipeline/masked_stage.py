@@ -4,11 +4,14 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 
 from pii_assets.gate.checks import Check, counted, row_count_check
+from pii_assets.gate.expressions import with_expressions_traced
 from pii_assets.gate.known_values import KnownValues, known_fields
 from pii_assets.gate.scan import Finding, pattern_findings, scan_check
 from pii_assets.modelling.graph import linked_entities
 from pii_assets.pipeline.ledger import Evidence
 from pii_assets.pipeline.people import RawRows
+from pii_assets.pipeline.plan import Inputs
+from pii_assets.pipeline.retraction import built_from, remove_days
 from pii_assets.pipeline.stage import Stage, Verdict
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.warehouse.tables import PII, POOL, Column, TableId
@@ -24,6 +27,7 @@ class MaskedStage(Stage):
         return TableId(PII, self.table.id.name)
 
     def audit(self, columns: list[Column], sql: str) -> dict[date, Verdict]:
+        self.facts = with_expressions_traced(self.entity, self.table.facts, self.warehouse.dialect)
         findings = [
             *pattern_findings(self.warehouse, self.candidate, columns),
             *self._copies_of_raw_values(),
@@ -43,7 +47,16 @@ class MaskedStage(Stage):
                 Check.of("unique_keys", [twins] * (rows != keys)),
             ]
             verdicts[day] = Verdict(rows, Evidence(rows_in=arrived, kept=rows, checks=checks))
+        self._take_back([day for day in self.days if verdicts[day].evidence.is_blocked])
         return verdicts
+
+    def _take_back(self, blocked: Sequence[date]) -> None:
+        """Rows that passed before their people's file came are no good version once they fail."""
+        state, table = self.state, self.table.id
+        if days := set(filter(Inputs(state, self.table).would_repeat, blocked)):
+            failed = {table: days}
+            for other, its_days in reversed((failed | built_from(state, failed)).items()):
+                remove_days(state, other, its_days, f"Rows of {table} have failed the gate.")
 
     def _rows_and_keys(self) -> dict[date, tuple[int, int]]:
         key = [] if self.entity.array else self.entity.published_key
@@ -85,7 +98,7 @@ class MaskedStage(Stage):
                 if (
                     (new.field, new.mask) == (old.field, old.mask)
                     and new.name not in present
-                    and not is_rule
+                    and not (is_rule or new.is_expression)
                 ):
                     names = f"{warehouse.quoted(old.name)} to {warehouse.quoted(new.name)}"
                     warehouse.execute(
