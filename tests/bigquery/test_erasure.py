@@ -1,4 +1,4 @@
-"""Erasure and retention on the emulator, with each statement put to ZetaSQL."""
+"""Erasure, retention and pruning on the emulator, with each statement put to ZetaSQL."""
 
 import json
 import re
@@ -38,6 +38,13 @@ def test_a_person_is_erased_and_a_day_expires(project, emulated, traffic):
     project.cli("report")
     assert project.values("select count(*) from datalake.people") == [0]
     assert project.values("select count(*) from datapool.people") == [2]
+
+    file = project.land("homes", MON, json.dumps({"other": 1}), "homes.json")
+    project.run(status=1)
+    assert "last good version" in project.cli("withdraw", file, status=2).stderr
+    (project.root / "dbt_project/entities/homes.yml").unlink()
+    project.cli("prune", "--yes")
+    assert "prune" not in project.cli("status").stdout
 
     queries = traffic.queries(start)
     secret = json.loads((project.root / ".pii_assets/erased.json").read_text())["secret"]
