@@ -65,7 +65,7 @@ def delivered(shared_project):
         field("total INTEGER", path="orders[].total"),
         primary_key=["id"],
         records="data.people",
-        max_invalid_share=0.5,
+        max_invalid_share=0.6,
     )
     orders = [{"total": 5, "lines": [{"sku": "a"}, {"sku": "b"}]}, {"total": 6, "lines": []}]
     records = [
@@ -73,6 +73,9 @@ def delivered(shared_project):
         {"id": "1", "home": {"city": "Oslo"}, "orders": orders},
         {"id": "2", "orders": []},
         {"id": "3", "orders": [{"total": 1}, {"total": "many"}]},
+        {"id": "4", "orders": {"total": 1}},
+        {"id": "5", "orders": [{"total": 1, "lines": "a, b"}]},
+        {"id": "6", "orders": None},
     ]
     project.land("nested", MON, json.dumps({"data": {"people": records}}), "data.json")
 
@@ -165,12 +168,14 @@ def test_arrays_give_a_row_per_element_and_the_key_names_the_record(delivered):
         ("1", "Oslo", 5, "b"),
         ("1", "Oslo", 6, None),
         ("2", None, None, None),
+        ("6", None, None, None),
     ]
-    assert delivered.values(
-        "select content ->> 'id' from datapool_pii.nested_rejects order by 1"
-    ) == [
-        "1",
-        "3",
+    rejects = "select content ->> 'id', reason from datapool_pii.nested_rejects order by 1"
+    assert delivered.rows(rejects) == [
+        ("1", "superseded by a later record with its key"),
+        ("3", "total: bad type: not a valid INTEGER"),
+        ("4", "sku: bad type: its path expects a list"),
+        ("5", "sku: bad type: its path expects a list"),
     ]
 
 

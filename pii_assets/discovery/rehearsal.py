@@ -9,7 +9,8 @@ from pii_assets.discovery.cells import flattened
 from pii_assets.discovery.field_types import Conventions, FieldType
 from pii_assets.discovery.survey import RECORDS, read_records
 from pii_assets.gate.headers import Match
-from pii_assets.gate.known_values import KnownValues, known_fields
+from pii_assets.gate.known_values import known_fields
+from pii_assets.gate.same_person import SamePerson
 from pii_assets.gate.scan import Finding, pattern_findings
 from pii_assets.pipeline.landing import landed_days
 from pii_assets.project.folder import Project
@@ -36,7 +37,7 @@ class Rehearsal(DuckDBWarehouse):
         known = known_fields(entity, columns, "prod")
         found = [
             *pattern_findings(self, "own", suspects, _ANY_DAY),
-            *KnownValues(self).of_same_person("own", _ANY_DAY, suspects, known),
+            *SamePerson(self, "own", _ANY_DAY, known).copies_in(suspects),
         ]
         for other in linked:
             if {column.name for column in columns}.issuperset(other.primary_key):
@@ -69,9 +70,8 @@ class Rehearsal(DuckDBWarehouse):
             keys = map(self.quoted, other.primary_key)
             same = " and ".join(f"own.{key}::varchar = raw.{key}::varchar" for key in keys)
             known = known_fields(other, columns, "prod")
-            yield from KnownValues(self).of_same_person(
-                f"own join raw on {same}", _ANY_DAY, suspects, known, ("own.", "raw.")
-            )
+            rows = f"own join raw on {same}"
+            yield from SamePerson(self, rows, _ANY_DAY, known, "own.", "raw.").copies_in(suspects)
 
     def _typed(
         self, entity: EntitySchema, profile: FileProfile, records: str, table: str

@@ -5,7 +5,8 @@ from datetime import date
 
 from pii_assets.gate.checks import Check, counted, row_count_check
 from pii_assets.gate.expressions import with_expressions_traced
-from pii_assets.gate.known_values import KnownValues, known_fields
+from pii_assets.gate.known_values import known_fields
+from pii_assets.gate.same_person import SamePerson
 from pii_assets.gate.scan import Finding, pattern_findings, scan_check
 from pii_assets.modelling.graph import linked_entities
 from pii_assets.pipeline.ledger import Evidence
@@ -78,7 +79,7 @@ class MaskedStage(Stage):
         known = known_fields(entity, columns, project.env)
         # A file may be named after the one person that it is about.
         own = [*suspects, *(column for column in columns if column.name == "_source_file")]
-        found = [*KnownValues(self.warehouse).of_same_person(rows, "ingest_date", own, known)]
+        found = [*SamePerson(self.warehouse, rows, "ingest_date", known).copies_in(own)]
         for other in linked_entities(project, entity):
             people = RawRows(self.state, other)
             for day in self.days:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-from pii_assets.gate.known_values import KnownValues, known_fields
+from pii_assets.gate.known_values import copies_of_anyone, known_fields
+from pii_assets.gate.same_person import SamePerson
 from pii_assets.gate.scan import Finding
 from pii_assets.modelling.graph import reach_of_people
 from pii_assets.pipeline.plan import Input
@@ -32,7 +33,6 @@ class RawRows:
         self._entity = entity
         self._table = TableId(PII, entity.entity_name)
         self._days = Input(state, self._table, "history" if all_days else reach_of_people(entity))
-        self._values = KnownValues(state.warehouse)
         self.fields = known_fields(entity, state.warehouse.columns(self._table), state.project.env)
 
     def _up_to(self, day: date) -> str:
@@ -56,13 +56,13 @@ class RawRows:
         same_person = " and ".join(f"{text} = raw._key_{place}" for place, text in enumerate(own))
         raw = f"(select *, {', '.join(self._keys(is_masked))} from {self._up_to(day)})"
         joined = f"{rows} as own join {raw} as raw on {same_person}"
-        return self._values.of_same_person(
-            joined, f"date '{day}'", suspects, self.fields, ("own.", "raw.")
-        )
+        person = SamePerson(self._warehouse, joined, f"date '{day}'", self.fields, "own.", "raw.")
+        return person.copies_in(suspects)
 
     def copies_of_field(
         self, rows: str, day: date, suspect: Column, name: str
     ) -> Iterator[Finding]:
         for field in self.fields:
             if field.column.name == name:
-                yield from self._values.of_anyone(rows, day, suspect, self._up_to(day), field)
+                raw = self._up_to(day)
+                yield from copies_of_anyone(self._warehouse, rows, day, suspect, raw, field)

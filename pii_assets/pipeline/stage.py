@@ -92,7 +92,7 @@ class Stage(ABC):
         self.state.start(table, days)
         self.before_swap()
         self.state.store_facts(table, self.facts)
-        warehouse.reshape(table, columns)
+        warehouse.reshape(table, columns, self.candidate)
         warehouse.label(table, self.state.labels(self.table, self.facts))
         if days:
             names = [column.name for column in columns]

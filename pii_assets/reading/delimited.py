@@ -2,6 +2,7 @@
 
 import csv
 from collections import deque
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
 
@@ -29,18 +30,27 @@ def read_delimited(target: Target, path: Path, options: ReadOptions) -> tuple[in
     layout = find_layout(file, options)
     if layout is None:
         return 0, []
-    lines, size = file.count_lines(layout.line_end[-1])
-    try:
-        with file.source(layout.lines_above) as source:
-            records = _append(target, source, layout, layout.line_end)
-    except duckdb.InvalidInputException:  # DuckDB stops at mixed line ends
-        with file.source(layout.lines_above, unify_lines=True) as source:
-            records = _append(target, source, layout, "\n")
+    with ThreadPoolExecutor(1) as thread:
+        counting = thread.submit(file.count_lines, layout.line_end[-1])
+        try:
+            records = _read_rows(target, file, layout)
+        finally:
+            # A line over the limit explains whatever else went wrong.
+            lines, size = counting.result()
     if size > MAX_RECORD_BYTES and records + layout.lines_above + bool(layout.header_row) != lines:
         _refuse_endless_cell(file, layout)
     if records:
         mark_non_records(target, layout.names)
     return records, [[name] for name in layout.names]
+
+
+def _read_rows(target: Target, file: TextFile, layout: Layout) -> int:
+    try:
+        with file.source(layout.lines_above) as source:
+            return _append(target, source, layout, layout.line_end)
+    except duckdb.InvalidInputException:  # DuckDB stops at mixed line ends
+        with file.source(layout.lines_above, unify_lines=True) as source:
+            return _append(target, source, layout, "\n")
 
 
 def _refuse_endless_cell(file: TextFile, layout: Layout) -> None:

@@ -69,8 +69,8 @@ class Warehouse(ABC):
         """Create or replace a table in one step."""
 
     @abstractmethod
-    def reshape(self, table: TableId, columns: Sequence[Column]) -> None:
-        """Give a table these columns, creating it if need be and keeping the rows that it has."""
+    def reshape(self, table: TableId, columns: Sequence[Column], new_rows: str) -> None:
+        """Give a table the columns for `new_rows`, creating it if need be and keeping its rows."""
 
     @abstractmethod
     def outside_table(self, name: str, date_column: str) -> OutsideTable:
@@ -146,8 +146,8 @@ class Warehouse(ABC):
     def on_days(self, days: Iterable[date], column: str = "ingest_date") -> str:
         return str(self.macros.on_days(sorted(map(str, days)), column))
 
-    def days_of(self, table: TableId, days: Iterable[date], column: str = "ingest_date") -> str:
-        return f"(select * from {self.name_of(table)} where {self.on_days(days, column)})"
+    def days_of(self, table: TableId, days: Iterable[date]) -> str:
+        return f"(select * from {self.name_of(table)} where {self.on_days(days)})"
 
     def execute(self, sql: str) -> None:
         self.rows(sql)

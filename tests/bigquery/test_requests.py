@@ -97,12 +97,12 @@ def test_each_raw_column_is_tagged_before_it_has_a_row(project, emulated, traffi
 
 def test_a_column_keeps_its_rows_and_its_tag_through_a_new_type(emulated, traffic):
     with emulated(policy_tags={"HIGH": tag(1)}).opened(write=True) as warehouse:
-        warehouse.reshape(PEOPLE, [DAY, Column("salary", "STRING"), Column("gone", "BOOL")])
+        warehouse.reshape(PEOPLE, [DAY, Column("salary", "STRING"), Column("gone", "BOOL")], "")
         warehouse.label(PEOPLE, Labels("", {}, raw_columns={"salary": ("INCOME", "HIGH")}))
         warehouse.append(PEOPLE, TYPES, [ROW])
         since = len(traffic.requests)
         wanted = [DAY, Column("salary", "INT64"), Column("tags", "ARRAY<STRING>")]
-        warehouse.reshape(PEOPLE, wanted)
+        warehouse.reshape(PEOPLE, wanted, "")
         assert set(warehouse.columns(PEOPLE)) == set(wanted)
         assert warehouse.rows(f"select salary from {PEOPLE}") == [(1200,)]
     steps = traffic.requests[since:]

@@ -208,3 +208,10 @@ def test_blank_markers(engine: Engine) -> None:
     blank = [None, "NULL", "null", "N/A", "NA", "NaN", "\\N", "None", "-"]
     found = evaluate(engine, engine.macros.is_blank("x"), [*blank, "0", "n", "-1"])
     assert found == [True] * len(blank) + [False] * 3
+
+
+def test_every_kind_of_white_space_is_trimmed_from_either_end(engine):
+    spaces = [chr(code) for code in range(0x3001) if chr(code).isspace()]
+    texts = [form.format(s) for s in spaces for form in ("{}a b", "a b{}", "~{}é", "{}")]
+    cleaned = evaluate(engine, engine.macros.clean_text("x"), texts)
+    assert cleaned == [text.strip() or None for text in texts]

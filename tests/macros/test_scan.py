@@ -123,6 +123,14 @@ def test_finds_the_last_row_and_a_constant_column() -> None:
     assert engine.rows(engine.macros.pii_scan(constant, columns)) == [(None, "x", "SSN", 3)]
 
 
+def test_each_row_of_a_file_counts_when_its_name_holds_pii(engine: Engine) -> None:
+    names = ["ann@example.com.csv"] * 3 + ["20261207120000.csv", None]
+    table = {"t": ({"_source_file": "STRING", "x": "STRING"}, [(name, "a") for name in names])}
+    columns = [{"name": name, "type": "STRING"} for name in table["t"][0]]
+    found = engine.rows(engine.macros.pii_scan("t", columns), table)
+    assert found == [(None, "_source_file", "EMAIL", 3)]
+
+
 def test_scans_500_columns() -> None:
     engine = DuckDB()
     items = ", ".join(f"'text {number}' as c{number}" for number in range(499))

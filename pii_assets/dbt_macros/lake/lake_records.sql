@@ -6,7 +6,7 @@
     {%- set pii = dbt_shared | default(context) -%}
     {%- set json = pii.lake_dialect() -%}
     {#- Level 0 is the record, and each further level an element of an array in the one before. -#}
-    {%- set arrays, leaves, values = {}, {}, {} -%}
+    {%- set arrays, leaves, values, no_lists = {}, {}, {}, {} -%}
     {%- for name, places in (build_plan().paths or paths).items() -%}
         {%- do values.update({name: []}) -%}
         {%- for place in places -%}
@@ -14,6 +14,7 @@
             {%- for step in place -%}
                 {%- if step == '[]' -%}
                     {%- do arrays.setdefault(at.level, []).append(json.array('_json_' ~ at.level, pii.json_path(at.keys))) -%}
+                    {%- do no_lists.setdefault(pii.is_no_list(at.level, at.keys), name) -%}
                     {%- set at.level, at.keys = at.level + 1, [] -%}
                 {%- else -%}
                     {%- do at.keys.append(step) -%}
@@ -33,7 +34,13 @@
         {{ pii.clean_text(texts[0] if texts | length == 1 else 'coalesce(' ~ texts | join(', ') ~ ')') }} as {{ pii.sql_name(name) }},
         {%- endfor %}
         ingest_date, _source_file, ingested_at as _processed_at,
-        _arrival, _record, _reason, _day_first, _decimal_comma
+        _arrival, _record, _day_first, _decimal_comma,
+        case
+            when _reason is not null then _reason
+            {%- for test, name in no_lists.items() %}
+            when {{ test }} then {{ pii.sql_literal(name ~ ': bad type: its path expects a list') }}
+            {%- endfor %}
+        end as _reason
     from (
         select
             *
@@ -44,9 +51,19 @@
     ) as parsed
 {%- endmacro %}
 
+{#- Whether something else stands where an array should, which would be lost as NULLs. -#}
+{% macro is_no_list(level, keys) %}
+    {%- set pii = dbt_shared | default(context) -%}
+    {%- set json, parent, path = pii.lake_dialect(), '_json_' ~ level, pii.json_path(keys) -%}
+    {%- set is_filled = pii.sql_dialect().matches(
+        json.text(json.texts(parent, path), 1, path), pii.sql_literal('[^][{}\\s]')
+    ) -%}
+    {{ return('if(_json_{0} is null, {1} is null and {2}, false)'.format(level + 1, json.array(parent, path), is_filled)) }}
+{% endmacro %}
+
 {% macro clean_text(text) %}
     {%- set pii = dbt_shared | default(context) -%}
     {#- Most values start and end with a visible ASCII character, and so need no trimming. -#}
-    {{ return("case when unicode({0}) between 33 and 126 and unicode(right({0}, 1)) between 33 and 126"
+    {{ return("case when {0} between '!' and '~' and substr({0}, -1) between '!' and '~'"
         " then {0} else nullif({1}, '') end".format(text, pii.sql_trim(text))) }}
 {% endmacro %}

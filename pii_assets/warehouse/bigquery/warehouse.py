@@ -91,7 +91,7 @@ class BigQueryWarehouse(Warehouse):
         self._scratch.tables.append(table)
         self.execute(f"create or replace table {self.name_of(table)} as {select}")
 
-    def reshape(self, table: TableId, columns: Sequence[Column]) -> None:
+    def reshape(self, table: TableId, columns: Sequence[Column], new_rows: str) -> None:
         if present := self.columns(table):
             alter_columns(self, table, present, columns)
         else:

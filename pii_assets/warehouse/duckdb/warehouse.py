@@ -11,6 +11,7 @@ import duckdb
 
 from pii_assets.diagnosis import Diagnosis
 from pii_assets.warehouse.base import Row, Warehouse, WarehouseError
+from pii_assets.warehouse.duckdb.compression import declared_for
 from pii_assets.warehouse.duckdb.diagnosis import diagnose_files
 from pii_assets.warehouse.duckdb.files import LayerFiles, file_of
 from pii_assets.warehouse.local import connect, explain, guarded, write_file
@@ -54,8 +55,10 @@ class DuckDBWarehouse(Warehouse):
                 files.attach(layers, write)
                 if write:
                     self.execute(f"attach ':memory:' as {SCRATCH}")
-                    # Trying each way to compress text takes as long as writing it.
+                    # For text that names no compression of its own, above all the lake's.
                     self.execute("set global force_compression = 'zstd'")
+                    # Writing each row group at once uses the same memory again.
+                    self.execute("set global write_buffer_row_group_count = 1")
                 yield self
                 if write and self.is_purge_due:
                     files.purge()
@@ -125,20 +128,20 @@ class DuckDBWarehouse(Warehouse):
     def create_as(self, table: TableId, select: str) -> None:
         self.execute(f"create or replace table {self.name_of(table)} as {select}")
 
-    def reshape(self, table: TableId, columns: Sequence[Column]) -> None:
-        present = self.columns(table)
-        if not present:
-            self.create(table, columns)
-        elif present != list(columns):
-            kept = {column.name.lower(): column for column in present}
+    def reshape(self, table: TableId, columns: Sequence[Column], new_rows: str) -> None:
+        name, present = self.name_of(table), self.columns(table)
+        if present == list(columns) and self.rows(f"select 1 from {name} limit 1"):
+            return
+        draft = self.name_of(table._replace(name=f"{table.name} draft"))
+        statements = [f"create table {draft} ({declared_for(self, columns, new_rows)})"]
+        if kept := {column.name.lower(): column for column in present}:
             values = (
-                self.converted(old, new)
-                if (old := kept.get(new.name.lower()))
-                else f"cast(null as {new.type})"
+                self.converted(old, new) if (old := kept.get(new.name.lower())) else "null"
                 for new in columns
             )
-            items = map("{} as {}".format, values, (self.quoted(name) for name, _ in columns))
-            self.create_as(table, f"select {', '.join(items)} from {self.name_of(table)}")
+            copy = f"insert into {draft} select {', '.join(values)} from {name}"
+            statements += [copy, f"drop table {name}"]
+        self.transaction([*statements, f"alter table {draft} rename to {self.quoted(table.name)}"])
 
     def outside_table(self, name: str, date_column: str) -> OutsideTable:
         """It lies in a file of its own beside the layers' files, or else in the lake's."""

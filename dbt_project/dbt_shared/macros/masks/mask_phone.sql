@@ -3,7 +3,7 @@
     {%- set pii = dbt_shared | default(context) -%}
     {%- set sql, text = pii.sql_dialect(), pii.sql_text(column) -%}
     {{ return((
-        "case when {0} then '***-***-' || right({1}, 4)"
+        "case when {0} then '***-***-' || substr({1}, -4)"
         " when {2} then '***-***-' || right({3}, 4) else {4} end"
     ).format(
         sql.matches(text, "'([0-9][^0-9]*){3}[0-9]{4}$'"),

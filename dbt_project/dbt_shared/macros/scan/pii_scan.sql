@@ -4,25 +4,41 @@
     {%- set sql, patterns = pii.sql_dialect(), pii.pii_patterns() -%}
     {%- set kinds = ['EMAIL', 'PHONE', 'SSN', 'PAYMENT', 'ACCOUNT', 'IP'] -%}
     {%- set names = {'cell_0': ''} -%}
+    {#- Whole files share these columns' values, so each value is searched once. -#}
+    {%- set varied, repeated = ['cell_0'], ['cell_0'] -%}
     {%- set rows -%}
         select
             {{ by or 'cast(null as ' ~ sql.types.STRING ~ ')' }} as scan_group,
             cast(null as {{ sql.types.STRING }}) as cell_0
             {%- for column in columns -%}
-                {%- set text = pii.pii_cell_text(column) -%}
+                {%- set text, place = pii.pii_cell_text(column), 'cell_' ~ loop.index -%}
                 {%- if text -%}
-                    {%- do names.update({'cell_' ~ loop.index: column.name}) %},
-            {{ text }} as cell_{{ loop.index }}
+                    {%- do names.update({place: column.name}) -%}
+                    {%- do (repeated if column.name in ['_run_id', '_source_file'] else varied).append(place) %},
+            {{ text }} as {{ place }}
                 {%- endif -%}
             {%- endfor %}
         from {{ relation }}
     {%- endset -%}
-with pii_suspects as (
+with pii_cells as (
+    select scan_group, place, cell, 1 as copies
+    from ({{ pii.pii_suspect_rows(rows, varied, patterns.suspect) }})
+    unpivot (cell for place in ({{ varied | join(', ') }}))
+    union all
+    select scan_group, place, cell, copies
+    from (
+        select scan_group, {{ repeated | join(', ') }}, count(*) as copies
+        from ({{ rows }})
+        group by scan_group, {{ repeated | join(', ') }}
+    )
+    unpivot (cell for place in ({{ repeated | join(', ') }}))
+),
+
+pii_suspects as (
     select
-        scan_group, place, cell, count(*) as copies,
+        scan_group, place, cell, sum(copies) as copies,
         {{ sql.replace_all('cell', pii.sql_literal(patterns.email), "'[]'") }} as without_emails
-    from ({{ pii.pii_suspect_rows(rows, names | list, patterns.suspect) }})
-    unpivot (cell for place in ({{ names | join(', ') }}))
+    from pii_cells
     where {{ sql.matches('cell', pii.sql_literal(patterns.suspect)) }}
     group by scan_group, place, cell
 ),
