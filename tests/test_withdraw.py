@@ -93,6 +93,14 @@ def test_a_withdrawn_file_leaves_old_exports_and_models_and_every_environment(ch
     assert ids(changed, PII_ASSETS_ENV="staging") == ["olga", "rita"]
 
 
+def test_a_trial_in_staging_costs_prod_nothing(changed):
+    output = changed.cli("withdraw", f"people/{OLD}/a.csv", PII_ASSETS_ENV="staging").stdout
+    assert "in staging only" in output
+    assert ids(changed, PII_ASSETS_ENV="staging") == ["rita"]
+    assert "Nothing is due" in changed.run().stdout
+    assert "olga" in ids(changed)
+
+
 def test_old_exports_and_models_expire(changed):
     describe(changed, retention={"published": 20})
     changed.cli("expire")

@@ -12,6 +12,7 @@ from pii_assets.erasure.limits import still_elsewhere
 from pii_assets.erasure.receipt import is_erasure_due
 from pii_assets.errors import PiiAssetsError, UsageError
 from pii_assets.modelling.dbt import Dbt
+from pii_assets.orchestration.untold import untold_runs
 from pii_assets.pipeline import alerts, withdrawal
 from pii_assets.pipeline.keys import adopt_key, checked_key
 from pii_assets.pipeline.landing import misplaced, today
@@ -19,6 +20,7 @@ from pii_assets.pipeline.ledger import Entry
 from pii_assets.pipeline.leftovers import leftovers, leftovers_note
 from pii_assets.pipeline.plan import Request, days_between, planned_days
 from pii_assets.pipeline.state import opened
+from pii_assets.pipeline.withdrawn import LEADING_ENV
 from pii_assets.project.folder import Project
 
 
@@ -60,8 +62,13 @@ def _alerting(project: Project) -> Iterator[None]:
 def _has_work(dbt: Dbt, request: Request) -> bool:
     with opened(dbt) as state:
         checked_key(state)
-        is_unfinished = is_erasure_due(state) or state.warehouse.is_purge_due
-        return is_unfinished or bool(planned_days(state, request))
+        return bool(
+            is_erasure_due(state)
+            or state.warehouse.is_purge_due
+            or withdrawal.outstanding_withdrawals(state)
+            or untold_runs(dbt.project)
+            or planned_days(state, request)
+        )
 
 
 def _launch(dbt: Dbt, days: list[date], entities: list[str]) -> None:
@@ -90,8 +97,11 @@ def withdraw(file: Path, *, force: bool) -> None:
         print("The earlier file of this name stays. To withdraw that too, delete this one first.")
     if left:
         print(leftovers_note(left))
-    for note in still_elsewhere(dbt.project):
-        print(note)
+    if dbt.project.env == LEADING_ENV:
+        for note in still_elsewhere(dbt.project):
+            print(note)
+    else:
+        print(f"This holds in {dbt.project.env} only. Withdrawn in {LEADING_ENV}, it holds in all.")
     _launch(dbt, [], [target.entity])
 
 

@@ -44,7 +44,7 @@ def withdraw(state: State, file: Path, *, force: bool) -> Target:
 
 
 def outstanding_withdrawals(state: State) -> list[tuple[str, date, str]]:
-    """Those that were asked for in another environment, or that were cut short."""
+    """Those that were asked for in prod, or that were cut short."""
     return [
         (entity, day, checksum)
         for entity in state.project.entities
