@@ -134,5 +134,10 @@ def test_a_model_that_cannot_be_parsed_is_named(project):
     assert "models/datapool/lost.sql" in error
     assert "nowhere" in error
 
+    for broken in ("select {{ 1 +", "{{ config(tags=1) }}", b"select 'gr\xfcn'"):
+        project.write("dbt_project/models/datapool/lost.sql", broken)
+        assert "models/datapool/lost.sql" in project.run(status=1).stderr, broken
+
+    project.model("datapool/lost", "select * from {{ ref('nowhere') }}")
     project.model("datapool/nowhere", "select * from {{ ref('lost') }}")
     assert "read each other" in project.run(status=1).stderr

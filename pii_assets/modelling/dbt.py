@@ -13,6 +13,7 @@ from pii_assets.errors import PiiAssetsError
 from pii_assets.modelling.generate import GENERATED, packaged_macros, write_dbt_project
 from pii_assets.modelling.graph import Graph, fingerprint
 from pii_assets.modelling.handwritten import HandWritten
+from pii_assets.modelling.parse_errors import naming_the_file
 from pii_assets.project.folder import Project
 from pii_assets.project.lock import locked
 from pii_assets.warehouse import warehouse_of
@@ -93,7 +94,7 @@ class Dbt:
             write_dbt_project(self.project, self.warehouse)
             result = self._invoke(["parse"])
         if not result.success:
-            cause = _one_line(result.exception)
+            cause = naming_the_file(_one_line(result.exception), result.exception)
             hint = " For who is current, use as_of()." if "_current' which" in cause else ""
             raise PiiAssetsError(f"dbt_project cannot be parsed. {cause}{hint}")
         return result.result
