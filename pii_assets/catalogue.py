@@ -8,33 +8,10 @@ from typing import Any
 
 from pii_assets.macros import macros_for
 
-# Whose value it is, or which of several. These may also be glued on in front: `BILLINGADDRESS`.
-_OWNERS = (
-    "customer|client|user|contact|employee|patient|home|work|office|business|personal|private"
-    "|primary|secondary|billing|shipping|mailing|annual|yearly|monthly|gross|household"
-    "|kunden|mitarbeiter|rechnungs|liefer|privat|wohn|monats|jahres|brutto|netto"
-)
-# Words that may follow a PII name and leave it one: `phone_number`, `address_line_2`, `email_work`.
-_QUALIFIERS = re.compile(
-    rf"{_OWNERS}|\d+|number|num|no|nr|nbr|nummer|numero|line|value|text|string|str|raw|plain|full"
-    "|list|last|main|alt|alternate|other|old|new|current|previous|day|evening|cell|kunde"
-    "|cliente|paterno|materno|amount|net|usd|eur|gbp|c|ext"
-    # French and Spanish put these after the noun: `adresse_de_livraison`, `telefono_fijo`.
-    "|de|du|del|employe|empleado|paciente|usuario|contacto|livraison|facturation|envio|domicile"
-    "|fixe|fijo|portable|pro|perso|principal|principale|postale|mensuel|annuel|brut|mensual|anual"
-    "|bruto|neto|base"
-)
-# A name that starts so is a flag or a figure about the PII, not the PII: `is_mobile`, `has_email`.
-_ABOUT = re.compile(
-    "is|has|have|had|can|should|allow|allows|use|uses|wants|accepts|show|hide|enable|opt"
-    "|count|avg|average|mean|median|sum|percent|pct"
-)
-# These end like a PII name and are something else.
-_LOOKALIKES = re.compile(
-    r"(^| )((web|website|url|memory|contract|server|host) (address|addr)"
-    r"|(file|table|repo|repository|product) (full name|zip)|(font|product) family name"
-    r"|(by|via|per|on|no|num|number of|total|unread) (emails?|phones?|mobile|fax|addresses))$"
-)
+
+@cache
+def _name_rules() -> dict[str, re.Pattern[str]]:
+    return {name: re.compile(rule) for name, rule in macros_for("duckdb").pii_name_rules().items()}
 
 
 @cache
@@ -69,12 +46,12 @@ def words_of(name: str) -> list[str]:
 
 def _readings(name: str) -> Iterator[list[str]]:
     """The name's words, then the same without each qualifier at their end."""
-    words = words_of(name)
-    if len(words) > 1 and _ABOUT.fullmatch(words[0]):
+    words, rules = words_of(name), _name_rules()
+    if len(words) > 1 and rules["about"].fullmatch(words[0]):
         return
-    while words and not _LOOKALIKES.search(" ".join(words)):
+    while words and not rules["lookalikes"].search(" ".join(words)):
         yield words
-        if not _QUALIFIERS.fullmatch(words[-1]):
+        if not rules["qualifiers"].fullmatch(words[-1]):
             return
         words = words[:-1]
 
@@ -85,7 +62,7 @@ def _kind_by_ending(name: str) -> str | None:
     for words in _readings(name):
         for start in range(len(words)):
             ending = "".join(words[start:])
-            if kind := known.get(ending) or known.get(re.sub(f"^({_OWNERS})", "", ending)):
+            if kind := known.get(ending) or known.get(_name_rules()["owner"].sub("", ending)):
                 return kind
     return None
 

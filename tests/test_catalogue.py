@@ -88,3 +88,21 @@ def test_kind_in_table_of_people(name, kind):
 )
 def test_default_mask(kind, name, mask):
     assert catalogue.default_mask(kind, name) == mask
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "phone_home",
+        "HOMEPHONE",
+        "customerSSN2",
+        "is_mobile",
+        "num_phones",
+        "phone_model",
+        "zip",
+        "",
+    ],
+)
+def test_the_macros_read_a_name_as_python_does(name):
+    kind = catalogue.kind_of_name(name)
+    assert macros_for("duckdb").pii_cue_of_name(name) == (None if kind == "ADDRESS" else kind)

@@ -18,9 +18,8 @@ class EntityFile:
     def __init__(self, project: Project, name: str) -> None:
         validated(EntitySchema, {"entity_name": name, "fields": _ANY_FIELDS}, "--name")
         self.project, self.name = project, name
-        folder = project.entity_folder
-        self._all = {path.stem: path for path in folder.rglob("[!.]*.y*ml")}
-        self.path = self._all.get(name, folder / f"{name}.yml")
+        self._all = {path.stem: path for path in project.entity_files}
+        self.path = self._all.get(name, project.entity_folder / f"{name}.yml")
         self.shown = project.shown(self.path)
         self.content = read_yaml(self.path, self.shown) if self.path.exists() else {}
         self.text = self.path.read_bytes().decode("utf-8-sig") if self.path.exists() else ""

@@ -16,6 +16,8 @@ from pydantic import (
 )
 
 from pii_assets import catalogue
+from pii_assets.errors import UsageError
+from pii_assets.macros import macros_for
 from pii_assets.schema.paths import ELEMENT, array_of, steps_of
 
 AUDIT_COLUMNS = ("_run_id", "_source_file", "_processed_at", "_transformed_at")
@@ -72,17 +74,11 @@ class EnrichmentRule(Strict):
 
     @model_validator(mode="after")
     def _keys_fit_the_type(self) -> Self:
-        needed, optional = {
-            "DATE_PARTS": (set(), {"prefix"}),
-            "BUCKET": ({"buckets"}, {"default", "target"}),
-            "LOOKUP": ({"map"}, {"default", "target"}),
-            "EXPRESSION": ({"expression", "target"}, set()),
-        }[self.type]
-        given = set(self.model_dump(exclude_none=True)) - {"type", "column"}
-        if missing := needed - given:
-            raise ValueError(f"a {self.type} rule needs `{min(missing)}`; add it")
-        if extra := given - needed - optional:
-            raise ValueError(f"a {self.type} rule takes no `{min(extra)}`; remove it")
+        rule = self.model_dump(exclude_none=True) | {"column": "implied"}
+        try:
+            macros_for("duckdb").check_enrichment_rule(rule)
+        except UsageError as error:
+            raise ValueError(str(error)) from None
         return self
 
 

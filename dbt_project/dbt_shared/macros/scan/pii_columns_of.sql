@@ -1,17 +1,9 @@
 {#- A relation's columns as `pii_scan` takes them, with the kind that a name such as `customer_ssn` tells. -#}
 {% macro pii_columns_of(relation) %}
-    {% set catalogue = (dbt_shared | default(context)).pii_catalogue() %}
+    {% set pii = dbt_shared | default(context) %}
     {% set columns = [] %}
     {% for name, type in adapter.dispatch('pii_column_types', 'dbt_shared')(relation) %}
-        {% set words = modules.re.findall('[a-z]+', modules.re.sub('([a-z])([A-Z])', '\\1_\\2', name) | lower) %}
-        {% set column = {'name': name, 'type': type} %}
-        {% for kind in ['SSN', 'PAYMENT', 'PHONE', 'IP'] %}
-            {% set known = catalogue[kind].names | map('replace', '_', '') | list %}
-            {% for start in range(words | length) if words[start:] | join in known %}
-                {% do column.update(kind=kind) %}
-            {% endfor %}
-        {% endfor %}
-        {% do columns.append(column) %}
+        {% do columns.append({'name': name, 'type': type, 'kind': pii.pii_cue_of_name(name)}) %}
     {% endfor %}
     {{ return(columns) }}
 {% endmacro %}
