@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from pii_assets.pipeline.landing import LandedFile
 from pii_assets.pipeline.withdrawn import withdrawn_of
+from pii_assets.reading.contract import Signs
 from pii_assets.schema.paths import Steps
 from pii_assets.warehouse.base import Warehouse
 from pii_assets.warehouse.tables import LAKE, TableId
@@ -25,6 +26,8 @@ class LoadedFile(BaseModel):
     records: int
     tabular: bool
     columns: tuple[Steps, ...]
+    signs: Signs | None = None
+    """None for a file that version 0.1 loaded, which kept no proof by column."""
 
 
 class Delivery(BaseModel):

@@ -1,11 +1,13 @@
 """Bring a day's files into the lake."""
 
+import json
 from collections.abc import Collection
 from dataclasses import astuple
 from datetime import UTC, date, datetime
 
 from pii_assets import reading
 from pii_assets.errors import PiiAssetsError
+from pii_assets.gate.conventions import conventions_of
 from pii_assets.gate.records import UNREADABLE
 from pii_assets.modelling.graph import Table, fingerprint
 from pii_assets.pipeline.deliveries import Delivery, LoadedFile
@@ -39,6 +41,8 @@ class LandedFiles:
         self._folder = f"{landing_of(state.project).shown}/{entity.entity_name}"
         self._options = reading.ReadOptions.of(dict(entity))
         self._read_with = fingerprint(astuple(self._options))
+        # A field's type decides whether its values prove how dates and numbers are written.
+        self._typed = [(f.paths, f.field_type) for f in entity.fields if f.field_type != "STRING"]
         self._now = datetime.now(UTC).strftime("%Y-%m-%d %H:%M:%S.%f")
         self._files_read = 0
         self._new_files: list[tuple[object, ...]] = []
@@ -49,7 +53,7 @@ class LandedFiles:
     def version(self, day: date) -> str:
         name = self._entity.entity_name
         wanted = self._state.deliveries.on(name, day).wanted(self._state.landing[name].get(day, []))
-        return fingerprint(day, sorted(wanted.items()), self._read_with)
+        return fingerprint(day, sorted(wanted.items()), self._read_with, self._typed)
 
     def load(self, versions: dict[date, str], admit: Admit) -> None:
         state, name = self._state, self._entity.entity_name
@@ -80,11 +84,8 @@ class LandedFiles:
         accepted = len(self._new_files)
         for checksum, name in before.wanted(landed).items():
             old = before.loaded.get(checksum)
-            if (
-                old
-                and old.name == name
-                and (old.read_with == self._read_with or name not in by_name)
-            ):
+            is_current = old and old.read_with == self._read_with and old.signs is not None
+            if old and old.name == name and (is_current or name not in by_name):
                 loaded[checksum] = old
                 continue
             arrival += 1
@@ -115,10 +116,26 @@ class LandedFiles:
             records=profile.records,
             tabular=profile.tabular,
             columns=tuple(map(tuple, profile.columns)),
+            signs=profile.signs,
         )
         marks = (loaded.ingested_at, day, file.name, loaded.arrival)
-        self._new_files.append((self._files_read, *marks, profile.day_first, profile.decimal_comma))
+        self._new_files.append((self._files_read, *marks, *self._conventions(loaded)))
         return loaded
+
+    def _conventions(self, file: LoadedFile) -> tuple[bool | None, bool | None]:
+        return conventions_of(self._entity, file.columns, file.tabular, file.signs or {})
+
+    def _proven_anew(self, day: date, file: LoadedFile) -> str:
+        """For rows that stay in the lake, under an entity that may have changed since they came."""
+        warehouse = self._state.warehouse
+        kind = warehouse.sql["types"]["BOOLEAN"]
+        order, mark = (f"cast({json.dumps(value)} as {kind})" for value in self._conventions(file))
+        return (
+            f"update {warehouse.name_of(self._table.id)} "
+            f"set _day_first = {order}, _decimal_comma = {mark} "
+            f"where {warehouse.on_days([day])} and _arrival = {file.arrival} "
+            f"and (_day_first is distinct from {order} or _decimal_comma is distinct from {mark})"
+        )
 
     def _store(self, deliveries: dict[date, Delivery], admit: Admit) -> None:
         state, warehouse, lake = self._state, self._state.warehouse, self._table.id
@@ -134,6 +151,8 @@ class LandedFiles:
             if gone := list(map(str, sorted(changed))):
                 deletion = warehouse.deletion(lake, [day])
                 statements.append(f"{deletion} and _arrival in ({', '.join(gone)})")
+            kept = (file for file in delivery.loaded.values() if file.arrival not in changed)
+            statements += [self._proven_anew(day, file) for file in kept if file.signs]
         if self._new_files:
             files = [file for delivery in deliveries.values() for file in delivery.loaded.values()]
             source = admit(warehouse.stage(self._new_rows()), files)

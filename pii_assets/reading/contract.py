@@ -33,15 +33,18 @@ class ReadOptions:
         return cls(**{option.name: keys.get(option.name) for option in fields(cls)})
 
 
+Signs = dict[int, list[str]]
+"""What shows how a file writes dates and numbers, by each column's place in its `columns`."""
+
+
 @dataclass(frozen=True)
 class FileProfile:
-    """What a file held. `day_first` and `decimal_comma` are None unless its values prove them."""
+    """What a file held."""
 
     records: int
     columns: list[list[str]]
     tabular: bool
-    day_first: bool | None
-    decimal_comma: bool | None
+    signs: Signs
 
 
 class UnreadableFile(PiiAssetsError):

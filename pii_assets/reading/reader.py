@@ -15,7 +15,7 @@ from pii_assets.reading.contract import (
     ReadOptions,
     UnreadableFile,
 )
-from pii_assets.reading.conventions import find_conventions
+from pii_assets.reading.conventions import find_signs
 from pii_assets.reading.target import Target
 
 if TYPE_CHECKING:
@@ -87,7 +87,7 @@ def _read(target: Target, path: Path, options: ReadOptions) -> FileProfile:
     text_name = name.removesuffix(".gz")
     tabular = not text_name.endswith((".json", *_JSON_LINES))
     if path.stat().st_size == 0:
-        return FileProfile(0, [], tabular, None, None)
+        return FileProfile(0, [], tabular, {})
     if not tabular:
         records, columns = read_json(target, path, options, text_name.endswith(_JSON_LINES))
     elif text_name.endswith(_DELIMITED):
@@ -101,4 +101,4 @@ def _read(target: Target, path: Path, options: ReadOptions) -> FileProfile:
             "its name does not end in a known format. Deliver .csv, .tsv, .json or .jsonl "
             "(each also as .gz), .parquet or .xlsx; unpack archives first."
         )
-    return FileProfile(records, columns, tabular, *find_conventions(target, records))
+    return FileProfile(records, columns, tabular, find_signs(target, records, columns))
