@@ -23,6 +23,7 @@ from pii_assets.reading import (
     is_stray,
     read_file,
 )
+from pii_assets.reading.conventions import proven
 
 CLEAN = "id,name,zip\n1,Zoë,01234\n2,Bo,\n"
 PEOPLE = [{"id": "1", "name": "Zoë", "zip": "01234"}, {"id": "2", "name": "Bo", "zip": None}]
@@ -109,7 +110,7 @@ SAVED_AS = {
 def test_csv_as_people_save_it(lake: Lake, form: str) -> None:
     result = lake.read("a.csv", SAVED_AS[form])
     assert result.contents == PEOPLE
-    assert result.profile == FileProfile(2, [["id"], ["name"], ["zip"]], True, None, None)
+    assert result.profile == FileProfile(2, [["id"], ["name"], ["zip"]], True, {})
     assert lake.read("a.csv.gz", gzip.compress(SAVED_AS[form].encode())).contents == PEOPLE
 
 
@@ -362,18 +363,31 @@ def test_limits(lake: Lake) -> None:
 def test_what_values_prove(
     lake: Lake, values: list[str], day_first: bool | None, decimal_comma: bool | None
 ) -> None:
-    profile = lake.read("a.csv", "a;b\n" + "".join(f"x;{value}\n" for value in values)).profile
-    assert (profile.day_first, profile.decimal_comma) == (day_first, decimal_comma)
+    profile = lake.read("a.csv", "a;b\n" + "".join(f"{v};{v}\n" for v in values)).profile
+    assert proven(profile.signs, {0: "DATE", 1: "NUMERIC"}) == (day_first, decimal_comma)
+    assert proven(profile.signs, {0: "STRING"}) == (None, None)
 
 
-def test_proof_is_found_late_in_a_file(lake: Lake) -> None:
-    rows = "a;b\n" + "03/04/2026;1.234\n" * 20_000 + "25/04/2026;1,5\n"
-    profile = lake.read("a.csv", rows).profile
-    assert (profile.day_first, profile.decimal_comma) == (True, True)
+@pytest.mark.parametrize("last", ["25/04/2026;1,5;", "25/04/2026;;1,5"])
+def test_proof_is_found_late_in_a_file(lake: Lake, last: str) -> None:
+    rows = "a;b;c\n" + "03/04/2026;1.234;1\n" * 20_000 + last + "\n"
+    signs = lake.read("a.csv", rows).profile.signs
+    assert proven(signs, {0: "DATE", 1: "FLOAT", 2: "FLOAT"}) == (True, True)
 
 
 def test_a_comma_in_text_does_not_change_real_numbers(lake: Lake) -> None:
-    assert lake.read("a.json", '{"a": "1,5", "b": 1.234}').profile.decimal_comma is None
+    signs = lake.read("a.json", '{"a": "1,5", "b": 1.234}').profile.signs
+    assert proven(signs, {0: "NUMERIC", 1: "NUMERIC"}) == (None, None)
+
+
+def test_nested_columns_have_their_own_signs(lake: Lake) -> None:
+    record = {"a/~": [{"n": ["1,5"]}, {"n": 1}], "b": {"n": "1.5", "": "25/04/2026"}}
+    profile = lake.read("a.json", json.dumps(record)).profile
+    assert {tuple(profile.columns[place]): signs for place, signs in profile.signs.items()} == {
+        ("a/~", "[]", "n", "[]"): ["comma"],
+        ("b", "n"): ["point"],
+        ("b", ""): ["day_first"],
+    }
 
 
 def test_strays() -> None:

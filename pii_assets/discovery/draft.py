@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from types import SimpleNamespace
-from typing import Any, cast
+from typing import Any
 
 from duckdb import DuckDBPyConnection
 
@@ -17,12 +16,13 @@ from pii_assets.discovery.new_columns import new_columns
 from pii_assets.discovery.rehearsal import Rehearsal
 from pii_assets.discovery.survey import RECORDS, Survey, survey
 from pii_assets.gate.checks import counted
+from pii_assets.gate.conventions import conventions_of
 from pii_assets.modelling.graph import linked_entities
-from pii_assets.project.folder import Project
 from pii_assets.reading import NOT_A_RECORD, FileProfile, ReadOptions, UnreadableFile
+from pii_assets.reading.conventions import proven
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.files import validated
-from pii_assets.schema.paths import path_of
+from pii_assets.schema.paths import Steps, path_of
 from pii_assets.warehouse.local import connect, guarded
 
 
@@ -39,23 +39,37 @@ class Draft:
         fields = [*(content.get("fields") or []), *(field.keys for field in self.fields)]
         return validated(EntitySchema, self.keys | content | {"fields": fields}, self.base.shown)
 
+    def proven(self) -> tuple[bool | None, bool | None]:
+        file = self.profile
+        return conventions_of(self.entity(), file.columns, file.tabular, file.signs)
+
 
 def draft_entity(base: EntityFile, file: Path) -> Draft:
     with guarded(), connect(memory_limit=base.project.settings.memory_limit) as db:
         found, records, notes = _survey_records(db, base, file)
         notes += _set_aside(db, base, found.profile)
         paths = new_columns(base, found, notes)
-        conventions = Conventions.of(base.keys, found.profile)
-        in_use = [field.name for field in base.entity.fields] if base.entity else []
-        fields = draft_fields(db, found, paths, in_use, conventions) if paths else []
-        draft = Draft(base, found.profile, {}, fields, notes)
+        draft = Draft(base, found.profile, {"entity_name": base.name}, [], notes)
+        if paths:
+            _add_fields(db, draft, found, paths)
         if not base.entity:
-            key = likely_key(db, base.name, fields)
+            key = likely_key(db, base.name, draft.fields)
             keys = {"entity_name": base.name, "records": records, "primary_key": key and [key]}
-            keys |= _proven(found.profile, fields)
+            keys |= _proven(draft)
             draft.keys = {k: value for k, value in keys.items() if value and k not in base.content}
         _rehearse(db, draft)
     return draft
+
+
+def _add_fields(db: DuckDBPyConnection, draft: Draft, found: Survey, paths: list[Steps]) -> None:
+    """Types and conventions decide each other. At first, each column may prove anything."""
+    base, signs = draft.base, found.profile.signs
+    in_use = [field.name for field in base.entity.fields] if base.entity else []
+    dates, numbers = (proven(signs, dict.fromkeys(signs, kind)) for kind in ("DATE", "NUMERIC"))
+    guess = Conventions.of(base.keys, (dates[0], numbers[1]))
+    draft.fields = draft_fields(db, found, paths, in_use, guess)
+    if (known := Conventions.of(base.keys, draft.proven())) != guess:
+        draft.fields = draft_fields(db, found, paths, in_use, known)
 
 
 def _survey_records(
@@ -92,23 +106,23 @@ def _set_aside(db: DuckDBPyConnection, base: EntityFile, profile: FileProfile) -
     return [f"{found}, and will go to {base.name}_rejects."] * bool(broken)
 
 
-def _proven(profile: FileProfile, fields: list[DraftField]) -> dict[str, Any]:
+def _proven(draft: Draft) -> dict[str, Any]:
     """A later file may not prove how it writes dates and numbers."""
-    types = {field.keys["field_type"] for field in fields}
-    order = {True: "DMY", False: "MDY", None: None}[profile.day_first]
+    day_first, decimal_comma = draft.proven()
+    types = {field.keys["field_type"] for field in draft.fields}
     return {
-        "date_order": types & {"DATE", "TIMESTAMP"} and order,
-        "decimal_mark": types & {"NUMERIC", "FLOAT"} and profile.decimal_comma and ",",
+        "date_order": {True: "DMY", False: "MDY", None: None}[day_first],
+        "decimal_mark": types & {"NUMERIC", "FLOAT"} and decimal_comma and ",",
     }
 
 
 def _rehearse(db: DuckDBPyConnection, draft: Draft) -> None:
     """Mask what the gate would object to. That makes more values known, so it is asked again."""
     gate = Rehearsal(draft.base.project, db)
-    project = cast(Project, SimpleNamespace(entities=draft.base.others()))
+    others = draft.base.others()
     while True:
         entity = draft.entity()
-        findings = gate.findings(entity, draft.profile, linked_entities(project, entity))
+        findings = gate.findings(entity, draft.profile, linked_entities(others, entity))
         by_column = {found.column: found for found in findings}
         if by_column.keys().isdisjoint(field.name for field in draft.fields):
             break

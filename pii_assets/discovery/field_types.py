@@ -9,7 +9,6 @@ from duckdb import DuckDBPyConnection
 from pii_assets.discovery.cells import Cells
 from pii_assets.discovery.formats import share_like
 from pii_assets.macros import macros_for
-from pii_assets.reading import FileProfile
 from pii_assets.schema.headings import IDS, Heading
 
 _SQL = {True: "true", False: "false", None: "null"}
@@ -45,13 +44,10 @@ class Conventions:
     decimal_comma: bool | None
 
     @classmethod
-    def of(cls, keys: Mapping[str, Any], profile: FileProfile) -> Self:
+    def of(cls, keys: Mapping[str, Any], proven: tuple[bool | None, bool | None]) -> Self:
         """What the entity's keys say, or else what the file proves."""
         order, mark = keys.get("date_order"), keys.get("decimal_mark")
-        return cls(
-            order == "DMY" if order else profile.day_first,
-            mark == "," if mark else profile.decimal_comma,
-        )
+        return cls(order == "DMY" if order else proven[0], mark == "," if mark else proven[1])
 
     def read(self, text: str, kind: FieldType) -> str:
         marks = _SQL[self.day_first], _SQL[self.decimal_comma]

@@ -8,6 +8,7 @@ from duckdb import DuckDBPyConnection
 from pii_assets.discovery.cells import flattened
 from pii_assets.discovery.field_types import Conventions, FieldType
 from pii_assets.discovery.survey import RECORDS, read_records
+from pii_assets.gate.conventions import conventions_of
 from pii_assets.gate.headers import Match
 from pii_assets.gate.known_values import known_fields
 from pii_assets.gate.same_person import SamePerson
@@ -89,7 +90,8 @@ class Rehearsal(DuckDBWarehouse):
         """A query for the texts of the fields that the file has, and how each is read from it."""
         places = Match(entity, [tuple(path) for path in profile.columns]).places
         fields = [field for field in entity.fields if places[field.name]]
-        conventions = Conventions.of(entity.model_dump(), profile)
+        proven = conventions_of(entity, profile.columns, profile.tabular, profile.signs)
+        conventions = Conventions.of(entity.model_dump(), proven)
         readings = {
             field.name: conventions.read(f"c{place}", FieldType(field.field_type, field.scale))
             for place, field in enumerate(fields)

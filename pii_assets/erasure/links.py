@@ -17,7 +17,7 @@ def links_of(project: Project) -> dict[str, list[Link]]:
     }
     undeclared = [entity for entity in entities.values() if entity.belongs_to is None]
     for entity in undeclared:
-        links[entity.entity_name] = list(map(_by_key, linked_entities(project, entity)))
+        links[entity.entity_name] = list(map(_by_key, linked_entities(project.entities, entity)))
     # A payment follows its account even if accounts hold no PII of their own.
     while implied := [
         (entity, _by_key(owner))
@@ -94,7 +94,7 @@ def check_field(project: Project, name: str) -> None:
             f"Name the entity too, as in `{min(found)}.{name}`."
         )
     for entity in project.entities.values():
-        for owner in linked_entities(project, entity):
+        for owner in linked_entities(project.entities, entity):
             if owner.entity_name in found and (doubt := doubt_about(entity, owner)):
                 raise UsageError(doubt)
 

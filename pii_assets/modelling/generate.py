@@ -51,7 +51,7 @@ def write_dbt_project(project: Project, warehouse: Warehouse) -> None:
 
 def _entity_files(project: Project, entity: EntitySchema) -> dict[str, str]:
     name = entity.entity_name
-    linked = [other.entity_name for other in linked_entities(project, entity)]
+    linked = [other.entity_name for other in linked_entities(project.entities, entity)]
     typed, masked = f"models/{PII}/{GENERATED}/{name}_pii", f"models/{POOL}/{GENERATED}/{name}"
     about_people = is_about_people(project, entity)
     return {

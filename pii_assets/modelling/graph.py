@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
 from typing import Literal
@@ -99,7 +99,7 @@ class Graph:
 
     def _generated(self, entity: EntitySchema) -> Iterator[Table]:
         name = entity.entity_name
-        linked = linked_entities(self.project, entity)
+        linked = linked_entities(self.project.entities, entity)
         people = {TableId(PII, other.entity_name): reach_of_people(other) for other in linked}
         keys = {key for other in linked for key in other.primary_key}
         keys |= {field for link in entity.belongs_to or [] for field in link.fields}
@@ -171,15 +171,17 @@ def reach_of_people(entity: EntitySchema) -> Reach:
 
 
 def is_about_people(project: Project, entity: EntitySchema) -> bool:
-    return bool(entity.treatments or entity.belongs_to or linked_entities(project, entity))
+    return bool(entity.treatments or entity.belongs_to or linked_entities(project.entities, entity))
 
 
-def linked_entities(project: Project, entity: EntitySchema) -> list[EntitySchema]:
+def linked_entities(
+    entities: Mapping[str, EntitySchema], entity: EntitySchema
+) -> list[EntitySchema]:
     """The tables of people whose key this entity has too, as `accounts` has `customer_id`."""
     names = {field.name for field in entity.fields}
     return [
         other
-        for other in project.entities.values()
+        for other in entities.values()
         if other is not entity
         and other.treatments
         and other.primary_key

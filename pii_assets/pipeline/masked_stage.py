@@ -80,7 +80,7 @@ class MaskedStage(Stage):
         # A file may be named after the one person that it is about.
         own = [*suspects, *(column for column in columns if column.name == "_source_file")]
         found = [*SamePerson(self.warehouse, rows, "ingest_date", known).copies_in(own)]
-        for other in linked_entities(project, entity):
+        for other in linked_entities(project.entities, entity):
             people = RawRows(self.state, other)
             for day in self.days:
                 of_day = self.warehouse.days_of(self._raw, [day])
