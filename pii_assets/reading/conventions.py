@@ -85,9 +85,11 @@ def find_signs(target: Target, records: int, columns: Sequence[Sequence[str]]) -
         seen: dict[int, set[str]] = defaultdict(set)
         for place, sign in found:
             seen[place].add(sign)
-        doubts = {place: _doubts(signs) for place, signs in seen.items()}
-        found |= _search(target, rows, {place: every[place] for place in doubts if doubts[place]})
-        if unseen := set().union(*doubts.values()).difference(*seen.values()):
+        doubts = {place: _doubts(signs) - signs for place, signs in seen.items()}
+        unseen = set().union(*doubts.values()).difference(*seen.values())
+        # Few rows show a sign that the sample lacks; one that another column has is in many.
+        found |= _search(target, rows, {n: every[n] for n in doubts if doubts[n] - unseen})
+        if unseen:
             found |= _search(target, f"{rows} and {_shows(unseen)}", every)
     signs: Signs = {}
     for place, sign in sorted(found):

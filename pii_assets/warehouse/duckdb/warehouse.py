@@ -25,6 +25,14 @@ from pii_assets.warehouse.tables import (
     TableId,
 )
 
+_WRITE_SETTINGS = (
+    # For text that names no compression of its own, above all the lake's.
+    "force_compression = 'zstd'",
+    # With these two, memory is used again, not handed back to the system and asked for anew.
+    "write_buffer_row_group_count = 1",
+    "allocator_background_threads = true",
+)
+
 
 class DuckDBWarehouse(Warehouse):
     dialect = "duckdb"
@@ -55,10 +63,7 @@ class DuckDBWarehouse(Warehouse):
                 files.attach(layers, write)
                 if write:
                     self.execute(f"attach ':memory:' as {SCRATCH}")
-                    # For text that names no compression of its own, above all the lake's.
-                    self.execute("set global force_compression = 'zstd'")
-                    # Writing each row group at once uses the same memory again.
-                    self.execute("set global write_buffer_row_group_count = 1")
+                    self.execute("; ".join(f"set global {item}" for item in _WRITE_SETTINGS))
                 yield self
                 if write and self.is_purge_due:
                     files.purge()

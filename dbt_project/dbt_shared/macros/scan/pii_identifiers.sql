@@ -1,10 +1,10 @@
 {#- SQL for finding a row's own identifiers in its text, in any case and however they are grouped.
 
     Nearly every row is dismissed by `signs`, a pattern that joins the scan's own at no cost, and by
-    a plain search for the other values. `may_occur` is slower, and exact but for the ends of words. -#}
+    a plain search for the other values. The rest have their text `squashed` and searched for the pieces. -#}
 {% macro pii_identifiers(text, identifiers) %}
     {% set pii = dbt_shared | default(context) %}
-    {% set sql, lists = pii.sql_dialect(), pii.scan_dialect() %}
+    {% set sql = pii.sql_dialect() %}
     {% set squashed = "replace(replace(replace(replace(lower({0}), ' ', ''), '-', ''), '.', ''), '/', '')".format %}
     {% set parts = "split(" ~ squashed("replace({0}, chr(10), ',')") ~ ", ',')" %}
     {% set values, by_kind, verbatim = [], {}, [] %}
@@ -30,15 +30,11 @@
     {#- Six digits, a code of letters and digits, or a street; none of them before an `@`. -#}
     {% set signs = '(?:(?:\\d(?:[ ./-]{0,2}\\d){5}|[a-z]\\d|\\d[a-z])[a-z0-9]*|str|stra(?:\u00df|ss)e|weg|platz|(?:^|[^a-z])(?:%s))(?:$|[^a-z0-9@])'
         % 'street|st|road|rd|avenue|ave|lane|ln|drive|dr|way|court|ct|place|boulevard|blvd|rue|calle|avenida' %}
-    {% set occurs = 'length(pii_piece) >= 4 and ' ~ sql.contains('pii_squashed', 'pii_piece') %}
-    {% set exact = lists.any(parts.format(values | join(" || ',' || ")), 'pii_piece', occurs) %}
     {{ return({
         'signs': signs,
         'or_verbatim': verbatim | join,
-        'may_occur': 'case when %s then %s else false end' % (
-            sql.matches(text, pii.sql_literal('(?i)' ~ signs)) ~ verbatim | join,
-            lists.let(squashed(text), 'pii_squashed', exact),
-        ),
+        'squashed': squashed,
+        'all_pieces': parts.format(values | join(" || ',' || ")),
         'pieces': by_kind,
     }) }}
 {% endmacro %}
