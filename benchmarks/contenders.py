@@ -19,6 +19,7 @@ def timed(folder: Path, *command: object, fine: int = 0, **variables: str) -> fl
         "DAGSTER_DISABLE_TELEMETRY": "1",
         **variables,
     }
+    os.sync()  # or this process would share the disk with what the last one wrote
     start = time.perf_counter()
     result = subprocess.run(list(map(str, command)), cwd=folder, env=env, capture_output=True)
     seconds = time.perf_counter() - start
@@ -55,13 +56,13 @@ def materialize(folder: Path, *options: object, **variables: str) -> float:
     return timed(folder, *command, "--partition", DAY, *options, **variables)
 
 
-def stock(work: Path, file: Path, *, in_process: bool = False) -> float:
+def stock(work: Path, file: Path, *, in_process: bool = False, parsed: bool = True) -> float:
     folder = fresh(work / "stock")
     shutil.copytree(BASELINE / "stock", folder, dirs_exist_ok=True)
     land(folder, file)
-    timed(folder, "dbt", "parse", "-q", STOCK_WORK=str(folder))
+    parsing = timed(folder, "dbt", "parse", "-q", STOCK_WORK=str(folder))
     options = ["--config-json", '{"execution": {"config": {"in_process": {}}}}'] * in_process
-    return materialize(folder, *options, STOCK_WORK=str(folder))
+    return materialize(folder, *options, STOCK_WORK=str(folder)) + (0 if parsed else parsing)
 
 
 def project(work: Path, *, parsed: bool = True, with_customers: bool = True) -> Path:

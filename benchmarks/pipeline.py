@@ -26,22 +26,27 @@ def one_day(work: Path, seed: int, rows: int) -> Iterator[Line]:
         ("stock, in-process executor", lambda: run.stock(work, file, in_process=True)),
         ("floor", lambda: run.floor(work, file)),
         ("pii-assets run", lambda: middle(lambda: run.product(work, file))),
-        ("the same, never parsed before", lambda: run.product(work, file, parsed=False)),
         ("launched from Dagster", lambda: run.product_from_dagster(work, file)),
     ):
         taken = seconds()
         yield f"{rows:,} rows: {name}", taken, f"{stock / taken:.1f} times as fast as stock"
+    stock, taken = run.stock(work, file, parsed=False), run.product(work, file, parsed=False)
+    yield f"{rows:,} rows: stock with its first dbt parse", stock, ""
+    yield (
+        f"{rows:,} rows: pii-assets run with its first",
+        taken,
+        f"{stock / taken:.1f} times as fast",
+    )
 
 
 def ten_million(work: Path, seed: int) -> Iterator[Line]:
     file = run.customers(work, 10_000_000, seed)
-    floor = run.floor(work, file)
-    yield "10,000,000 rows: floor", floor, ""
-    for name, variables in (
-        ("pii-assets run", {}),
-        ("in 2 GB", {"PII_ASSETS_MEMORY_LIMIT": "2GB"}),
-    ):
-        taken = run.product(work, file, parsed=True, **variables)
+    # In turns, so that a slow spell of the machine falls on both.
+    turns = [(run.floor(work, file), run.product(work, file)) for _ in range(3)]
+    floor, usual = map(median, zip(*turns, strict=True))
+    yield "10,000,000 rows: floor", floor, ", ".join(f"{b / a:.2f}" for a, b in turns) + " in turn"
+    capped = run.product(work, file, parsed=True, PII_ASSETS_MEMORY_LIMIT="2GB")
+    for name, taken in (("pii-assets run", usual), ("in 2 GB", capped)):
         yield f"10,000,000 rows: {name}", taken, f"{taken / floor:.2f} times the floor's time"
 
 

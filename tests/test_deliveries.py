@@ -288,3 +288,11 @@ def test_files_come_change_and_go(project):
     project.cli("withdraw", f"landing/people/{MON}/z.csv")
     assert ids() == []
     assert "never delivered" in project.cli("withdraw", "nothing.csv", status=2).stderr
+
+
+def test_twins_are_found_among_many_rows(project):
+    project.entity("many", "id", "n INTEGER", primary_key=["id"])
+    file = project.land("many", MON, "")
+    duckdb.sql("select i % 299000 as id, i as n from range(300000) t(i)").write_csv(str(file))
+    project.run()
+    assert project.rows("select count(*), min(n) from datapool.many") == [(299_000, 1000)]

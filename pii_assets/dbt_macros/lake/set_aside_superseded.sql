@@ -11,9 +11,7 @@
             select ingest_date, _arrival, _record
             from {{ candidate }}
             {# Most keys come once, and so need no sorting. -#}
-            where _reason is null and {{ digest }} in (
-                select {{ digest }} from {{ candidate }} group by 1 having count(*) > 1
-            )
+            where _reason is null and {{ digest }} in ({{ pii.lake_dialect().repeated(digest, candidate) }})
             qualify rank() over (
                 partition by ingest_date, {{ values }}
                 order by {{ pii.newest_first(order_by) }} _arrival desc, _record desc
