@@ -10,8 +10,9 @@ from pii_assets.erasure.commands import log_text
 from pii_assets.erasure.sweep import finish_erasures
 from pii_assets.errors import PiiAssetsError
 from pii_assets.modelling.graph import Table
+from pii_assets.phrases import span_of
 from pii_assets.pipeline.agenda import Agenda
-from pii_assets.pipeline.build import Build, span_of
+from pii_assets.pipeline.build import Build
 from pii_assets.pipeline.export import Export
 from pii_assets.pipeline.exposure import retract_exposed_columns
 from pii_assets.pipeline.keys import install_key

@@ -10,7 +10,7 @@ from pii_assets.discovery.entity_file import EntityFile
 from pii_assets.discovery.entity_text import with_draft
 from pii_assets.discovery.file_names import entity_name_for, shown_path
 from pii_assets.errors import UsageError
-from pii_assets.gate.checks import counted
+from pii_assets.phrases import counted
 from pii_assets.pipeline.landing import today
 from pii_assets.project.folder import Project
 from pii_assets.reading import UnreadableFile, is_stray

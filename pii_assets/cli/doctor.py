@@ -7,9 +7,9 @@ from functools import partial
 from pii_assets.cli.output import print_table, show_progress
 from pii_assets.diagnosis import Diagnosis
 from pii_assets.errors import PiiAssetsError
-from pii_assets.gate.checks import counted
 from pii_assets.modelling.dbt import Dbt
 from pii_assets.modelling.graph import Table
+from pii_assets.phrases import counted
 from pii_assets.pipeline.keys import checked_key
 from pii_assets.pipeline.landing import misplaced
 from pii_assets.pipeline.source_table import SourceTable

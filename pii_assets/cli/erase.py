@@ -11,8 +11,8 @@ from pii_assets.erasure.receipt import Receipt
 from pii_assets.erasure.register import read_register
 from pii_assets.erasure.requests import checked_values, file_erasure, file_lift, listed_subjects
 from pii_assets.errors import PiiAssetsError, UsageError
-from pii_assets.gate.checks import counted
 from pii_assets.modelling.dbt import Dbt
+from pii_assets.phrases import counted
 from pii_assets.pipeline import leftovers
 from pii_assets.pipeline.plan import Days
 from pii_assets.pipeline.retention import overdue_days

@@ -20,7 +20,7 @@ from pii_assets.pipeline.ledger import Entry
 from pii_assets.pipeline.leftovers import leftovers, leftovers_note
 from pii_assets.pipeline.plan import Request, days_between, planned_days
 from pii_assets.pipeline.state import opened
-from pii_assets.pipeline.withdrawn import LEADING_ENV
+from pii_assets.pipeline.withdrawn_list import LEADING_ENV
 from pii_assets.project.folder import Project
 
 

@@ -54,7 +54,7 @@ def _print_text(file: str, findings: FileFindings) -> None:
 
 def _row(column: ColumnFinding) -> list[str]:
     verdict = column.verdict
-    evidence = [verdict.evidence] * (verdict.evidence not in ("", BY_MATCHES))
+    evidence = [] if verdict.evidence in ("", BY_MATCHES) else [verdict.evidence]
     evidence += [
         f"{cells:,} {kind} match{'es' * (cells > 1)}" for kind, cells in column.matches.items()
     ]

@@ -5,8 +5,8 @@ import sys
 from pii_assets.cli.output import print_table, show_progress
 from pii_assets.cli.summary import print_problems
 from pii_assets.erasure.receipt import is_erasure_due
-from pii_assets.gate.checks import counted
 from pii_assets.modelling.dbt import Dbt
+from pii_assets.phrases import counted
 from pii_assets.pipeline.landing import misplaced
 from pii_assets.pipeline.ledger import UNWELL, Entry
 from pii_assets.pipeline.leftovers import leftovers, leftovers_note

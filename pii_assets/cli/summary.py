@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 
 from pii_assets.cli.output import print_table
-from pii_assets.pipeline.build import span_of
+from pii_assets.phrases import span_of
 from pii_assets.pipeline.ledger import Entry
 from pii_assets.warehouse.tables import EXPORT, LAYERS, TableId
 
@@ -40,7 +40,7 @@ def _checks(entries: Sequence[Entry]) -> str:
     warned = any(entry.problems for entry in entries)
     worst = next((s for s in ("blocked", "failed", "held", "waiting") if s in statuses), None)
     withheld = sum(entry.evidence.withheld for entry in entries if entry.status == "published")
-    notes = [f"{withheld:,} withheld as small groups"] * bool(withheld)
+    notes = [f"{withheld:,} withheld as small groups"] if withheld else []
     notes += {e.evidence.message for e in entries if e.status == "published"} - {""}
     return ", ".join([worst or ("warn" if warned else "ok"), *notes])
 

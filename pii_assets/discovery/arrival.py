@@ -31,7 +31,7 @@ def land_safely(project: Project, file: Path, entity: str, day: date) -> tuple[s
         checksum = hashlib.file_digest(content, "sha256").hexdigest()
     if same := next((name for name in landed if landed[name] == checksum), None):
         fix = f"Its name looks personal and would be published. Rename it in {folder}/."
-        return f"{folder}/{same}", [fix] * holds_pii(same)
+        return f"{folder}/{same}", [fix] if holds_pii(same) else []
     stem, ending = split_name(file.name)
     notes = []
     if holds_pii(file.name):

@@ -15,9 +15,9 @@ from pii_assets.discovery.nesting import wrapped_records
 from pii_assets.discovery.new_columns import new_columns
 from pii_assets.discovery.rehearsal import Rehearsal
 from pii_assets.discovery.survey import RECORDS, Survey, survey
-from pii_assets.gate.checks import counted
 from pii_assets.gate.conventions import conventions_of
 from pii_assets.modelling.graph import linked_entities
+from pii_assets.phrases import counted
 from pii_assets.reading import NOT_A_RECORD, FileProfile, ReadOptions, UnreadableFile
 from pii_assets.reading.conventions import proven
 from pii_assets.schema.entity import EntitySchema
@@ -88,7 +88,7 @@ def _survey_records(
         "What the document holds beside its `records` stays in the lake. Another of its arrays "
         "needs an entity of its own, with its own `records`."
     )
-    return survey(db, file, replace(options, records=records)), records, [note] * (not is_alone)
+    return survey(db, file, replace(options, records=records)), records, [] if is_alone else [note]
 
 
 def _set_aside(db: DuckDBPyConnection, base: EntityFile, profile: FileProfile) -> list[str]:
@@ -103,7 +103,7 @@ def _set_aside(db: DuckDBPyConnection, base: EntityFile, profile: FileProfile) -
             f"{found}, which would block the day. Mend the file, or raise `max_invalid_share` "
             "(0.05) in the entity file."
         )
-    return [f"{found}, and will go to {base.name}_rejects."] * bool(broken)
+    return [f"{found}, and will go to {base.name}_rejects."] if broken else []
 
 
 def _proven(draft: Draft) -> dict[str, Any]:

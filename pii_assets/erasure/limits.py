@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterable, Iterator
 
 from pii_assets.erasure.links import fields_named
-from pii_assets.gate.checks import counted
 from pii_assets.gate.records import UNREADABLE
+from pii_assets.phrases import counted
 from pii_assets.pipeline.leftovers import leftovers, leftovers_note
 from pii_assets.pipeline.state import State
 from pii_assets.project.folder import Project

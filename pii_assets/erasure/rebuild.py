@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from pii_assets.erasure.receipt import Receipt
-from pii_assets.gate.checks import counted
 from pii_assets.modelling.graph import Table
+from pii_assets.phrases import counted
 from pii_assets.pipeline.agenda import Agenda
 from pii_assets.pipeline.build import Build
 from pii_assets.pipeline.export import Export

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from pii_assets.erasure.register import Register, Request, read_register, register_file
 from pii_assets.errors import PiiAssetsError
-from pii_assets.gate.checks import counted
+from pii_assets.phrases import counted
 from pii_assets.pipeline.ledger import Ledger
 from pii_assets.pipeline.state import State
 from pii_assets.warehouse.tables import TableId
@@ -34,7 +34,7 @@ class Change(BaseModel):
             return f"kept: {self.kept_because}"
         stale = f"{counted(len(self.stale), 'day')} made again"
         removed = f"removed from {counted(len(self.days), 'day')}"
-        return ", ".join([removed] * bool(self.days) + [stale] * bool(self.stale))
+        return ", ".join(filter(None, [removed if self.days else "", stale if self.stale else ""]))
 
 
 class Receipt(BaseModel):

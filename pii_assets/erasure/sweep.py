@@ -11,7 +11,7 @@ from pii_assets.erasure.receipt import Receipt, is_erasure_due, outstanding, rec
 from pii_assets.erasure.register import Request, learn, read_register
 from pii_assets.erasure.survey import Survey
 from pii_assets.erasure.trail import Trail
-from pii_assets.gate.checks import counted
+from pii_assets.phrases import counted
 from pii_assets.pipeline.ledger import UNWELL
 from pii_assets.pipeline.retraction import remove_days
 from pii_assets.pipeline.state import State

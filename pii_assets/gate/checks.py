@@ -69,11 +69,7 @@ def check_names(table: Table) -> list[str]:
     return ["validate_no_pii_in_export", "row_count_check", *keys]
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def row_count_check(arrived: int, kept: int, set_aside: int = 0) -> Check:
     sums = f"{arrived:,} in, {kept:,} kept, {set_aside:,} set aside."
     problem = f"The counts do not add up: {sums} Run this day again from the lake."
-    return Check.of("row_count_check", [problem] * (arrived != kept + set_aside), note=sums)
+    return Check.of("row_count_check", [] if arrived == kept + set_aside else [problem], note=sums)

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from pii_assets.catalogue import words_of
-from pii_assets.gate.checks import Check, counted
+from pii_assets.gate.checks import Check
 from pii_assets.modelling.facts import ColumnFacts
 from pii_assets.modelling.graph import Graph, Table
 from pii_assets.modelling.handwritten import HandWritten
+from pii_assets.phrases import counted
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.headings import IDS, ROLES, singular
 from pii_assets.warehouse.base import Warehouse

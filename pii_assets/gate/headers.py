@@ -9,7 +9,8 @@ from itertools import product
 from typing import Protocol
 
 from pii_assets.catalogue import kind_of_name
-from pii_assets.gate.checks import Check, counted
+from pii_assets.gate.checks import Check
+from pii_assets.phrases import counted
 from pii_assets.redaction import redact, redact_path
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.field import SchemaField
@@ -190,7 +191,7 @@ class Headers:
         )
         return [
             Check.of("declared_headers", blocks or warnings, "block" if blocks else "warn"),
-            Check.of("new_columns", [new] * bool(undeclared), "warn"),
+            Check.of("new_columns", [new] if undeclared else [], "warn"),
         ]
 
 

@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from datetime import date
 
-from pii_assets.gate.checks import Check, counted
+from pii_assets.gate.checks import Check
+from pii_assets.phrases import counted
 from pii_assets.reading import NOT_A_RECORD
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.field import SchemaField
@@ -132,4 +133,4 @@ def snapshot_check(entity: EntitySchema, day: date, size: int, before: int) -> C
         "or raise `max_shrink`."
     )
     shrank = lost > entity.max_shrink and day not in entity.may_shrink_on
-    return Check.of("snapshot_size", [problem] * shrank)
+    return Check.of("snapshot_size", [problem] if shrank else [])

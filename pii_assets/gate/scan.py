@@ -5,10 +5,11 @@ from datetime import date
 from typing import NamedTuple
 
 from pii_assets.catalogue import kind_of_name, words_of
-from pii_assets.gate.checks import Check, counted
+from pii_assets.gate.checks import Check
 from pii_assets.gate.records import where_to_look
 from pii_assets.modelling.facts import ColumnFacts
 from pii_assets.modelling.graph import Table
+from pii_assets.phrases import counted
 from pii_assets.redaction import redact
 from pii_assets.warehouse.base import Warehouse
 from pii_assets.warehouse.tables import Column

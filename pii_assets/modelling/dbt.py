@@ -10,8 +10,9 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from pii_assets.errors import PiiAssetsError
+from pii_assets.fingerprint import fingerprint
 from pii_assets.modelling.generate import GENERATED, packaged_macros, write_dbt_project
-from pii_assets.modelling.graph import Graph, fingerprint
+from pii_assets.modelling.graph import Graph
 from pii_assets.modelling.handwritten import HandWritten
 from pii_assets.modelling.parse_errors import naming_the_file
 from pii_assets.project.folder import Project

@@ -71,7 +71,7 @@ def _properties(
     labels = labels_of(TableId(layer, name), entity.description, facts, about_people)
     meta: dict[str, Any] = {**labels.properties, "system_id": entity.system_id}
     if entity.delivery:
-        meta["currency"] = {"delivery": entity.delivery, **entity.currency(masked=layer == POOL)}
+        meta["recency"] = entity.recency(masked=layer == POOL)
     model = {
         "name": name if layer == POOL else f"{name}_pii",
         "description": labels.comment,

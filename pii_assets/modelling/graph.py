@@ -1,13 +1,12 @@
 """Every table of a project, in the order of the data."""
 
-import hashlib
-import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
 from typing import Literal
 
 from pii_assets.errors import PiiAssetsError, UsageError
+from pii_assets.fingerprint import fingerprint
 from pii_assets.modelling.facts import RAW_CONTENT, ColumnFacts, masked_facts, raw_facts
 from pii_assets.modelling.handwritten import HandWritten
 from pii_assets.project.folder import Project
@@ -18,10 +17,6 @@ ANY_TABLES_KEY = {"id", "_id", "key", "uuid"}
 """Two tables that both call their key so are not about the same people."""
 Reach = Literal["day", "snapshot", "history"]
 """Which days of an input a day is built from: the same, the latest delivered, or all up to it."""
-
-
-def fingerprint(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()[:24]
 
 
 @dataclass(frozen=True)

@@ -43,10 +43,11 @@ def typed_model(entity: EntitySchema) -> str:
         name = spelling.argument(field.name)
         return f"{name}, '{field.field_type}', '{day_first}', '{comma}'{scale}"
 
+    converted = [field.name for field in entity.fields if field.field_type != "STRING"]
     return _template("datapool_pii").render(
         entity=entity,
         paths={f.name: [list(steps_of(path)) for path in f.paths] for f in entity.fields},
-        typed=[field for field in entity.fields if field.field_type != "STRING"],
+        typed={name: f"_typed_{number}" for number, name in enumerate(converted, 1)},
         reading=reading,
     )
 
@@ -108,8 +109,10 @@ def _scrub(entity: EntitySchema, field: SchemaField, kind: str) -> str:
         elif treatment and _is_identifier(other, treatment):
             identifiers.append(f"{spelling.argument(other.name)}: '{treatment.kind}'")
     arguments = [spelling.argument(field.name), f"[{', '.join(names)}]"]
-    arguments += ["{" + ", ".join(identifiers) + "}"] * bool(identifiers)
-    arguments += [f"kind='{kind}'"] * (kind in NUMBER_PATTERNS)
+    if identifiers:
+        arguments.append("{" + ", ".join(identifiers) + "}")
+    if kind in NUMBER_PATTERNS:
+        arguments.append(f"kind='{kind}'")
     return f"mask_scrub({', '.join(arguments)})"
 
 

@@ -10,10 +10,10 @@ from pii_assets.erasure.register import read_register
 from pii_assets.erasure.requests import checked_values, file_erasure, file_lift, listed_subjects
 from pii_assets.erasure.sweep import finish_erasures
 from pii_assets.errors import UsageError
-from pii_assets.gate.checks import counted
 from pii_assets.modelling.dbt import Dbt
 from pii_assets.orchestration.events import Event
 from pii_assets.orchestration.execution import execute
+from pii_assets.phrases import counted
 from pii_assets.pipeline.keys import install_key
 from pii_assets.pipeline.plan import Days
 from pii_assets.pipeline.retention import expire

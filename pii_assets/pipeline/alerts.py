@@ -3,7 +3,7 @@
 import logging
 from pathlib import Path
 
-from pii_assets.modelling.graph import fingerprint
+from pii_assets.fingerprint import fingerprint
 from pii_assets.pipeline.ledger import Entry
 from pii_assets.project.folder import Project
 from pii_assets.project.lock import locked

@@ -6,6 +6,7 @@ from datetime import date
 
 from pii_assets.modelling.dbt import Plan
 from pii_assets.modelling.graph import Table
+from pii_assets.phrases import span_of
 from pii_assets.pipeline.agenda import MOST_DAYS_AT_ONCE, Agenda
 from pii_assets.pipeline.lake_table import create_lake
 from pii_assets.pipeline.masked_stage import MaskedStage
@@ -91,7 +92,3 @@ class Build:
             stage.settle(stage.refuse([*stage.side_doors(sql)] or [str(error)]))
         else:
             self._state.fail(stage.table.id, stage.days, error)
-
-
-def span_of(days: list[date]) -> str:
-    return str(days[0]) if len(days) == 1 else f"{len(days)} days from {days[0]} to {days[-1]}"

@@ -7,7 +7,7 @@ from datetime import date
 from pydantic import BaseModel
 
 from pii_assets.pipeline.landing import LandedFile
-from pii_assets.pipeline.withdrawn import withdrawn_of
+from pii_assets.pipeline.withdrawn_list import withdrawn_of
 from pii_assets.reading.contract import Signs
 from pii_assets.schema.paths import Steps
 from pii_assets.warehouse.base import Warehouse

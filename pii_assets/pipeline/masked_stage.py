@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-from pii_assets.gate.checks import Check, counted, row_count_check
+from pii_assets.gate.checks import Check, row_count_check
 from pii_assets.gate.expressions import with_expressions_traced
 from pii_assets.gate.known_values import known_fields
 from pii_assets.gate.same_person import SamePerson
 from pii_assets.gate.scan import Finding, pattern_findings, scan_check
 from pii_assets.modelling.graph import linked_entities
+from pii_assets.phrases import counted
 from pii_assets.pipeline.ledger import Evidence
 from pii_assets.pipeline.people import RawRows
 from pii_assets.pipeline.plan import Inputs
@@ -45,7 +46,7 @@ class MaskedStage(Stage):
             checks = [
                 scan_check(self.table, self.facts, findings, day),
                 row_count_check(arrived, rows),
-                Check.of("unique_keys", [twins] * (rows != keys)),
+                Check.of("unique_keys", [twins] if rows != keys else []),
             ]
             verdicts[day] = Verdict(rows, Evidence(rows_in=arrived, kept=rows, checks=checks))
         self._take_back([day for day in self.days if verdicts[day].evidence.is_blocked])
@@ -127,7 +128,7 @@ class MaskedStage(Stage):
         last_day = max([*delivered, *filter(self.files_on, passed)], default=date.min)
         select = warehouse.macros.current_rows(
             warehouse.name_in_view(self.table.id),
-            {"delivery": entity.delivery, **entity.currency(masked=True)},
+            entity.recency(masked=True),
             f"date '{last_day}'",
         )
         warehouse.create_view(view, select, self.state.labels(self.table, self.facts))

@@ -15,7 +15,7 @@ from pii_assets.modelling.handwritten import HandWritten
 from pii_assets.pipeline.landing import today
 from pii_assets.pipeline.ledger import Evidence
 from pii_assets.pipeline.people import current_of, rows_for
-from pii_assets.pipeline.plan import Input
+from pii_assets.pipeline.plan import InputDays
 from pii_assets.pipeline.stage import Stage, Verdict
 from pii_assets.pipeline.state import State
 from pii_assets.warehouse.tables import MARTS, Column, TableId
@@ -35,7 +35,7 @@ class ModelStage(Stage):
 
     def plan(self) -> dict[str, Any]:
         snapshots = {
-            f"<snapshot of {self.state.graph[source].dbt_name}>": Input(
+            f"<snapshot of {self.state.graph[source].dbt_name}>": InputDays(
                 self.state, source, "snapshot"
             )
             for source in self.table.inputs
@@ -95,7 +95,7 @@ class ModelStage(Stage):
             "dates. Select `{{ ingest_day() }} as ingest_date`, and rename the other date."
         )
         checks = [
-            Check.of("model_rules", [several_days] * (dates > 1)),
+            Check.of("model_rules", [several_days] if dates > 1 else []),
             scan_check(self.table, self.facts, findings, day),
             self._groups.check([*self._overcounts(day)], built - shown),
         ]
@@ -106,7 +106,10 @@ class ModelStage(Stage):
         state = self.state
         for source, reach in self.table.inputs.items() if self._groups.applies else ():
             if self.warehouse.name_of(source) in self._lineage.counted_inputs:
-                table, rows = state.graph[source], rows_for(state, Input(state, source, reach), day)
+                table, rows = (
+                    state.graph[source],
+                    rows_for(state, InputDays(state, source, reach), day),
+                )
                 if reach == "history" and self._model.inputs[source.name] == "as_of":
                     rows = current_of(state, state.project.entities[source.name], day)
                 yield from self._groups.overcounts(table, state.stored_facts(source), rows)

@@ -7,13 +7,13 @@ from pii_assets.gate.known_values import copies_of_anyone, known_fields
 from pii_assets.gate.same_person import SamePerson
 from pii_assets.gate.scan import Finding
 from pii_assets.modelling.graph import reach_of_people
-from pii_assets.pipeline.plan import Input
+from pii_assets.pipeline.plan import InputDays
 from pii_assets.pipeline.state import State
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.warehouse.tables import PII, POOL, Column, TableId
 
 
-def rows_for(state: State, source: Input, day: date) -> str:
+def rows_for(state: State, source: InputDays, day: date) -> str:
     """The rows of an input that a day is built from."""
     days = f"ingest_date between date '{source.first_day(day)}' and date '{day}'"
     return f"(select * from {state.warehouse.name_of(source.table)} where {days})"
@@ -22,8 +22,8 @@ def rows_for(state: State, source: Input, day: date) -> str:
 def current_of(state: State, entity: EntitySchema, day: date) -> str:
     """What `as_of` gives of a datapool table of changes."""
     table = state.warehouse.name_of(TableId(POOL, entity.entity_name))
-    currency = {"delivery": entity.delivery, **entity.currency(masked=True)}
-    return f"({state.warehouse.macros.current_rows(table, currency, f'date {str(day)!r}')})"
+    recency = entity.recency(masked=True)
+    return f"({state.warehouse.macros.current_rows(table, recency, f'date {str(day)!r}')})"
 
 
 class RawRows:
@@ -32,7 +32,9 @@ class RawRows:
         self._warehouse = state.warehouse
         self._entity = entity
         self._table = TableId(PII, entity.entity_name)
-        self._days = Input(state, self._table, "history" if all_days else reach_of_people(entity))
+        self._days = InputDays(
+            state, self._table, "history" if all_days else reach_of_people(entity)
+        )
         self.fields = known_fields(entity, state.warehouse.columns(self._table), state.project.env)
 
     def _up_to(self, day: date) -> str:

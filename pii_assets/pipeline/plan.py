@@ -7,7 +7,8 @@ from datetime import date, timedelta
 from itertools import accumulate, filterfalse
 
 from pii_assets.errors import UsageError
-from pii_assets.modelling.graph import Reach, Table, fingerprint
+from pii_assets.fingerprint import fingerprint
+from pii_assets.modelling.graph import Reach, Table
 from pii_assets.pipeline.landing import is_arriving, today
 from pii_assets.pipeline.sources import source_of
 from pii_assets.pipeline.state import State
@@ -35,7 +36,7 @@ def days_between(first: date, last: date) -> list[date]:
     return [first + timedelta(days) for days in range((last - first).days + 1)]
 
 
-class Input:
+class InputDays:
     """The published days of one input, as a model sees them."""
 
     def __init__(self, state: State, table: TableId, reach: Reach) -> None:
@@ -80,8 +81,8 @@ class Inputs:
         self._state = state
         self._table = table
         self._source = source_of(state, table) if table.id.layer == LAKE else None
-        self.each = [Input(state, source, reach) for source, reach in table.inputs.items()]
-        self._compared = [Input(state, *other) for other in table.compared_with.items()]
+        self.each = [InputDays(state, source, reach) for source, reach in table.inputs.items()]
+        self._compared = [InputDays(state, *other) for other in table.compared_with.items()]
 
     def version(self, day: date) -> str:
         if self._source:
@@ -119,7 +120,7 @@ class Inputs:
 
 
 def _touching(
-    sources: Sequence[Input], days: Collection[date], of: Days
+    sources: Sequence[InputDays], days: Collection[date], of: Days
 ) -> dict[date, tuple[TableId, date]]:
     found = {}
     for source in sources:

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from pii_assets.pipeline.expiry import first_kept_day
+from pii_assets.pipeline.kept_days import first_kept_day
 from pii_assets.pipeline.landing import delete_day
 from pii_assets.pipeline.ledger import UNWELL, Entry
 from pii_assets.pipeline.leftovers import entities_behind, leftovers, origin_of

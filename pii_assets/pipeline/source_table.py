@@ -6,7 +6,8 @@ from datetime import UTC, date, datetime
 from functools import cached_property
 
 from pii_assets.errors import PiiAssetsError
-from pii_assets.modelling.graph import Table, fingerprint
+from pii_assets.fingerprint import fingerprint
+from pii_assets.modelling.graph import Table
 from pii_assets.pipeline.deliveries import Delivery, LoadedFile
 from pii_assets.pipeline.lake_table import LAKE_COLUMNS, Admit, lake_entry
 from pii_assets.pipeline.landing import today

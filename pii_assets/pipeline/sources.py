@@ -5,8 +5,8 @@ from datetime import date
 from typing import Protocol
 
 from pii_assets.modelling.graph import Table
-from pii_assets.pipeline.lake import LandedFiles
 from pii_assets.pipeline.lake_table import Admit
+from pii_assets.pipeline.landed_files import LandedFiles
 from pii_assets.pipeline.source_table import SourceTable
 from pii_assets.pipeline.state import State
 

@@ -12,7 +12,7 @@ from pii_assets.modelling.facts import ColumnFacts, labels_of
 from pii_assets.modelling.graph import Graph, Table
 from pii_assets.pipeline import alerts
 from pii_assets.pipeline.deliveries import Deliveries
-from pii_assets.pipeline.expiry import days_to_keep, first_kept_day
+from pii_assets.pipeline.kept_days import days_to_keep, first_kept_day
 from pii_assets.pipeline.landing import LandedFile, landed_days
 from pii_assets.pipeline.ledger import WAREHOUSE, Entry, Evidence, Ledger, Status
 from pii_assets.project.folder import Project

@@ -9,6 +9,7 @@ from pii_assets.gate.checks import Check, row_count_check
 from pii_assets.gate.headers import Headers
 from pii_assets.gate.records import (
     ERASED,
+    SUPERSEDED,
     RecordCounts,
     count_records,
     record_checks,
@@ -50,7 +51,8 @@ class TypedStage(Stage):
         paths = self._headers.paths(self.days)
         return super().plan() | {
             "paths": {name: list(map(list, places)) for name, places in paths.items()},
-            "supersede": self.entity.primary_key and self.entity.currency(masked=False),
+            "recency": self.entity.primary_key and self.entity.recency(masked=False),
+            "superseded": SUPERSEDED,
         }
 
     def audit(self, columns: list[Column], sql: str) -> dict[date, Verdict]:

@@ -10,7 +10,7 @@ from pii_assets.pipeline.deliveries import LoadedFile
 from pii_assets.pipeline.ledger import UNWELL
 from pii_assets.pipeline.retraction import built_from, left_over_from, remove_days
 from pii_assets.pipeline.state import State
-from pii_assets.pipeline.withdrawn import list_as_withdrawn, withdrawn_of
+from pii_assets.pipeline.withdrawn_list import list_as_withdrawn, withdrawn_of
 from pii_assets.redaction import redact_path
 from pii_assets.warehouse.tables import LAKE, PII, POOL, TableId
 
@@ -18,7 +18,7 @@ log = logging.getLogger("pii_assets")
 
 
 @dataclass(frozen=True)
-class Target:
+class Withdrawal:
     """The content under a name in `landing/`; if the file has left, the one that was loaded."""
 
     entity: str
@@ -30,7 +30,7 @@ class Target:
     """The lake holds another content under this name."""
 
 
-def withdraw(state: State, file: Path, *, force: bool) -> Target:
+def withdraw(state: State, file: Path, *, force: bool) -> Withdrawal:
     """Leaves the emptied days due and the file where it is."""
     target = _find(state, file)
     delivery = state.deliveries.on(target.entity, target.day)
@@ -74,7 +74,7 @@ def _take_out(state: State, entity: str, day: date, checksum: str) -> None:
     state.deliveries.save(entity, {day: rest}, [rows] if rows else [])
 
 
-def _risk(state: State, target: Target) -> str:
+def _risk(state: State, target: Withdrawal) -> str:
     """How this could cost a good delivery, and what to do instead."""
     if target.twins:
         return (
@@ -101,7 +101,7 @@ def _is_unwell(state: State, table: TableId, day: date) -> bool:
     return entry is not None and entry.status in UNWELL
 
 
-def _shows_earlier(state: State, target: Target, loaded: LoadedFile, layer: str) -> bool:
+def _shows_earlier(state: State, target: Withdrawal, loaded: LoadedFile, layer: str) -> bool:
     """Whether a blocked day still has the rows of the file that this one overwrote."""
     table, day = TableId(layer, target.entity), target.day
     if not (_is_unwell(state, table, day) and day in state.ledger.published[table]):
@@ -114,7 +114,7 @@ def _shows_earlier(state: State, target: Target, loaded: LoadedFile, layer: str)
     return any(name == loaded.name and at.replace(tzinfo=None) < arrived for name, at in files)
 
 
-def _find(state: State, file: Path) -> Target:
+def _find(state: State, file: Path) -> Withdrawal:
     found = []
     for entity in state.project.entities:
         for day in {*state.deliveries.of(entity), *state.landing[entity]}:
@@ -126,7 +126,7 @@ def _find(state: State, file: Path) -> Target:
                     both = (*loaded.items(), *landed.items())
                     twins = sorted({other for other, same in both if same == checksum} - {name})
                     hides_earlier = loaded.get(name, checksum) != checksum
-                    found.append(Target(entity, day, checksum, twins, hides_earlier))
+                    found.append(Withdrawal(entity, day, checksum, twins, hides_earlier))
     if len(found) == 1:
         return found[0]
     problem = f"was delivered {len(found)} times" if found else "was never delivered"

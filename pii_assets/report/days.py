@@ -26,7 +26,7 @@ def checks_that(entry: Entry, outcome: str) -> list[str]:
     return [name for name, found in _outcomes(entry.details) if found == outcome]
 
 
-def fate_of(entry: Entry) -> str:
+def state_of(entry: Entry) -> str:
     if entry.status == "published":
         return "warned" if checks_that(entry, "warn") else "ok"
     return _FATE_OF.get(entry.status, entry.status)
@@ -41,7 +41,7 @@ class Days:
         for table in state.graph:
             fates = self.of_table[table.id] = {}
             for day, entry in ledger.latest[table.id].items():
-                fates[day] = fate_of(entry)
+                fates[day] = state_of(entry)
                 self.of_day[day][fates[day]] += 1
                 for name, outcome in _outcomes(entry.details):
                     self.checks[name][outcome] += 1
@@ -73,4 +73,4 @@ class Days:
         stops = self._ledger.history(["blocked", "failed"])
         last_stops = {(entry.table, entry.day): entry for entry in stops}.values()
         newest = sorted(last_stops, key=lambda entry: -entry.recorded_at)
-        return [(entry, fate_of(self._ledger.latest[entry.table][entry.day])) for entry in newest]
+        return [(entry, state_of(self._ledger.latest[entry.table][entry.day])) for entry in newest]

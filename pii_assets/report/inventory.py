@@ -35,7 +35,7 @@ def pii_fields(state: State) -> dict[str, list[PiiField]]:
         published = [column for column in state.graph[table].facts if column.field == name]
         origins = [(PII, table.name, name), *((*table, column.name) for column in published)]
         derived = [item for origin in origins for item in made_from[origin]]
-        holders = [table] * bool(published) + [holder for holder, _ in derived]
+        holders = ([table] if published else []) + [holder for holder, _ in derived]
         exports = {t.name for t in holders if TableId(EXPORT, t.name) in state.graph.tables}
         return PiiField(name, treatment.kind, treatment.risk, published, derived, sorted(exports))
 

@@ -8,8 +8,9 @@ import jinja2
 from pii_assets.erasure.links import links_of
 from pii_assets.erasure.receipt import outstanding, receipts
 from pii_assets.erasure.register import read_register
-from pii_assets.gate.checks import DESCRIPTIONS, counted
+from pii_assets.gate.checks import DESCRIPTIONS
 from pii_assets.modelling.dbt import Dbt
+from pii_assets.phrases import counted
 from pii_assets.pipeline.retention import overdue_days
 from pii_assets.pipeline.state import State, opened
 from pii_assets.redaction import redact

@@ -103,17 +103,18 @@ class EntitySchema(Strict):
         opted_out = field.is_pii is False and field.named_kind
         return ({opted_out: field.reason or ""} if opted_out else {}) | {**field.allow}
 
-    def currency(self, *, masked: bool) -> dict[str, Any]:
-        """How the macros tell a key's newest record, by the names of one layer."""
+    def recency(self, *, masked: bool) -> dict[str, Any]:
+        """How the macros tell the current records, by the names of one layer."""
+        rules = {"delivery": self.delivery}
         if masked:
             order_by = self.order_by and self.published_name(self.order_by)
-            return {"key": self.published_key, "caseless": [], "order_by": order_by}
+            return {**rules, "key": self.published_key, "caseless": [], "order_by": order_by}
         caseless = [
             name
             for name, treatment in self.treatments.items()
             if treatment.mask == "TOKEN" and self.field(name).field_type == "STRING"
         ]
-        return {"key": self.primary_key, "caseless": caseless, "order_by": self.order_by}
+        return {**rules, "key": self.primary_key, "caseless": caseless, "order_by": self.order_by}
 
     def published_name(self, field: str) -> str | None:
         """The datapool column that tells this field's values apart, if there is one."""

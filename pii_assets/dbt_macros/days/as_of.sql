@@ -5,8 +5,8 @@
         {%- do config(tags=['as_of:' ~ name]) -%}
         {{ return(relation) }}
     {%- endif -%}
-    {%- set currency = graph.nodes['model.' ~ project_name ~ '.' ~ name].config.meta.get('currency') -%}
-    {%- if not currency -%}
+    {%- set recency = graph.nodes['model.' ~ project_name ~ '.' ~ name].config.meta.get('recency') -%}
+    {%- if not recency -%}
         {{ exceptions.raise_compiler_error(
             "as_of('{0}') needs an entity that says `delivery: snapshot` or `delivery: changes`. "
             "Add that to its file, or use ref('{0}') or history('{0}').".format(name)
@@ -17,7 +17,7 @@
     -%}
     {%- set select = 'select * replace ({0} as ingest_date) from ({1}) as current_rows'.format(
         ingest_day(),
-        current_rows(relation, currency, snapshot_day if currency.delivery == 'snapshot' else ingest_day())
+        current_rows(relation, recency, snapshot_day if recency.delivery == 'snapshot' else ingest_day())
     ) -%}
     {{ return(named_rows(select, 'as_of', name)) }}
 {% endmacro %}

@@ -1,10 +1,10 @@
 {#- Of a day's valid records with one key, the newest stays. -#}
-{% macro set_aside_superseded(candidate, key, caseless, order_by) -%}
+{% macro set_aside_superseded(candidate, recency, reason) -%}
     {%- set pii = dbt_shared | default(context) -%}
-    {%- set values = pii.key_values(key, caseless) -%}
+    {%- set values = pii.key_values(recency.key, recency.caseless) -%}
     {%- set digest = pii.lake_dialect().digest('ingest_date, ' ~ values) -%}
     update {{ candidate }} as candidate
-    set _reason = 'superseded by a later record with its key'
+    set _reason = {{ pii.sql_literal(reason) }}
     from (
         select distinct ingest_date, _arrival, _record
         from (
@@ -14,7 +14,7 @@
             where _reason is null and {{ digest }} in ({{ pii.lake_dialect().repeated(digest, candidate) }})
             qualify rank() over (
                 partition by ingest_date, {{ values }}
-                order by {{ pii.newest_first(order_by) }} _arrival desc, _record desc
+                order by {{ pii.newest_first(recency.order_by) }} _arrival desc, _record desc
             ) > 1
         ) as ranked
     ) as older

@@ -28,9 +28,9 @@
         {%- endif %}
         {{ 'limit 0' if not plan.days }}
     {%- endcall -%}
-    {%- if plan.supersede -%}
+    {%- if plan.recency -%}
         {%- call statement('supersede') -%}
-            {{ set_aside_superseded(plan.candidate, **plan.supersede) }}
+            {{ set_aside_superseded(plan.candidate, plan.recency, plan.superseded) }}
         {%- endcall -%}
     {%- endif -%}
     {{ return({'relations': []}) }}

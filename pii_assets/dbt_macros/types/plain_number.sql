@@ -20,5 +20,5 @@
         then replace({{ sql.remove('_s', '[^-\\d,eE]') }}, ',', '.')
         end
     {%- endset %}
-    {{ return(sql.let('_s', signed, text)) }}
+    {{ return(sql.let(signed, '_s', text)) }}
 {% endmacro %}

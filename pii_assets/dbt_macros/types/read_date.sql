@@ -8,7 +8,7 @@
     {%- endset %}
     {% set value -%}
         case when {{ sql.matches(column, '^[1-9]\\d{3}-\\d\\d-\\d\\d$') }} then {{ sql.try_cast(column, 'date') }}
-        else {{ sql.let('_d', pii.year_first(column, day_first), day) }} end
+        else {{ sql.let(pii.year_first(column, day_first), '_d', day) }} end
     {%- endset %}
     {{ return(value) }}
 {% endmacro %}

@@ -11,7 +11,7 @@
         case when {{ sql.matches(column, '^-?\\d{1,30}(?:\\.\\d{1,30})?$') }} and ({{ decimal_comma }}) is not true
         or lower({{ column }}) in ('inf', '-inf', 'infinity', '-infinity')
         then {{ sql.try_cast(column, sql.types.FLOAT) }}
-        else {{ sql.let('_n', pii.plain_number(column, decimal_comma), in_range) }} end
+        else {{ sql.let(pii.plain_number(column, decimal_comma), '_n', in_range) }} end
     {%- endset %}
     {{ return(value) }}
 {% endmacro %}

@@ -12,7 +12,7 @@
         case when {{ sql.text(plain) }} = {{ column }} then {{ plain }}
         {#- In a column of whole numbers, 1.000 is as likely a thousand as it is one. #}
         when ({{ decimal_comma }}) is null and {{ sql.matches(column, '^\\D?[1-9]\\d{0,2}\\.000\\D?$') }} then null
-        else {{ sql.let('_n', pii.plain_number(column, decimal_comma), exact) }} end
+        else {{ sql.let(pii.plain_number(column, decimal_comma), '_n', exact) }} end
     {%- endset %}
     {{ return(value) }}
 {% endmacro %}

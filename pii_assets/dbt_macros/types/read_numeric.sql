@@ -19,7 +19,7 @@
     {% set value -%}
         case when {{ sql.matches(column, whole ~ fraction ~ '$') }} and ({{ decimal_comma }}) is not true
         then {{ decimal(column, scale) }}
-        else {{ sql.let('_n', pii.plain_number(column, decimal_comma), exact) }} end
+        else {{ sql.let(pii.plain_number(column, decimal_comma), '_n', exact) }} end
     {%- endset %}
     {{ return(value) }}
 {% endmacro %}

@@ -24,7 +24,7 @@
     {% set value -%}
         case when {{ sql.matches(column, clean ~ 'Z?$') }} then {{ sql.try_cast(column, 'timestamp') }}
         when {{ sql.matches(column, clean ~ offset) }} then {{ sql.utc(column) }}
-        else {{ sql.let('_u', sql.let('_d', pii.year_first(column, day_first), micros), in_range) }} end
+        else {{ sql.let(sql.let(pii.year_first(column, day_first), '_d', micros), '_u', in_range) }} end
     {%- endset %}
     {{ return(value) }}
 {% endmacro %}

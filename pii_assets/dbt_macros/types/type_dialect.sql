@@ -1,13 +1,12 @@
 {#- sql_dialect, plus what reading types needs. Here patterns are plain text, not SQL.
-    `let(name, value, body)` names a value, so that a long expression is written once. -#}
+    `let(value, name, body)` names a value, so that a long expression is written once. -#}
 {% macro type_dialect() %}
     {%- set pii = dbt_shared | default(context) -%}
-    {{ return(dict(pii.sql_dialect(), **adapter.dispatch('type_dialect', 'dbt_shared')())) }}
+    {{ return(dict(pii.sql_dialect(), let=pii.scan_dialect().let, **adapter.dispatch('type_dialect', 'dbt_shared')())) }}
 {% endmacro %}
 
 {% macro default__type_dialect() %}
     {{ return({
-        'let': 'list_transform([{1}], lambda {0}: {2})[1]'.format,
         'matches': "regexp_matches({0}, '{1}')".format,
         'replace': "regexp_replace({0}, '{1}', '{2}')".format,
         'remove': "regexp_replace({0}, '{1}', '', 'g')".format,
@@ -22,7 +21,6 @@
 
 {% macro bigquery__type_dialect() %}
     {{ return({
-        'let': '(select {2} from unnest([{1}]) as {0})'.format,
         'matches': "regexp_contains({0}, r'{1}')".format,
         'replace': "regexp_replace({0}, r'{1}', r'{2}')".format,
         'remove': "regexp_replace({0}, r'{1}', '')".format,

@@ -29,7 +29,7 @@
     {% set text = sql.replace(text, '^([a-z]+ +\\d+) (\\d\\d:.*) (\\d{4})$', '\\1 \\3 \\2') %}
     {% set text = sql.replace(text, '^(\\d{4})[-/ ]([a-z]+)[-/ ](\\d\\d?)', '\\3 \\2 \\1') %}
     {% set text = sql.replace(text, '^(\\d{8}t\\d\\d)(\\d\\d)(\\d\\d)', '\\1:\\2:\\3') %}
-    {{ return(sql.let('_t', text, rewritten)) }}
+    {{ return(sql.let(text, '_t', rewritten)) }}
 {% endmacro %}
 
 {#- What year_first returns for a valid date, with or without a time of day and a zone. -#}
