@@ -33,18 +33,22 @@ COPIES = [
 
 
 @pytest.fixture(scope="module")
-def findings(shared_project):
-    with warehouse_of(Project.at(shared_project.root)).opened() as warehouse:
+def warehouse(shared_project):
+    with warehouse_of(Project.at(shared_project.root)).opened() as opened:
+        yield opened
 
-        def of(cell):
-            raw = ", ".join(f"{sql} as {name}" for name, (_, _, sql) in RAW.items())
-            rows = f"(select {raw}, 'north' as region, {cell} as cell from range(100) t(i))"
-            [(type_,)] = warehouse.rows(f"select distinct typeof(cell) from {rows}")
-            suspects = [Column("region", "VARCHAR"), Column("cell", type_)]
-            found = SamePerson(warehouse, rows, f"date '{DAY}'", KNOWN).copies_in(suspects)
-            return [(finding.column, finding.kind, finding.cells) for finding in found]
 
-        yield of
+@pytest.fixture
+def findings(warehouse):
+    def of(cell):
+        raw = ", ".join(f"{sql} as {name}" for name, (_, _, sql) in RAW.items())
+        rows = f"(select {raw}, 'north' as region, {cell} as cell from range(100) t(i))"
+        [(type_,)] = warehouse.rows(f"select distinct typeof(cell) from {rows}")
+        suspects = [Column("region", "VARCHAR"), Column("cell", type_)]
+        found = SamePerson(warehouse, rows, f"date '{DAY}'", KNOWN).copies_in(suspects)
+        return [(finding.column, finding.kind, finding.cells) for finding in found]
+
+    return of
 
 
 @pytest.mark.parametrize(("kind", "copy", "other"), COPIES)
@@ -60,3 +64,16 @@ def test_empty_cells_do_not_thin_a_leak_out(findings, kind, copy, _other):
 
 def test_part_of_a_word_is_no_copy(findings):
     assert findings("surname || 'ville'") == []
+
+
+def test_a_row_counts_once_however_many_versions_its_person_has(warehouse):
+    known = [KnownField(Column("surname", "VARCHAR"), "NAME", "people")]
+    orders = "(select i as id, 'north' as region from range(8) t(i))"
+
+    def matches(surname, versions):
+        people = f"(select i as id, {surname} as surname from range(8) t(i), range({versions}))"
+        person = SamePerson(warehouse, orders, f"date '{DAY}'", known, people, [("id", "id")])
+        return [found.cells for found in person.copies_in([Column("region", "VARCHAR")])]
+
+    assert matches("if(i = 0, 'North', 'Lee')", "if(i = 0, 9, 1)") == []
+    assert matches("if(i < 3, 'North', 'Lee')", "if(i < 3, 2, 9)") == [3]

@@ -132,17 +132,27 @@ def test_an_expression_is_as_personal_as_the_values_that_it_reads(built):
 def test_the_verdict_does_not_depend_on_which_file_came_first(project):
     project.entity("customers", "customer_id", "full_name", primary_key=["customer_id"])
     project.entity("baskets", "customer_id", "ship_to", export=True)
-    project.model("datapool/parcels", "select ship_to, AUDIT from {{ ref('baskets') }}")
+    project.entity("gifts", field("customer_id", mask="DROP"), "card")
+    project.model("datapool/parcels", "select ship_to, 1 as n, AUDIT from {{ ref('baskets') }}")
     project.land("baskets", MON, "customer_id,ship_to\nC1,the depot\n")
     project.land("baskets", TUE, "customer_id,ship_to\nC1,Zelda Fitzroy\n")
+    project.land("gifts", TUE, "customer_id,card\nC1,Zelda Fitzroy\n")
     project.run()
 
     project.land("customers", TUE, "customer_id,full_name\nC1,Zelda Fitzroy\n")
+    project.land("gifts", TUE, "customer_id,card\nC1,For Zelda Fitzroy\n", "more.csv")
     result = project.run(status=1)
     assert "NAME (raw customers.full_name) in 1 cell of column ship_to" in result.stdout
     assert f"Building datapool.baskets, {TUE}\n" in result.stderr
     assert project.files_holding("Zelda") == []
-    assert project.values("select ship_to from datapool.parcels") == ["the depot"]
+    parcels = "select ship_to, n from datapool.parcels order by 1"
+    assert project.rows(parcels) == [("the depot", 1), (None, 1)]
+
+    # The people's file was the wrong one.
+    project.cli("withdraw", f"customers/{TUE}/data.csv")
+    assert project.rows(parcels) == [("Zelda Fitzroy", 1), ("the depot", 1)]
+    project.entity("gifts", field("customer_id", mask="DROP"), field("card", mask="REDACTED"))
+    project.land("customers", TUE, "customer_id,full_name\nC1,Zelda Fitzroy\nC2,The Shop\n")
 
     # Rows that were compared and passed are the last good version, and stay.
     project.land("baskets", TUE, "customer_id,ship_to\nC1,the shop\n")

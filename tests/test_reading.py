@@ -365,7 +365,7 @@ def test_what_values_prove(
 ) -> None:
     profile = lake.read("a.csv", "a;b\n" + "".join(f"{v};{v}\n" for v in values)).profile
     assert proven(profile.signs, {0: "DATE", 1: "NUMERIC"}) == (day_first, decimal_comma)
-    assert proven(profile.signs, {0: "STRING"}) == (None, None)
+    assert proven(profile.signs, {0: "STRING"}) == (day_first, None)
 
 
 @pytest.mark.parametrize("last", ["25/04/2026;1,5;", "25/04/2026;;1,5"])

@@ -34,6 +34,11 @@ def test_a_warehouse_of_format_1_opens_whole_and_goes_on(project):
         "erased",
     ]
 
+    # Its withdrawal holds in an environment that starts from nothing.
+    project.run(PII_ASSETS_ENV="staging")
+    files = "select distinct _source_file from datalake.people"
+    assert project.values(files, PII_ASSETS_ENV="staging") == ["data.csv"]
+
 
 def test_a_newer_format_is_refused_by_name(project):
     restored(project, "format-1.tar.xz")

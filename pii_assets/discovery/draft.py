@@ -15,7 +15,7 @@ from pii_assets.discovery.nesting import wrapped_records
 from pii_assets.discovery.new_columns import new_columns
 from pii_assets.discovery.rehearsal import Rehearsal
 from pii_assets.discovery.survey import RECORDS, Survey, survey
-from pii_assets.gate.conventions import conventions_of
+from pii_assets.gate.conventions import FileConventions
 from pii_assets.modelling.graph import linked_entities
 from pii_assets.phrases import counted
 from pii_assets.reading import NOT_A_RECORD, FileProfile, ReadOptions, UnreadableFile
@@ -39,9 +39,9 @@ class Draft:
         fields = [*(content.get("fields") or []), *(field.keys for field in self.fields)]
         return validated(EntitySchema, self.keys | content | {"fields": fields}, self.base.shown)
 
-    def proven(self) -> tuple[bool | None, bool | None]:
+    def conventions(self) -> FileConventions:
         file = self.profile
-        return conventions_of(self.entity(), file.columns, file.tabular, file.signs)
+        return FileConventions(self.entity(), file.columns, file.tabular, file.signs)
 
 
 def draft_entity(base: EntityFile, file: Path) -> Draft:
@@ -58,6 +58,8 @@ def draft_entity(base: EntityFile, file: Path) -> Draft:
             keys |= _proven(draft)
             draft.keys = {k: value for k, value in keys.items() if value and k not in base.content}
         _rehearse(db, draft)
+    if doubt := draft.conventions().doubt:
+        notes.append(f"Before the run: {doubt}")
     return draft
 
 
@@ -68,7 +70,7 @@ def _add_fields(db: DuckDBPyConnection, draft: Draft, found: Survey, paths: list
     dates, numbers = (proven(signs, dict.fromkeys(signs, kind)) for kind in ("DATE", "NUMERIC"))
     guess = Conventions.of(base.keys, (dates[0], numbers[1]))
     draft.fields = draft_fields(db, found, paths, in_use, guess)
-    if (known := Conventions.of(base.keys, draft.proven())) != guess:
+    if (known := Conventions.of(base.keys, draft.conventions().proven)) != guess:
         draft.fields = draft_fields(db, found, paths, in_use, known)
 
 
@@ -108,7 +110,7 @@ def _set_aside(db: DuckDBPyConnection, base: EntityFile, profile: FileProfile) -
 
 def _proven(draft: Draft) -> dict[str, Any]:
     """A later file may not prove how it writes dates and numbers."""
-    day_first, decimal_comma = draft.proven()
+    day_first, decimal_comma = draft.conventions().proven
     types = {field.keys["field_type"] for field in draft.fields}
     return {
         "date_order": {True: "DMY", False: "MDY", None: None}[day_first],

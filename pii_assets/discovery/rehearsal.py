@@ -8,7 +8,7 @@ from duckdb import DuckDBPyConnection
 from pii_assets.discovery.cells import flattened
 from pii_assets.discovery.field_types import Conventions, FieldType
 from pii_assets.discovery.survey import RECORDS, read_records
-from pii_assets.gate.conventions import conventions_of
+from pii_assets.gate.conventions import FileConventions
 from pii_assets.gate.headers import Match
 from pii_assets.gate.known_values import known_fields
 from pii_assets.gate.same_person import SamePerson
@@ -68,11 +68,9 @@ class Rehearsal(DuckDBWarehouse):
             return
         columns = self._typed(other, profile, "other_records", "raw")
         if {column.name for column in columns}.issuperset(other.primary_key):
-            keys = map(self.quoted, other.primary_key)
-            same = " and ".join(f"own.{key}::varchar = raw.{key}::varchar" for key in keys)
+            keys = [(key, self.quoted(key)) for key in other.primary_key]
             known = known_fields(other, columns, "prod")
-            rows = f"own join raw on {same}"
-            yield from SamePerson(self, rows, _ANY_DAY, known, "own.", "raw.").copies_in(suspects)
+            yield from SamePerson(self, "own", _ANY_DAY, known, "raw", keys).copies_in(suspects)
 
     def _typed(
         self, entity: EntitySchema, profile: FileProfile, records: str, table: str
@@ -90,7 +88,7 @@ class Rehearsal(DuckDBWarehouse):
         """A query for the texts of the fields that the file has, and how each is read from it."""
         places = Match(entity, [tuple(path) for path in profile.columns]).places
         fields = [field for field in entity.fields if places[field.name]]
-        proven = conventions_of(entity, profile.columns, profile.tabular, profile.signs)
+        proven = FileConventions(entity, profile.columns, profile.tabular, profile.signs).proven
         conventions = Conventions.of(entity.model_dump(), proven)
         readings = {
             field.name: conventions.read(f"c{place}", FieldType(field.field_type, field.scale))

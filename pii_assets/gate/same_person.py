@@ -1,6 +1,6 @@
 """Compare each cell with the raw PII values of the person whose row it is."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -16,21 +16,21 @@ _LETTER_OR_DATE = r"\pL|^\d{4}-\d\d-\d\d$"
 
 @dataclass(frozen=True)
 class SamePerson:
-    """`rows` has both a person's suspect and known columns, under the two aliases."""
-
     warehouse: Warehouse
     rows: str
     day: str
     known: Sequence[KnownField]
-    own_alias: str = ""
-    known_alias: str = ""
+    people: str = ""
+    """Where the known columns are, if not in `rows`. A person may have several rows there."""
+    keys: Sequence[tuple[str, str]] = ()
+    """What joins the two: a column's name in `rows`, and SQL on `people`."""
 
     def copies_in(self, suspects: Sequence[Column]) -> Iterator[Finding]:
         if suspects and self.known and (doubtful := self._worth_comparing(suspects)):
             yield from self._compare(doubtful)
 
-    def _worth_comparing(self, suspects: Sequence[Column]) -> list[Column]:
-        """The columns that would leak if all their cells that may match did.
+    def _worth_comparing(self, suspects: Sequence[Column]) -> dict[Column, dict[date, int]]:
+        """The columns that would leak if all cells that may match did, with their cells by day.
 
         A row's texts are searched as one, which is far quicker than comparing each pair.
         """
@@ -50,11 +50,11 @@ class SamePerson:
                 f"(shows_text and text_{i} is not null) or {has('numbers', f'number_{i}')}"
                 for i in places
             ),
-            *(f"text_{i} is not null or number_{i} is not null" for i in places),
+            *(f"is_first and (text_{i} is not null or number_{i} is not null)" for i in places),
         ]
         days = warehouse.rows(
             f"""
-            select {", ".join(map(warehouse.sql["count_if"], tests))}
+            select scan_day, {", ".join(map(warehouse.sql["count_if"], tests))}
             from (
                 select *, {shows_text} as shows_text, if(has_number, [{numbers}], null) as numbers
                 from (select *, {texts} as texts from ({self._forms(suspects)}))
@@ -62,36 +62,44 @@ class SamePerson:
             group by scan_day
             """
         )
-        return [
-            column
+        return {
+            column: {day: counts[len(suspects) + place] for day, *counts in days}
             for place, column in enumerate(suspects)
-            if any(is_leak(counts[place], counts[len(suspects) + place]) for counts in days)
-        ]
+            if any(is_leak(counts[place], counts[len(suspects) + place]) for _, *counts in days)
+        }
 
-    def _compare(self, suspects: Sequence[Column]) -> Iterator[Finding]:
-        cells = ", ".join(f"(text_{i}, number_{i}) as '{i}'" for i in range(len(suspects)))
+    def _compare(self, cells: dict[Column, dict[date, int]]) -> Iterator[Finding]:
+        suspects = list(cells)
+        pairs = ", ".join(f"(text_{i}, number_{i}) as '{i}'" for i in range(len(suspects)))
         tests = " ".join(
             f"when {self._repeats(field, known)} then {number}"
             for number, (field, known) in enumerate(self._known_forms())
         )
-        counts: dict[tuple[date, int], dict[int | None, int]] = defaultdict(dict)
-        for day, place, repeated, number in self.warehouse.rows(
+        matches: dict[tuple[date, Column], Counter[int]] = defaultdict(Counter)
+        for day, place, field, number in self.warehouse.rows(
             f"""
-            select scan_day, place, case {tests} end as repeated, count(*)
-            from ({self._forms(suspects)})
-            unpivot include nulls ((cell_text, cell_number) for place in ({cells}))
-            where cell_text is not null or cell_number is not null
+            select scan_day, place, repeated, count(*)
+            from (
+                select scan_day, place, min(repeated) as repeated
+                from (
+                    select scan_day, place, own_row, case {tests} end as repeated
+                    from ({self._forms(suspects)})
+                    unpivot include nulls ((cell_text, cell_number) for place in ({pairs}))
+                )
+                where repeated is not null
+                group by scan_day, place, own_row
+            )
             group by 1, 2, 3
+            order by 3
             """
         ):
-            counts[day, int(place)][repeated] = number
-        for (day, place), by_field in counts.items():
+            matches[day, suspects[int(place)]][field] = number
+        for (day, column), by_field in matches.items():
             # A column may mix several fields' values. The commonest names the finding.
-            if found := sorted((n, i) for i, n in by_field.items() if i is not None):
-                matches, total = sum(n for n, _ in found), sum(by_field.values())
-                yield from self.known[found[-1][1]].finding(
-                    day, suspects[place].name, matches, total
-                )
+            [(field, _)] = by_field.most_common(1)
+            yield from self.known[field].finding(
+                day, column.name, by_field.total(), cells[column][day]
+            )
 
     def _repeats(self, field: KnownField, known: Forms) -> str:
         warehouse, tells = self.warehouse, field.tells(known.text)
@@ -110,16 +118,35 @@ class SamePerson:
         for place, field in enumerate(self.known):
             yield field, Forms(f"known_text_{place}", f"known_number_{place}")
 
+    def _pairs(self) -> tuple[str, str, str]:
+        """Each own row with each row of its person: the relation, the known columns' alias, and
+        SQL that holds for one pair of each own row."""
+        own = f"(select *, row_number() over () as _own_row from {self.rows}) as own"
+        if not self.people:
+            return own, "own.", "true"
+        quoted, text = self.warehouse.quoted, self.warehouse.sql["text"]
+        # A token reads the key's table, which BigQuery does not allow in a join's condition.
+        keys = {f"_key_{place}": pair for place, pair in enumerate(self.keys)}
+        values = ", ".join(f"{text(value)} as {key}" for key, (_, value) in keys.items())
+        same = " and ".join(
+            f"{text('own.' + quoted(n))} = raw.{key}" for key, (n, _) in keys.items()
+        )
+        raw = (
+            f"(select *, row_number() over (partition by {', '.join(keys)}) as _version "
+            f"from (select *, {values} from {self.people})) as raw"
+        )
+        return f"{own} join {raw} on {same}", "raw.", "raw._version = 1"
+
     def _forms(self, suspects: Sequence[Column]) -> str:
-        items, known_items = [f"{self.day} as scan_day"], []
+        pairs, known_alias, is_first = self._pairs()
+        items = [f"{self.day} as scan_day", "own._own_row as own_row", f"{is_first} as is_first"]
+        known_items = []
         for place, column in enumerate(suspects):
-            text, number = forms_of(self.warehouse, column, self.own_alias)
+            text, number = forms_of(self.warehouse, column, "own.")
             items += [f"{text} as text_{place}", f"{number} as number_{place}"]
         for place, (field, names) in enumerate(self._known_forms()):
             raw = Column(f"raw_{place}", field.column.type)
-            items.append(
-                f"{self.known_alias}{self.warehouse.quoted(field.column.name)} as {raw.name}"
-            )
+            items.append(f"{known_alias}{self.warehouse.quoted(field.column.name)} as {raw.name}")
             text, number = forms_of(self.warehouse, raw)
             # Reading a raw value as a number is slow, and of no use in a row that shows no number.
             known_items += [
@@ -127,6 +154,6 @@ class SamePerson:
                 f"if(has_number, {number}, null) as {names.number}",
             ]
         numbers = ", ".join(f"number_{place}" for place in range(len(suspects)))
-        select = f"select {', '.join(items)} from {self.rows}"
+        select = f"select {', '.join(items)} from {pairs}"
         select = f"select *, coalesce({numbers}, null) is not null as has_number from ({select})"
         return f"select *, {', '.join(known_items)} from ({select})"

@@ -75,11 +75,12 @@ class Graph:
         return found
 
     def of_entities(self, names: Iterable[str]) -> set[TableId]:
-        """These entities' tables and all that are built from them."""
+        """These entities' tables, and all that are built from them or compared with them."""
         if unknown := set(names) - set(self.project.entities):
             known = ", ".join(self.project.entities) or "none yet"
             raise UsageError(f"There is no entity {min(unknown)}. This project has: {known}.")
-        return self.downstream(TableId(LAKE, name) for name in names)
+        own = self.downstream(TableId(LAKE, name) for name in names)
+        return own | self.downstream(t.id for t in self if not own.isdisjoint(t.compared_with))
 
     def upstream(self, table: TableId) -> list[Table]:
         """All that a table is built from."""

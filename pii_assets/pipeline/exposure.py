@@ -4,13 +4,12 @@ This does not wait for those days to be built again, since they may be blocked o
 """
 
 import logging
-from dataclasses import replace
 
 from pii_assets.modelling.facts import READABLE, ColumnFacts
 from pii_assets.modelling.graph import Table
-from pii_assets.pipeline.retraction import remove_days
+from pii_assets.pipeline.retraction import blank_columns
 from pii_assets.pipeline.state import State
-from pii_assets.warehouse.tables import EXPORT, OPEN_LAYERS, PII, POOL, TableId
+from pii_assets.warehouse.tables import OPEN_LAYERS, PII, POOL, TableId
 
 log = logging.getLogger("pii_assets")
 Origin = tuple[str, str, str]
@@ -67,11 +66,5 @@ def _allowed_kinds(state: State, table: TableId) -> set[str] | None:
 
 def _blank(state: State, table: TableId, exposed: list[str]) -> None:
     log.warning("Taking %s out of the days that %s has published.", ", ".join(exposed), table)
-    warehouse, export = state.warehouse, TableId(EXPORT, table.name)
-    remove_days(state, export, list(state.ledger.latest[export]), "A column of it was taken back.")
-    # Its days are due from now on, even if the change is undone.
-    state.ledger.record([replace(e, version="") for e in state.ledger.latest[table].values()])
-    if blanks := [column for column in warehouse.columns(table) if column.name in exposed]:
-        nulls = ", ".join(f"{warehouse.quoted(column.name)} = null" for column in blanks)
-        warehouse.execute(f"update {warehouse.name_of(table)} set {nulls} where true")
+    blank_columns(state, table, exposed, list(state.ledger.latest[table]))
     state.store_facts(table, [c for c in state.stored_facts(table) if c.name not in exposed])

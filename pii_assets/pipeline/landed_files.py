@@ -8,7 +8,7 @@ from datetime import UTC, date, datetime
 from pii_assets import reading
 from pii_assets.errors import PiiAssetsError
 from pii_assets.fingerprint import fingerprint
-from pii_assets.gate.conventions import conventions_of
+from pii_assets.gate.conventions import FileConventions
 from pii_assets.gate.records import UNREADABLE
 from pii_assets.modelling.graph import Table
 from pii_assets.pipeline.deliveries import Delivery, LoadedFile
@@ -54,7 +54,9 @@ class LandedFiles:
     def version(self, day: date) -> str:
         name = self._entity.entity_name
         wanted = self._state.deliveries.on(name, day).wanted(self._state.landing[name].get(day, []))
-        return fingerprint(day, sorted(wanted.items()), self._read_with, self._typed)
+        return fingerprint(
+            day, sorted(wanted.items()), self._read_with, self._typed, self._entity.decimal_mark
+        )
 
     def load(self, versions: dict[date, str], admit: Admit) -> None:
         state, name = self._state, self._entity.entity_name
@@ -86,15 +88,17 @@ class LandedFiles:
         for checksum, name in before.wanted(landed).items():
             old = before.loaded.get(checksum)
             is_current = old and old.read_with == self._read_with and old.signs is not None
-            if old and old.name == name and (is_current or name not in by_name):
-                loaded[checksum] = old
-                continue
-            arrival += 1
             try:
-                loaded[checksum] = self._read_file(day, by_name[name], old, arrival)
+                if old and old.name == name and (is_current or name not in by_name):
+                    loaded[checksum] = old
+                else:
+                    arrival += 1
+                    loaded[checksum] = self._read_file(day, by_name[name], old, arrival)
+                if doubt := self._conventions(loaded[checksum]).doubt:
+                    raise PiiAssetsError(doubt)
             except PiiAssetsError as error:
                 shown = redact_path(name)
-                hint = f" (SHA-256 {checksum[:8]}...)" * (shown != name)
+                hint = f" (SHA-256 {checksum[:8]}...)" if shown != name else ""
                 problems.append(f"{self._folder}/{day}/{shown}{hint}: {error}")
         if problems:
             del self._new_files[accepted:]
@@ -120,17 +124,19 @@ class LandedFiles:
             signs=profile.signs,
         )
         marks = (loaded.ingested_at, day, file.name, loaded.arrival)
-        self._new_files.append((self._files_read, *marks, *self._conventions(loaded)))
+        self._new_files.append((self._files_read, *marks, *self._conventions(loaded).proven))
         return loaded
 
-    def _conventions(self, file: LoadedFile) -> tuple[bool | None, bool | None]:
-        return conventions_of(self._entity, file.columns, file.tabular, file.signs or {})
+    def _conventions(self, file: LoadedFile) -> FileConventions:
+        return FileConventions(self._entity, file.columns, file.tabular, file.signs or {})
 
     def _proven_anew(self, day: date, file: LoadedFile) -> str:
         """For rows that stay in the lake, under an entity that may have changed since they came."""
         warehouse = self._state.warehouse
         kind = warehouse.sql["types"]["BOOLEAN"]
-        order, mark = (f"cast({json.dumps(value)} as {kind})" for value in self._conventions(file))
+        order, mark = (
+            f"cast({json.dumps(value)} as {kind})" for value in self._conventions(file).proven
+        )
         return (
             f"update {warehouse.name_of(self._table.id)} "
             f"set _day_first = {order}, _decimal_comma = {mark} "

@@ -12,8 +12,7 @@ from pii_assets.modelling.graph import linked_entities
 from pii_assets.phrases import counted
 from pii_assets.pipeline.ledger import Evidence
 from pii_assets.pipeline.people import RawRows
-from pii_assets.pipeline.plan import Inputs
-from pii_assets.pipeline.retraction import built_from, remove_days
+from pii_assets.pipeline.second_look import blank_published_leaks
 from pii_assets.pipeline.stage import Stage, Verdict
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.warehouse.tables import PII, POOL, Column, TableId
@@ -49,16 +48,10 @@ class MaskedStage(Stage):
                 Check.of("unique_keys", [twins] if rows != keys else []),
             ]
             verdicts[day] = Verdict(rows, Evidence(rows_in=arrived, kept=rows, checks=checks))
-        self._take_back([day for day in self.days if verdicts[day].evidence.is_blocked])
+        allowed = {(column.name, kind) for column in self.facts for kind in column.allow}
+        blocking = [found for found in findings if (found.column, found.kind) not in allowed]
+        blank_published_leaks(self.state, self.entity, blocking)
         return verdicts
-
-    def _take_back(self, blocked: Sequence[date]) -> None:
-        """Rows that passed before their people's file came are no good version once they fail."""
-        state, table = self.state, self.table.id
-        if days := set(filter(Inputs(state, self.table).would_repeat, blocked)):
-            failed = {table: days}
-            for other, its_days in reversed((failed | built_from(state, failed)).items()):
-                remove_days(state, other, its_days, f"Rows of {table} have failed the gate.")
 
     def _rows_and_keys(self) -> dict[date, tuple[int, int]]:
         key = [] if self.entity.array else self.entity.published_key
@@ -85,7 +78,9 @@ class MaskedStage(Stage):
             people = RawRows(self.state, other)
             for day in self.days:
                 of_day = self.warehouse.days_of(self._raw, [day])
-                found += people.copies_by_key(of_day, day, suspects, other.primary_key, False)
+                found += people.copies_by_key(
+                    of_day, day, suspects, other.primary_key, is_masked=False
+                )
         for finding in found:
             yield finding._replace(column=entity.published_name(finding.column) or finding.column)
 

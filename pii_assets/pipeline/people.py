@@ -41,25 +41,28 @@ class RawRows:
         """The day's rows or, where it had no file, those of the last day that had one."""
         return rows_for(self._state, self._days, day)
 
-    def _keys(self, is_masked: bool) -> Iterator[str]:
-        """A token reads the key's table, which BigQuery does not allow in a join's condition."""
-        quoted, text = self._warehouse.quoted, self._warehouse.sql["text"]
-        for place, field in enumerate(self._entity.primary_key):
-            value = quoted(field)
-            if is_masked and (treatment := self._entity.treatments.get(field)):
-                value = getattr(self._warehouse.macros, treatment.macro)(value)
-            yield f"{text(value)} as _key_{place}"
-
     def copies_by_key(
-        self, rows: str, day: date, suspects: Sequence[Column], key: Sequence[str], is_masked: bool
+        self,
+        rows: str,
+        day: date,
+        suspects: Sequence[Column],
+        key: Sequence[str],
+        *,
+        is_masked: bool,
     ) -> Iterator[Finding]:
         """`key` names the columns of `rows` that hold the entity's key, raw or masked."""
-        own = (self._warehouse.sql["text"](f"own.{self._warehouse.quoted(name)}") for name in key)
-        same_person = " and ".join(f"{text} = raw._key_{place}" for place, text in enumerate(own))
-        raw = f"(select *, {', '.join(self._keys(is_masked))} from {self._up_to(day)})"
-        joined = f"{rows} as own join {raw} as raw on {same_person}"
-        person = SamePerson(self._warehouse, joined, f"date '{day}'", self.fields, "own.", "raw.")
+        values = [self._key_value(field, is_masked) for field in self._entity.primary_key]
+        keys = list(zip(key, values, strict=True))
+        person = SamePerson(
+            self._warehouse, rows, f"date '{day}'", self.fields, self._up_to(day), keys
+        )
         return person.copies_in(suspects)
+
+    def _key_value(self, field: str, is_masked: bool) -> str:
+        value = self._warehouse.quoted(field)
+        if is_masked and (treatment := self._entity.treatments.get(field)):
+            return str(getattr(self._warehouse.macros, treatment.macro)(value))
+        return value
 
     def copies_of_field(
         self, rows: str, day: date, suspect: Column, name: str

@@ -87,15 +87,8 @@ class Inputs:
     def version(self, day: date) -> str:
         if self._source:
             return self._source.version(day)
-        inputs = [source.version(day) for source in self.each]
-        of_rows = fingerprint(self._table.definition, self._state.key_fingerprint, day, inputs)
-        compared = [other.version(day) for other in self._compared]
-        return f"{of_rows}-{fingerprint(compared)}" if any(compared) else of_rows
-
-    def would_repeat(self, day: date) -> bool:
-        """Whether building the day gives the rows that are published already."""
-        entry = self._state.ledger.published[self._table.id].get(day)
-        return entry is not None and entry.version.split("-")[0] == self.version(day).split("-")[0]
+        inputs = [source.version(day) for source in (*self.each, *self._compared)]
+        return fingerprint(self._table.definition, self._state.key_fingerprint, day, inputs)
 
     def awaiting(self, days: Collection[date], planned: Days) -> set[date]:
         """Those of `days` that are built from, or compared with, one of the planned days."""

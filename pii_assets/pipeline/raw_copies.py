@@ -34,7 +34,9 @@ def raw_copies(
         key, is_masked = _key_of(source.entity, facts)
         for day in days:
             if key:
-                yield from people.copies_by_key(rows_of([day]), day, columns, key, is_masked)
+                yield from people.copies_by_key(
+                    rows_of([day]), day, columns, key, is_masked=is_masked
+                )
             for suspect, column in zip(suspects, columns, strict=True):
                 for layer, entity, field in suspect.origins:
                     if (layer, entity) == source.id:

@@ -1,6 +1,7 @@
 """Take back what is published but must not be seen any longer."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from datetime import date
 
 from pii_assets.pipeline.export_folder import take_back
@@ -40,6 +41,22 @@ def remove_days(state: State, table: TableId, days: Collection[date], why: str) 
     state.start(table, list(days))
     delete_days(state, table, days)
     state.ledger.record([state.entry(table, day, "removed", Evidence(message=why)) for day in days])
+
+
+def blank_columns(
+    state: State, table: TableId, names: Collection[str], days: Collection[date]
+) -> None:
+    """Empty some columns on these days, and take back their exports."""
+    warehouse, latest, export = state.warehouse, state.ledger.latest, TableId(EXPORT, table.name)
+    remove_days(state, export, latest[export].keys() & set(days), "A column of it was taken back.")
+    # The days are due from now on, even if the cause goes away.
+    state.ledger.record([replace(latest[table][day], version="") for day in days])
+    blanks = [warehouse.quoted(c.name) for c in warehouse.columns(table) if c.name in names]
+    if blanks and days:
+        nulls = ", ".join(f"{name} = null" for name in blanks)
+        warehouse.execute(
+            f"update {warehouse.name_of(table)} set {nulls} where {warehouse.on_days(days)}"
+        )
 
 
 def delete_days(state: State, table: TableId, days: Collection[date]) -> None:

@@ -54,6 +54,13 @@ def outstanding_withdrawals(state: State) -> list[tuple[str, date, str]]:
 
 
 def finish_withdrawals(state: State) -> None:
+    for entity in state.project.entities:
+        # Version 0.1 kept them in the warehouse alone.
+        stored = {
+            (d, c) for d, of_day in state.deliveries.of(entity).items() for c in of_day.withdrawn
+        }
+        for day, checksum in stored - withdrawn_of(state.project, entity):
+            list_as_withdrawn(state.project, entity, day, checksum)
     for entity, day, checksum in outstanding_withdrawals(state):
         log.info("Taking a withdrawn file out of %s, %s", entity, day)
         _take_out(state, entity, day, checksum)

@@ -63,7 +63,23 @@ def proven(signs: Signs, types: Mapping[int, str]) -> tuple[bool | None, bool | 
     }
     comma = bool(seen & _COMMAS)
     point = bool(seen & _POINTS) or (comma and "typed_point" in seen)
-    return _verdict("day_first" in seen, "month_first" in seen), _verdict(comma, point)
+    # A date is a date in any column, while `1,2` may be a list.
+    orders = seen & _ORDERS or {sign for of_column in signs.values() for sign in of_column}
+    return _verdict("day_first" in orders, "month_first" in orders), _verdict(comma, point)
+
+
+def open_to_doubt(signs: Signs, types: Mapping[int, str]) -> list[int]:
+    """The columns whose `1.234` could be either, since some column hints at a decimal comma."""
+    has_hint = any(_COMMAS.intersection(of_column) for of_column in signs.values())
+    if not has_hint or proven(signs, types)[1] is not None:
+        return []
+    return [
+        place
+        for place, field_type in types.items()
+        if field_type in ("NUMERIC", "FLOAT")
+        and "open_point" in signs.get(place, ())
+        and _POINTS.isdisjoint(signs[place])
+    ]
 
 
 def _verdict(yes: bool, no: bool) -> bool | None:
