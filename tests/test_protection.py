@@ -163,3 +163,10 @@ def test_the_verdict_does_not_depend_on_which_file_came_first(project):
         "the depot",
         "the shop",
     ]
+
+    # A blocked day of the people makes nothing else due.
+    project.land("baskets", TUE, "customer_id,ship_to\nC1,the shop\n")
+    project.land("customers", MON, '[{"customer_id": ', "cut.json")
+    project.land("customers", TUE, '[{"customer_id": ', "cut.json")
+    project.run(status=1)
+    assert "due" not in project.cli("status", status=1).stdout

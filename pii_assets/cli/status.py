@@ -20,7 +20,7 @@ def status() -> None:
     show_progress()
     dbt = Dbt(Project.at("."))
     with opened(dbt) as state:
-        due, ledger = planned_days(state, Request()), state.ledger
+        due, ledger = planned_days(state, Request(retry=False)), state.ledger
         is_unfinished = is_erasure_due(state) or outstanding_withdrawals(state)
         left = leftovers(state)
     rows = []
@@ -31,7 +31,7 @@ def status() -> None:
         good = [day for day, entry in latest.items() if entry.status == "published"] or published
         last = published[max(good)] if good else None
         counts = {name: sum(entry.status == name for entry in unwell) for name in UNWELL}
-        counts["due"] = len(due.get(table.id, set()) - {entry.day for entry in unwell})
+        counts["due"] = len(due.get(table.id, ()))
         notes = [f"{name} on {counted(number, 'day')}" for name, number in counts.items() if number]
         # An old day's warning has been seen or no longer matters; the newest day's still does.
         warned = [last] if last and last.problems and last == latest[last.day] else []

@@ -10,6 +10,7 @@ from pii_assets.errors import UsageError
 from pii_assets.fingerprint import fingerprint
 from pii_assets.modelling.graph import Reach, Table
 from pii_assets.pipeline.landing import is_arriving, today
+from pii_assets.pipeline.ledger import UNWELL
 from pii_assets.pipeline.sources import source_of
 from pii_assets.pipeline.state import State
 from pii_assets.warehouse.tables import LAKE, PII, TableId
@@ -26,6 +27,8 @@ class Request:
     """Every entity should have had a file on this day."""
     only_settled: bool = False
     """Leave the days whose files are still coming in for a later run."""
+    retry: bool = True
+    """Take up the days that are blocked, failed or held, and whatever would follow from them."""
 
 
 def days_between(first: date, last: date) -> list[date]:
@@ -154,6 +157,8 @@ def planned_days(state: State, request: Request) -> Days:
         if table.id.layer == LAKE and request.only_settled:
             landed = state.landing[table.id.name]
             days -= {day for day, files in landed.items() if is_arriving(state.project, files)}
+        if not request.retry:
+            days -= {day for day, e in state.ledger.latest[table.id].items() if e.status in UNWELL}
         planned[table.id] = inputs.awaiting(days, planned) | {
             day for day in days if not state.ledger.is_current(table.id, day, inputs.version(day))
         }
