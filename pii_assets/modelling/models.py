@@ -1,5 +1,6 @@
 """The text of the dbt models that an entity stands for."""
 
+import re
 from collections import defaultdict
 from functools import cache
 from typing import Any
@@ -11,6 +12,8 @@ from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.field import SchemaField
 from pii_assets.schema.paths import steps_of
 from pii_assets.schema.treatment import NUMBER_PATTERNS, TIERS, PublishedColumn, Treatment
+
+_PASSWORD = re.compile("pass|pwd|kennwort|contrase", re.IGNORECASE)
 
 
 @cache
@@ -119,5 +122,8 @@ def _scrub(entity: EntitySchema, field: SchemaField, kind: str) -> str:
 def _is_identifier(field: SchemaField, treatment: Treatment) -> bool:
     """Emails and IP addresses are left to their patterns, and an amount identifies nobody."""
     if treatment.mask == "SCRUB" or treatment.kind in ("EMAIL", "IP", "FINANCIAL"):
+        return False
+    # A password is one person's. A religion is shared, and its label would give it away.
+    if treatment.kind == "SENSITIVE" and not _PASSWORD.search(field.name):
         return False
     return treatment.kind == "DOB" or field.field_type in ("STRING", "INTEGER")

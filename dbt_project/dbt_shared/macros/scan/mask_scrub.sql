@@ -19,7 +19,7 @@
         {%- set own = pii.pii_identifiers(text, identifiers) -%}
         {%- set guard = sql.matches(text, pii.sql_literal(patterns.suspect ~ '|' ~ own.signs)) ~ own.or_verbatim -%}
         {%- set has_signs = sql.matches(text, pii.sql_literal('(?i)' ~ own.signs)) ~ own.or_verbatim -%}
-        {%- set replaced = choice(has_signs, pii.pii_without_identifiers(scrubbed, own), scrubbed) -%}
+        {%- set replaced = choice(has_signs, pii.pii_without_identifiers(scrubbed, own), labelled) -%}
         {%- set scrubbed = choice(guard ~ has_name, replaced, text) -%}
     {%- endif -%}
     {#- Digits with no word beside them are a value of the column's kind that no pattern knows. -#}

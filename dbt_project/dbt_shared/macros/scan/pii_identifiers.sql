@@ -1,13 +1,11 @@
-{#- SQL for finding a row's own identifiers in its text, in any case and however they are grouped.
-
-    Nearly every row is dismissed by `signs`, a pattern that joins the scan's own at no cost, and by
-    a plain search for the other values. The rest have their text `squashed` and searched for the pieces. -#}
+{#- SQL for a row's own identifiers: their `parts` by kind, and the quick tests that dismiss most rows.
+    `signs` is a pattern that joins the scan's own at no cost; `or_verbatim` finds what shows no sign. -#}
 {% macro pii_identifiers(text, identifiers) %}
     {% set pii = dbt_shared | default(context) %}
-    {% set sql = pii.sql_dialect() %}
+    {% set sql, lists = pii.sql_dialect(), pii.scan_dialect() %}
     {% set squashed = "replace(replace(replace(replace(lower({0}), ' ', ''), '-', ''), '.', ''), '/', '')".format %}
-    {% set parts = "split(" ~ squashed("replace({0}, chr(10), ',')") ~ ", ',')" %}
-    {% set values, by_kind, verbatim = [], {}, [] %}
+    {% set parts = "split(replace({0}, chr(10), ','), ',')".format %}
+    {% set values, verbatim = {}, [] %}
     {% for column, kind in identifiers.items() %}
         {% set value = sql.text(column) %}
         {% if kind == 'PHONE' %}
@@ -18,14 +16,20 @@
                 value, 'substr(%s, 6, 2)' % value, 'substr(%s, 9, 2)' % value
             ) %}
         {% elif kind != 'SSN' %}
-            {% do verbatim.append(' or ' ~ sql.contains(text, value)) %}
+            {#- Splitting is slow, and most values are one part. -#}
+            {% do verbatim.append(' or case when %s or %s then %s else %s end' % (
+                sql.contains(value, "','"),
+                sql.contains(value, 'chr(10)'),
+                lists.any(parts(value), 'pii_part', sql.contains(text, 'trim(pii_part)')),
+                sql.contains(text, value),
+            )) %}
             {% set value = 'left(%s, 200)' % value %}
         {% endif %}
-        {% do values.append("coalesce(%s, '')" % value) %}
-        {% do by_kind.setdefault(kind, []).append(values[-1]) %}
+        {% do values.setdefault(kind, []).append("coalesce(%s, '')" % value) %}
     {% endfor %}
-    {% for kind, of_kind in by_kind.items() %}
-        {% do by_kind.update({kind: parts.format(of_kind | join(" || ',' || "))}) %}
+    {% set by_kind = {} %}
+    {% for kind in values %}
+        {% do by_kind.update({kind: parts(values[kind] | join(" || ',' || "))}) %}
     {% endfor %}
     {#- Six digits, a code of letters and digits, or a street; none of them before an `@`. -#}
     {% set signs = '(?:(?:\\d(?:[ ./-]{0,2}\\d){5}|[a-z]\\d|\\d[a-z])[a-z0-9]*|str|stra(?:\u00df|ss)e|weg|platz|(?:^|[^a-z])(?:%s))(?:$|[^a-z0-9@])'
@@ -34,7 +38,7 @@
         'signs': signs,
         'or_verbatim': verbatim | join,
         'squashed': squashed,
-        'all_pieces': parts.format(values | join(" || ',' || ")),
-        'pieces': by_kind,
+        'parts': by_kind,
+        'squashed_parts': parts(squashed(values.values() | sum(start=[]) | join(" || ',' || "))),
     }) }}
 {% endmacro %}
