@@ -12,6 +12,22 @@ OVERCOUNTS = {
     "by_shop": (COUNT("shop", "ref('orders')"), "email_hash"),
     "by_shop_again": (COUNT("shop", "ref('order_copies')"), "buyer"),
 }
+# Five rows of each entity, whose key is its first field. `#` is the row's number.
+PEOPLE = {
+    "employees": {"emp_no": "E#", "email": "e#@example.com", "manager_email": "m@example.com"},
+    "crew": {"crew_no": "E#", "email": "e#@example.com", "phone": "415-555-0134"},
+    "users": {"username": "u#", "email": "family@example.com"},
+    "staff": {"badge": "B#", "phone": "415-555-0134"},
+    "pupils": {"roll_no": "R#", "teacher_email": "t@example.com"},
+}
+ONE_PERSON = {
+    "sales": {"sale_id": "S#", "buyer_email": "a@example.com"},
+    "gifts": {"gift_id": "G#", "email": "a@example.com", "recipient_email": "r#@example.com"},
+    "wallets": {"account_number": "3192681#", "email": "a@example.com"},
+    "claims": {"claim_id": "K#", "ssn": "123-45-6789", "email": "e#@example.com"},
+    "patients": {"visit_id": "V#", "email": "a@example.com", "phone": ""},
+    "teacher_hours": {"hour_id": "H#", "teacher_email": "t@example.com"},
+}
 
 
 def expression(sql, target):
@@ -27,13 +43,16 @@ def built(shared_project):
         *("ssn", "passport", "street", field("notes", mask="SCRUB")),
         field("tax_ref", pii_type="SSN", mask="SCRUB"),
         field("who", path="name"),
+        *("diagnosis", "pwd"),
     )
     project.land(
         "tickets",
         MON,
-        "customer_name,password,account_number,ssn,passport,street,notes,tax_ref,name\n"
+        "customer_name,password,account_number,ssn,passport,street,notes,tax_ref,name,"
+        "diagnosis,pwd\n"
         "Ann Lee,hunter2,31926819,123-45-6789,C01X00T47,12 Oak Street,"
-        "Ann of 12 OAK street gave 123456789 and c01x00t47 for 3192 6819,987654321,Zelda\n",
+        "Ann of 12 OAK street gave 123456789 and c01x00t47 for 3192 6819 (type 2; s3cret),"
+        "987654321,Zelda,Type 2,s3cret\n",
     )
 
     project.entity("customers", "customer_id", "email", "region", primary_key=["customer_id"])
@@ -79,6 +98,12 @@ def built(shared_project):
             f"select min({name}) as least, count(distinct email_hash) as group_size, AUDIT "
             "from {{ ref('orders') }}",
         )
+    for name, row in (PEOPLE | ONE_PERSON).items():
+        fields = [field(f, mask="TOKEN") if f in ("phone", "ssn") else f for f in row]
+        project.entity(name, *fields, primary_key=[*row][:1])
+        rows = "".join(",".join(row.values()).replace("#", str(n)) + "\n" for n in range(5))
+        project.land(name, MON, ",".join(row) + "\n" + rows)
+        project.model(f"datamarts/all_{name}", COUNT("'all' as everyone", f"ref('{name}')"))
     project.output = project.run(status=1).output
     return project
 
@@ -97,7 +122,7 @@ def test_scrub_hides_a_field_that_is_pii_throughout(built):
 
 def test_scrub_replaces_the_rows_own_identifiers(built):
     assert built.values("select notes from datapool.tickets") == [
-        "[NAME] of [ADDRESS] gave [SSN] and [ID] for [ACCOUNT]"
+        "[NAME] of [ADDRESS] gave [SSN] and [ID] for [ACCOUNT] (type 2; [SENSITIVE])"
     ]
 
 
@@ -116,6 +141,16 @@ def test_people_with_a_row_each_are_a_group(built):
         (MON, 5),
         (TUE, 5),
     ]
+
+
+@pytest.mark.parametrize("name", PEOPLE)
+def test_people_who_share_a_token_are_a_group(built, name):
+    assert built.values(f"select group_size from datamarts.all_{name}") == [5]
+
+
+@pytest.mark.parametrize("name", ONE_PERSON)
+def test_another_column_does_not_make_one_person_a_group(built, name):
+    assert "`group_size` counts rows" in problem(built, f"datamarts.all_{name}")
 
 
 def test_an_expression_sees_one_day(built):
