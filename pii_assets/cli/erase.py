@@ -35,7 +35,7 @@ def erase(field: str, value: str | None, *, yes: bool, dry_run: bool, lift: bool
         with opened(dbt, write=True) as state:
             plan = commands.preview(state, field, values)
         _print_changes(plan)
-        print(f"{plan.matches}." + " The value is kept out all the same." * (not plan.people))
+        print(f"{plan.matches}.{'' if plan.people else ' The value is kept out all the same.'}")
         for note in plan.notes:
             print(note)
     if dry_run:

@@ -52,4 +52,5 @@ def print_problems(entries: Iterable[Entry]) -> None:
             days[entry.status in ("held", "waiting"), entry.table, problem].append(entry.day)
     # Causes come before what they hold up.
     for (is_held, table, problem), of_problem in sorted(days.items(), key=lambda item: item[0][0]):
-        print("\n" * (not is_held) + f"{table} {span_of(sorted(of_problem))}: {problem}")
+        gap = "" if is_held else "\n"
+        print(f"{gap}{table} {span_of(sorted(of_problem))}: {problem}")
