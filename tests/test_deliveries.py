@@ -294,5 +294,9 @@ def test_twins_are_found_among_many_rows(project):
     project.entity("many", "id", "n INTEGER", primary_key=["id"])
     file = project.land("many", MON, "")
     duckdb.sql("select i % 299000 as id, i as n from range(300000) t(i)").write_csv(str(file))
-    project.run()
+    # These two differ as they are delivered, and have one token.
+    project.entity("alike", field("login", mask="TOKEN"), primary_key=["login"])
+    project.land("alike", MON, "login\nΟΣ\nος\n")
+    output = project.run(status=1).stdout
     assert project.rows("select count(*), min(n) from datapool.many") == [(299_000, 1000)]
+    assert "unique_keys blocked: Once masked, login is repeated in 1 row" in output

@@ -56,12 +56,19 @@ class MaskedStage(Stage):
     def _rows_and_keys(self) -> dict[date, tuple[int, int]]:
         key = [] if self.entity.array else self.entity.published_key
         groups = ", ".join(["ingest_date", *map(self.warehouse.quoted, key)])
-        per_key = f"select ingest_date, count(*) as n from {self.candidate} group by {groups}"
-        distinct = "count(*)" if key else "sum(n)"
-        rows = self.warehouse.rows(
-            f"select ingest_date, sum(n), {distinct} from ({per_key}) group by ingest_date"
-        )
+        if key and self._may_repeat(groups):
+            per_key = f"select ingest_date, count(*) as n from {self.candidate} group by {groups}"
+            counts = f"sum(n), count(*) from ({per_key})"
+        else:
+            counts = f"count(*), count(*) from {self.candidate}"
+        rows = self.warehouse.rows(f"select ingest_date, {counts} group by ingest_date")
         return {day: (total, keys) for day, total, keys in rows}
+
+    def _may_repeat(self, columns: str) -> bool:
+        """By their digests, which is quicker than counting each key."""
+        dialect = self.warehouse.macros.lake_dialect()
+        repeated = dialect["repeated"](dialect["digest"](columns), self.candidate)
+        return self.warehouse.rows(f"select count(*) from ({repeated})") != [(0,)]
 
     def _copies_of_raw_values(self) -> Iterator[Finding]:
         """Unmasked fields pass through unchanged, so they are compared where the raw ones are."""

@@ -42,8 +42,10 @@ def connect(
 
 def write_file(db: duckdb.DuckDBPyConnection, select: str, path: Path) -> None:
     """Parquet or CSV, by the file's suffix."""
+    # Gives up early on a dictionary of ids or tokens, but has room for all four-digit endings.
+    options = "(dictionary_size_limit 12000)" if path.suffix == ".parquet" else ""
     with guarded():
-        db.execute(f"copy ({select}) to {macros_for('duckdb').sql_literal(str(path))}")
+        db.execute(f"copy ({select}) to {macros_for('duckdb').sql_literal(str(path))} {options}")
 
 
 @contextmanager

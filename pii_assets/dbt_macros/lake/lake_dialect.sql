@@ -1,5 +1,6 @@
 {#- Reading JSON, which the warehouses spell differently. A path is a list of keys.
-    `repeated` gives the values that come twice or more; DuckDB sorts in under half the time it groups. -#}
+    `repeated` gives the values that come twice or more; DuckDB sorts in under half the time it groups;
+    with `<=`, no rows is proof of no repeats even if the sorted order were lost. -#}
 {% macro lake_dialect() %}
     {{ return(adapter.dispatch('lake_dialect', 'dbt_shared')()) }}
 {% endmacro %}
@@ -7,7 +8,7 @@
 {% macro default__lake_dialect() %}
     {{ return({
         'digest': 'hash({0})'.format,
-        'repeated': 'from (select {0} as item from {1} order by 1) qualify item = lag(item) over ()'.format,
+        'repeated': 'from (select {0} as item from {1} order by 1) qualify item <= lag(item) over ()'.format,
         'array': 'nullif(try_cast(json_extract({0}, {1}) as json[]), [])'.format,
         'with_elements': 'select *, unnest(coalesce({2}, [null])) as {1} from {0}'.format,
         'texts': 'json_extract_string({0}, [{1}])'.format,

@@ -63,7 +63,7 @@
 
 {% macro clean_text(text) %}
     {%- set pii = dbt_shared | default(context) -%}
-    {#- Most values start and end with a visible ASCII character, and so need no trimming. -#}
-    {{ return("case when {0} between '!' and '~' and substr({0}, -1) between '!' and '~'"
-        " then {0} else nullif({1}, '') end".format(text, pii.sql_trim(text))) }}
+    {{ return("case when {0} then {1} else nullif({2}, '') end".format(
+        pii.sql_is_trimmed(text), text, pii.sql_trim(text)
+    )) }}
 {% endmacro %}
