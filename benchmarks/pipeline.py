@@ -108,6 +108,7 @@ BENCHMARKS: dict[str, Callable[[Path, int], Iterator[Line]]] = {
     "shapes": scaling.shapes,
     "commands": scaling.commands,
     "formats": scaling.formats,
+    "untidy": scaling.untidy,
 }
 
 

@@ -94,3 +94,29 @@ def formats(work: Path, seed: int) -> Iterator[Line]:
             return run.product(work, converted(run.customers(work, rows, seed), suffix))
 
         yield from tenfold(f"run, {{:,}} rows of {suffix}", size, measure)
+
+
+def untidy(work: Path, seed: int) -> Iterator[Line]:
+    def measure(rows: int) -> float:
+        file = work / "untidy.csv"
+        file.unlink(missing_ok=True)
+        duckdb.sql(
+            f"""
+            select * replace (
+                customer_id[2:] as customer_id,
+                'van der ' || last_name as last_name,
+                strftime(date_of_birth::date, '%m/%d/%Y') as date_of_birth,
+                case hash(email) % 10
+                    when 0 then 'Spoke to ' || first_name || ' about the invoice'
+                    when 1 then 'Call back on ' || phone || ' after five'
+                    when 2 then 'Parcel left at ' || address || ', next door'
+                    when 3 then 'Write to ' || email || ' please'
+                    else notes
+                end as notes
+            )
+            from read_csv('{run.customers(work, rows, seed)}', all_varchar = true)
+            """
+        ).write_csv(str(file))
+        return run.product(work, file)
+
+    yield from tenfold("run, {:,} untidy rows", 100_000, measure)
