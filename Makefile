@@ -7,8 +7,8 @@ INSTALLED := .venv/.installed
 install: $(INSTALLED)
 
 $(INSTALLED): requirements.lock pyproject.toml
-	test -x $(BIN)/uv || { $(PYTHON) -m venv .venv && $(BIN)/python -m pip install --quiet uv; }
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -r requirements.lock -e .
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -r requirements.lock -e .
 	$(BIN)/python -c "from pii_assets.project import dagster_home as d, folder as f; d.dagster_home(f.Project.at('.'))"
 	$(BIN)/python -m compileall -q pii_assets
 	touch $@
@@ -38,4 +38,5 @@ bench: install
 	$(BIN)/python -m benchmarks.pipeline $(BENCH)
 
 lock: install
+	$(BIN)/pip install --quiet uv
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate pyproject.toml -o requirements.lock

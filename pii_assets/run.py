@@ -1,67 +1,56 @@
 """One run, from the landed files to the exports."""
 
 import logging
-from collections.abc import Callable
-from datetime import date
 from functools import partial
 
-from pii_assets.erasure.admission import without_erased
-from pii_assets.erasure.commands import log_text
-from pii_assets.erasure.sweep import finish_erasures
-from pii_assets.errors import PiiAssetsError
-from pii_assets.modelling.graph import Table
+from pii_assets.ingest.admission import without_erased
+from pii_assets.ingest.lake_table import create_lake
+from pii_assets.lifecycle.quarantine import drop_settled_copies, release_cleared
+from pii_assets.lifecycle.recheck_published import recheck_published
+from pii_assets.lifecycle.retention import close_frozen_days
+from pii_assets.lifecycle.upkeep import check_safe_to_build, keep_up, sweep_and_log
+from pii_assets.modelling.dbt import Dbt
 from pii_assets.phrases import span_of
-from pii_assets.pipeline.agenda import Agenda
-from pii_assets.pipeline.build import Build
-from pii_assets.pipeline.export import Export
-from pii_assets.pipeline.exposure import retract_exposed_columns
-from pii_assets.pipeline.keys import install_key
-from pii_assets.pipeline.lake_table import create_lake
-from pii_assets.pipeline.plan import Request
-from pii_assets.pipeline.sources import source_of
-from pii_assets.pipeline.state import State
-from pii_assets.pipeline.withdrawal import finish_withdrawals
+from pii_assets.planning.agenda import Agenda
+from pii_assets.planning.planner import Planner, Request
+from pii_assets.publish.build import build_tables, work_off, write_exports
 from pii_assets.warehouse.tables import EXPORT, LAKE
 
 log = logging.getLogger("pii_assets")
 
 
-def run(state: State, request: Request) -> None:
-    """What became of each day is in `state.outcomes` afterwards, even if this raises."""
-    install_key(state)
-    retract_exposed_columns(state)
-    finish_withdrawals(state)
-    _finish_erasures(state)
-    agenda = Agenda(state, request)
+def run(dbt: Dbt, planner: Planner, request: Request) -> None:
+    """What became of each day is in the ledger's `outcomes` afterwards, even if this raises."""
+    graph, ledger = planner.graph, planner.ledger
+    keep_up(dbt, planner)
+    sweep_and_log(dbt, planner)
+    check_safe_to_build(planner)
+    close_frozen_days(planner)
+    agenda = Agenda(planner, planner.planned_days(request), force=request.days is not None)
     if any(table.layer not in (LAKE, EXPORT) for table in agenda.pending):
-        state.dbt.start_parsing()
-    if expired := [d for d in request.days or () for t in state.graph if state.is_expired(t.id, d)]:
-        log.info("What has expired of %s is not built again.", span_of(sorted(set(expired))))
-    for table in state.graph:
-        if table.id.layer == LAKE and table.id in agenda.pending:
-            create_lake(state, table)
-            admit = partial(without_erased, state, state.project.entities[table.id.name])
-            load = partial(source_of(state, table).load, admit=admit)
-            _work_off(state, agenda, table, "Loading", load)
+        dbt.start_parsing()
+    if expired := {d for d in request.days or () for t in graph.tables if planner.is_expired(t, d)}:
+        log.info("What has expired of %s is not built again.", span_of(sorted(expired)))
+    _load(agenda)
     # A new record may have shown the key of an erased person, whose other records are here already.
-    _finish_erasures(state)
-    Build(state, agenda).run()
-    for table in state.graph:
-        if table.id.layer == EXPORT and table.id in agenda.pending:
-            _work_off(state, agenda, table, "Writing", Export(state, table).run)
+    sweep_and_log(dbt, planner)
+    build_tables(dbt, agenda)
+    drop_settled_copies(ledger)
+    recheck_published(planner)
+    for table, days in release_cleared(planner).items():
+        if table in graph.tables:
+            agenda.put_back(graph[table], list(days - planner.frozen(table, days)))
+    build_tables(dbt, agenda)
+    drop_settled_copies(ledger)
+    write_exports(agenda)
 
 
-def _finish_erasures(state: State) -> None:
-    if (receipt := finish_erasures(state)) and receipt.changes:
-        log.info("%s", log_text(receipt))
-
-
-def _work_off(
-    state: State, agenda: Agenda, table: Table, verb: str, work: Callable[[dict[date, str]], None]
-) -> None:
-    while versions := agenda.take(table):
-        log.info("%s %s, %s", verb, table.id, span_of(list(versions)))
-        try:
-            work(versions)
-        except (PiiAssetsError, OSError) as error:
-            state.fail(table.id, list(versions), error)
+def _load(agenda: Agenda) -> None:
+    planner = agenda.planner
+    for table in planner.graph:
+        if table.id.layer == LAKE and table.id in agenda.pending:
+            create_lake(planner.ledger, table)
+            admit = partial(without_erased, planner.ledger, planner.graph.links, table.id.name)
+            work_off(
+                agenda, table, "Loading", partial(planner.sources[table.id.name].load, admit=admit)
+            )

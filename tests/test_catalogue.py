@@ -105,4 +105,4 @@ def test_default_mask(kind, name, mask):
 )
 def test_the_macros_read_a_name_as_python_does(name):
     kind = catalogue.kind_of_name(name)
-    assert macros_for("duckdb").pii_cue_of_name(name) == (None if kind == "ADDRESS" else kind)
+    assert macros_for("duckdb").pii_kind_of_name(name, macros_for("duckdb").pii_catalogue()) == kind

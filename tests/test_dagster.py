@@ -159,7 +159,7 @@ def test_the_next_run_tells_of_the_days_that_a_killed_run_published(project, mon
     project.entity("tickets", "id", "subject", "n INTEGER", export=True)
     project.land("tickets", MON, tickets(3))
     dying = (
-        "import os; from pii_assets import cli; from pii_assets.pipeline.export import Export; "
+        "import os; from pii_assets import cli; from pii_assets.publish.export import Export; "
         "Export.run = lambda *_: os._exit(9); cli.main()"
     )
     process = project.start("python", "-c", dying, "run")

@@ -295,8 +295,8 @@ def test_twins_are_found_among_many_rows(project):
     file = project.land("many", MON, "")
     duckdb.sql("select i % 299000 as id, i as n from range(300000) t(i)").write_csv(str(file))
     # These two differ as they are delivered, and have one token.
-    project.entity("alike", field("login", mask="TOKEN"), primary_key=["login"])
-    project.land("alike", MON, "login\nΩΣ\nως\n")
+    project.entity("alike", field("login INTEGER", pii_type="PHONE"), primary_key=["login"])
+    project.land("alike", MON, "login\n4155550101\n-4155550101\n")
     output = project.run(status=1).stdout
     assert project.rows("select count(*), min(n) from datapool.many") == [(299_000, 1000)]
     assert "unique_keys blocked: Once masked, login is repeated in 1 row" in output

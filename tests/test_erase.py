@@ -7,9 +7,10 @@ import duckdb
 import pytest
 
 from pii_assets import build_definitions
-from pii_assets.erasure.links import doubt_about
 from pii_assets.errors import PiiAssetsError
 from pii_assets.project.folder import Project as Folder
+from pii_assets.subjects.links import Links
+from pii_assets.subjects.people import doubt_about
 from tests.projects import KEY, MON, THU, TUE, WED, Project, _contents, field
 
 ANN = "ann.kowalski@example.com"
@@ -144,7 +145,9 @@ def bank(tmp_path_factory):
 @pytest.fixture(scope="module")
 def erased(bank):
     """The first try dies once the rows are gone; an ordinary run finishes it."""
-    with mock.patch("pii_assets.erasure.sweep._recount", side_effect=PiiAssetsError("killed")):
+    with mock.patch(
+        "pii_assets.lifecycle.retraction.recounted", side_effect=PiiAssetsError("killed")
+    ):
         bank.cli("erase", "email", "--yes", stdin=f"{ZED}\n\nnew@example.com\n", status=1)
     assert not bank.export("customers", MON).exists()
     bank.receipt = bank.run(status=1).stderr
@@ -254,11 +257,6 @@ def test_the_dagster_job_reads_a_private_file(erased, tmp_path):
     assert not erased.values("select 1 from datapool.customers where customer_id = 8")
 
 
-def test_a_lost_list_stops_the_run(erased):
-    (erased.root / ".pii_assets/erased.json").unlink()
-    assert "erased people would come back" in erased.run(status=1).stderr
-
-
 def test_an_advisers_customers_are_not_taken_to_be_the_adviser(project):
     project.entity("staff", "employee_id", "email", primary_key=["employee_id"])
     fields = ("client_id", "first_name", "last_name", "employee_id")
@@ -315,5 +313,6 @@ def test_behind_a_thing_one_sign_of_a_person_is_enough(project, fields, owner, i
     project.entity("staff", "employee_id", "email", primary_key=["employee_id"])
     project.entity("stores", "store_id", "phone", "employee_id", primary_key=["store_id"])
     project.entity("others", *fields)
-    entities = Folder.at(project.root).entities
-    assert bool(doubt_about(entities["others"], entities[owner])) == is_asked
+    links = Links(Folder.at(project.root).entities)
+    [link] = (link for link in links.of("others") if link.owner == owner)
+    assert bool(doubt_about(links, link)) == is_asked

@@ -107,7 +107,7 @@ def test_labels_stand_in_the_warehouse(examples):
 
 def test_generated_sql_marks_its_pii(examples):
     sql = (examples.root / "dbt_project/models/datapool/generated/customers.sql").read_text()
-    assert "{{ mask_token('email') }} as email_hash,  -- [PII: EMAIL - HIGH]\n" in sql
+    assert "{{ mask_token('email', 'EMAIL') }} as email_hash,  -- [PII: EMAIL - HIGH]\n" in sql
 
 
 @pytest.mark.parametrize("secret", ["ann.kowalski@example.com", "123-45-6789", "Kowalski", KEY])

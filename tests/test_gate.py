@@ -54,7 +54,7 @@ REFUSED = {
     "datamarts/has_rows": (f"select list(p) as members, {SIZE} {POOL} as p", "members is made"),
     "datamarts/windowed": (
         f"select age, count(*) over (partition by region) as group_size, AUDIT {POOL}",
-        "is a window",
+        "counts distinct people",
     ),
     "datamarts/misspelt": (
         "{{ config(meta={'exports': false}) }}" + f"select {SIZE} {POOL}",
@@ -93,8 +93,8 @@ ORDINARY = {
         "where person_id not in (select person_id from {{ ref('visits') }}) group by 1"
     ),
     "datamarts/ordered": f"select first(region order by person_id) as region, {SIZE} {POOL}",
-    "datamarts/pivoted": (
-        "select *, 40 as group_size, AUDIT from (pivot (select region, loan_amount "
+    "datapool/pivoted": (
+        "select *, AUDIT from (pivot (select region, loan_amount "
         f"{POOL}) on region in ('north', 'south') using sum(loan_amount))"
     ),
     "datapool/commented": (

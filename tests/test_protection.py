@@ -15,7 +15,7 @@ OVERCOUNTS = {
 # Five rows of each entity, whose key is its first field. `#` is the row's number.
 PEOPLE = {
     "employees": {"emp_no": "E#", "email": "e#@example.com", "manager_email": "m@example.com"},
-    "crew": {"crew_no": "E#", "email": "e#@example.com", "phone": "415-555-0134"},
+    "crew": {"crew_no": "W#", "email": "e#@example.com", "phone": "415-555-0134"},
     "users": {"username": "u#", "email": "family@example.com"},
     "staff": {"badge": "B#", "phone": "415-555-0134"},
     "pupils": {"roll_no": "R#", "teacher_email": "t@example.com"},
@@ -23,7 +23,7 @@ PEOPLE = {
 ONE_PERSON = {
     "sales": {"sale_id": "S#", "buyer_email": "a@example.com"},
     "gifts": {"gift_id": "G#", "email": "a@example.com", "recipient_email": "r#@example.com"},
-    "wallets": {"account_number": "3192681#", "email": "a@example.com"},
+    "wallets": {"bank_account": "3192681#", "email": "a@example.com"},
     "claims": {"claim_id": "K#", "ssn": "123-45-6789", "email": "e#@example.com"},
     "patients": {"visit_id": "V#", "email": "a@example.com", "phone": ""},
     "teacher_hours": {"hour_id": "H#", "teacher_email": "t@example.com"},

@@ -5,7 +5,7 @@ import dagster as dg
 import pytest
 
 from pii_assets import build_definitions
-from pii_assets.pipeline.landing import today
+from pii_assets.ingest.landing import today
 from tests.projects import KEY, Project
 
 ANCIENT, OLD, BLOCKED, RECENT, NEW = (str(today() - timedelta(age)) for age in (60, 21, 20, 5, 1))
@@ -107,7 +107,7 @@ def test_erasing_reaches_days_with_no_raw_rows(aged):
     assert aged.manifest("people", OLD)["rows"] == 1
     assert "Not recomputed: 1 day of datapool.raw_count" in receipt
     assert OLD in days_in(aged, "datapool.raw_count")
-    assert "cannot be told there: 1 day of datapool.raw_mixed" in receipt
+    assert "Emptied: 1 day of datapool.raw_mixed" in receipt
     assert days_in(aged, "datapool.raw_mixed") == [BLOCKED, RECENT, NEW]
     assert "Nothing is due" in aged.cli("status").stdout
 

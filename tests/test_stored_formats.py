@@ -1,6 +1,7 @@
 """What a release stored opens, whole, in every later one. The archives are never made anew."""
 
 import hmac
+import shutil
 import tarfile
 from decimal import Decimal
 from pathlib import Path
@@ -38,6 +39,42 @@ def test_a_warehouse_of_format_1_opens_whole_and_goes_on(project):
     project.run(PII_ASSETS_ENV="staging")
     files = "select distinct _source_file from datalake.people"
     assert project.values(files, PII_ASSETS_ENV="staging") == ["data.csv"]
+
+
+def test_the_erasures_withdrawal_and_expired_day_of_format_1_hold(project):
+    """Emma was erased by email, Sam by SSN and Kim by key. Lena was lifted, and Will withdrawn."""
+    restored(project, "format-1-erasures.tar.xz")
+    expired = "where ingest_date = '2026-11-02'"
+    patients = f"select * from datapool.patients {expired} order by all"
+    before = project.rows(patients)
+    assert "datamarts.wards" in project.run(status=1).stdout, "it counts visits, not people"
+    assert len(before) == 4
+    assert project.rows(patients) == before
+    assert project.values("select 1 from datamarts.wards") == []
+    ledger = (
+        "select count(*) from datalake._ledger where ingest_date < '2000-01-01' or version = ''"
+    )
+    assert project.values(ledger) == [0]
+
+    # Its raw key has become a token, though no run can build that day.
+    assert project.values(f"select count(patient_hash) from datapool.visits {expired}") == [2]
+    assert project.files_holding("M-Olga") == []
+
+    # Old tokens are found, and a key in lower case does not take its old twin in capitals along.
+    project.cli("erase", "phone", "+1 415 555 0101", "--yes")
+    project.cli("erase", "ssn", "111223302", "--yes")
+    assert len(project.rows(patients)) == 2
+    project.cli("erase", "handle", "AbC", "--yes")
+    assert project.values("select plan from datapool.members order by 1") == [
+        "new lower",
+        "old other",
+    ]
+
+    shutil.rmtree(project.root / "warehouse")
+    project.run(status=1)
+    emails = project.values("select distinct email from datapool_pii.patients order by 1")
+    assert [email.partition("@")[0] for email in emails] == ["ann", "lena", "oona", "owen"]
+    assert project.values("select handle from datapool_pii.members order by 1") == ["abc", "xyz"]
 
 
 def test_a_newer_format_is_refused_by_name(project):

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from pii_assets.pipeline.landing import today
+from pii_assets.ingest.landing import today
 from tests.projects import Project
 
 OLD, DAMAGED, REPLACED, DOUBLED, WRONG = (str(today() - timedelta(age)) for age in (30, 4, 3, 2, 1))

@@ -5,7 +5,7 @@ import sys
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -92,6 +92,14 @@ def withdraw(
 
 
 @app.command()
+def rename(old: str, new: str) -> None:
+    """Rename an entity, with its tables, files, erasures and withdrawals."""
+    from pii_assets.cli.run import rename
+
+    rename(old, new)
+
+
+@app.command()
 def prune(yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False) -> None:
     """Delete the tables and exports that no entity or model describes any more."""
     from pii_assets.cli.erase import prune
@@ -137,11 +145,15 @@ def erase(
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the counts.")] = False,
     lift: Annotated[bool, typer.Option("--lift", help="Let the person come back.")] = False,
+    shared_key: Annotated[
+        Literal["all", "matching"] | None,
+        typer.Option(help="Which records go if those under one key look like different people."),
+    ] = None,
 ) -> None:
     """Forget a person everywhere, for good."""
     from pii_assets.cli.erase import erase
 
-    erase(field, value, yes=yes, dry_run=dry_run, lift=lift)
+    erase(field, value, shared_key, yes=yes, dry_run=dry_run, lift=lift)
 
 
 @app.command()

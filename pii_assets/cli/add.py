@@ -7,11 +7,12 @@ from pii_assets.cli.output import print_table
 from pii_assets.discovery.arrival import land_safely, place_in_landing
 from pii_assets.discovery.draft import Draft, draft_entity
 from pii_assets.discovery.entity_file import EntityFile
-from pii_assets.discovery.entity_text import with_draft
+from pii_assets.discovery.entity_text import links_as_text, with_draft
 from pii_assets.discovery.file_names import entity_name_for, shown_path
+from pii_assets.discovery.link_files import LinkFiles
 from pii_assets.errors import UsageError
+from pii_assets.ingest.landing import today
 from pii_assets.phrases import counted
-from pii_assets.pipeline.landing import today
 from pii_assets.project.folder import Project
 from pii_assets.reading import UnreadableFile, is_stray
 from pii_assets.schema.paths import folded
@@ -25,7 +26,12 @@ def add(file: Path, name: str | None, day: date | None) -> None:
     text = with_draft(base.text, draft.keys, draft.fields)
     with base.replacing(text, (folded(field.cells.path) for field in draft.fields)):
         place, notes = land_safely(project, file, base.name, day or own_day)
+    LinkFiles(project).write(draft.links)
     _print_decisions(draft)
+    for entity, guess in draft.links.items():
+        print(
+            f"Guessed for {entity}: `belongs_to: {links_as_text(guess.belongs_to)}` ({guess.why})."
+        )
     print(f"Landed {counted(draft.profile.records, 'record')} as {shown_path(Path(place))}.")
     for note in [*draft.notes, *notes]:
         print(f"Note: {note}")

@@ -7,17 +7,19 @@ from functools import partial
 from pii_assets.cli.output import print_table, show_progress
 from pii_assets.diagnosis import Diagnosis
 from pii_assets.errors import PiiAssetsError
+from pii_assets.ingest.landing import misplaced
+from pii_assets.ingest.source_table import SourceTable
+from pii_assets.ledger.ledger import Ledger
+from pii_assets.lifecycle.opening import opened
+from pii_assets.lifecycle.upkeep import check_safe_to_build
 from pii_assets.modelling.dbt import Dbt
-from pii_assets.modelling.graph import Table
 from pii_assets.phrases import counted
-from pii_assets.pipeline.keys import checked_key
-from pii_assets.pipeline.landing import misplaced
-from pii_assets.pipeline.source_table import SourceTable
-from pii_assets.pipeline.state import State, opened
+from pii_assets.planning.planner import Planner
 from pii_assets.project.folder import Project
 from pii_assets.project.key import find_key, key_file
+from pii_assets.publish.keys import check_key
+from pii_assets.schema.entity import EntitySchema
 from pii_assets.storage import exports_of, landing_of
-from pii_assets.warehouse.tables import LAKE
 
 SHORTEST_GOOD_KEY = 32
 PATIENCE_SECONDS = 2
@@ -58,6 +60,8 @@ def _tried(subject: str, look: Callable[[], Iterable[Diagnosis]]) -> Iterator[Di
 
 
 def _entities(dbt: Dbt) -> Iterator[Diagnosis]:
+    for problem in dict.fromkeys(dbt.graph.broken.values()):
+        yield Diagnosis("models", "failed", problem)
     if tables := list(dbt.graph):
         yield Diagnosis("entities", "ok", f"They and the models describe {len(tables)} tables.")
     else:
@@ -90,23 +94,24 @@ def _key(project: Project) -> Iterator[Diagnosis]:
 
 
 def _contents(dbt: Dbt) -> Iterator[Diagnosis]:
-    with opened(dbt) as state:
-        yield from _tried("tokens", lambda: _tokens(state))
-        for table in state.graph:
-            if table.id.layer == LAKE and table.entity and (name := table.entity.source_table):
-                yield from _tried(name, partial(_source, state, table, name))
+    with opened(dbt) as planner:
+        yield from _tried("tokens", lambda: _tokens(planner.ledger))
+        for entity in dbt.graph.entities.values():
+            if name := entity.source_table:
+                yield from _tried(name, partial(_source, planner, entity, name))
+        check_safe_to_build(planner)
 
 
-def _tokens(state: State) -> Iterator[Diagnosis]:
-    checked_key(state)
-    if state.key_fingerprint:
+def _tokens(ledger: Ledger) -> Iterator[Diagnosis]:
+    check_key(ledger)
+    if ledger.key_fingerprint:
         yield Diagnosis("tokens", "ok", "The warehouse's tokens were made under this key.")
 
 
-def _source(state: State, lake: Table, name: str) -> Iterator[Diagnosis]:
-    source = SourceTable(state, lake)
+def _source(planner: Planner, entity: EntitySchema, name: str) -> Iterator[Diagnosis]:
+    source = SourceTable(planner.ledger, entity, planner.graph.tables)
     kind = "raw JSON" if source.rows.is_raw else "typed"
-    if source.outside.partitions is None and state.project.settings.warehouse == "bigquery":
+    if source.outside.partitions is None and planner.graph.project.settings.warehouse == "bigquery":
         fix = "Partition it by day on its date column."
         yield Diagnosis(name, "warn", f"Each run reads all of this {kind} table. {fix}")
     else:

@@ -5,47 +5,45 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from pii_assets.cli.output import print_table, show_progress
-from pii_assets.erasure import commands
-from pii_assets.erasure.links import check_field
-from pii_assets.erasure.receipt import Receipt
-from pii_assets.erasure.register import read_register
-from pii_assets.erasure.requests import checked_values, file_erasure, file_lift, listed_subjects
 from pii_assets.errors import PiiAssetsError, UsageError
+from pii_assets.ledger.receipts import Receipt
+from pii_assets.lifecycle.erasing import preview
+from pii_assets.lifecycle.erasure.receipt_text import closing_lines, heading
+from pii_assets.lifecycle.erasure.requests import Erasure, check_field
+from pii_assets.lifecycle.opening import opened
+from pii_assets.lifecycle.pruning import Prunable
+from pii_assets.lifecycle.retention import overdue_days
 from pii_assets.modelling.dbt import Dbt
-from pii_assets.phrases import counted
-from pii_assets.pipeline import leftovers
-from pii_assets.pipeline.plan import Days
-from pii_assets.pipeline.retention import overdue_days
-from pii_assets.pipeline.state import opened
 from pii_assets.project.folder import Project
+from pii_assets.subjects.erased_list import SharedKey
+from pii_assets.warehouse.tables import Days
 
 
-def erase(field: str, value: str | None, *, yes: bool, dry_run: bool, lift: bool) -> None:
+def erase(
+    field: str,
+    value: str | None,
+    shared_key: SharedKey | None,
+    *,
+    yes: bool,
+    dry_run: bool,
+    lift: bool,
+) -> None:
     show_progress()
-    project = Project.at(".")
-    check_field(project, field)
+    dbt = Dbt(Project.at("."))
+    check_field(dbt.graph.links, field)
     if value is None and sys.stdin.isatty():
         print("Type a value a line, then Ctrl-D.", file=sys.stderr)
-    values = checked_values(project, field, _lines_of_stdin() if value is None else [value])
-    dbt = Dbt(project)
-    if lift:
-        subjects = listed_subjects(project, read_register(project), field, values)
-        print(f"On the list: {counted(len(subjects), 'value')}.")
-    else:
-        with opened(dbt, write=True) as state:
-            plan = commands.preview(state, field, values)
-        _print_changes(plan)
-        print(f"{plan.matches}.{'' if plan.people else ' The value is kept out all the same.'}")
-        for note in plan.notes:
-            print(note)
+    lines = _lines_of_stdin() if value is None else [value]
+    erasure = Erasure.checked(dbt.graph.links, field, lines, lift, shared_key)
+    if dry_run or lift or not yes:
+        with opened(dbt, write=True) as planner:
+            _print_receipt(preview(planner, erasure))
     if dry_run:
         print("A dry run: nothing has changed.")
         return
     if not yes:
         _confirm("Let them come back?" if lift else "Erase for good?", value is None)
-    with opened(dbt, write=True) as state:
-        (file_lift if lift else file_erasure)(state, field, values)
-    _finish(dbt)
+    _carry_out(dbt, erasure)
     if lift:
         print("Next: `pii-assets run`, which loads their records that are still in landing/.")
 
@@ -73,44 +71,46 @@ def _confirm(question: str, is_stdin_spent: bool) -> None:
         raise PiiAssetsError("Stopped. Nothing has changed.")
 
 
-def _finish(dbt: Dbt) -> None:
+def _carry_out(dbt: Dbt, erasure: Erasure) -> None:
     from pii_assets.orchestration.launch import launch
-    from pii_assets.orchestration.stewardship import erase_job
+    from pii_assets.orchestration.privacy_jobs import erase_job
 
     finished: list[Receipt] = []
-    launch(dbt.project, erase_job(lambda: dbt, finished.append), {})
-    if not finished:
-        print("Another run has carried it out. Its receipt is in `pii-assets report`.")
+    launch(dbt.project, erase_job(lambda: dbt, erasure, finished.append), {})
     for receipt in finished:
-        print(f"\n{commands.heading(receipt)}")
-        _print_changes(receipt)
-        print(*commands.closing_lines(receipt), sep="\n")
+        print(f"\n{heading(receipt)}")
+        _print_receipt(receipt)
 
 
-def _print_changes(receipt: Receipt) -> None:
+def _print_receipt(receipt: Receipt) -> None:
     if receipt.changes:
         rows = ([table, c.rows or "", c.treatment] for table, c in receipt.changes.items())
         print_table(["table", "rows", "treatment"], rows)
+    print(*closing_lines(receipt), sep="\n")
+
+
+def _print_days(tables: Days) -> None:
+    rows = ([table, len(days), min(days), max(days)] for table, days in tables.items())
+    print_table(["table", "days", "from", "to"], rows)
 
 
 def expire(*, dry_run: bool) -> None:
     show_progress()
     dbt = Dbt(Project.at("."))
-    with opened(dbt) as state:
-        expired, is_purge_due = overdue_days(state), state.warehouse.is_purge_due
+    with opened(dbt) as planner:
+        expired, is_purge_due = overdue_days(planner), planner.ledger.warehouse.is_purge_due
     if (expired or is_purge_due) and not dry_run:
         expired = _expire(dbt)
     if not expired:
         print("Nothing is past its time. An entity's `retention` says how many days to keep.")
         return
-    rows = ([table, len(days), min(days), max(days)] for table, days in expired.items())
-    print_table(["table", "days", "from", "to"], rows)
+    _print_days(expired)
     print("A dry run: nothing has changed." if dry_run else "These days are deleted for good.")
 
 
 def _expire(dbt: Dbt) -> Days:
     from pii_assets.orchestration.launch import launch
-    from pii_assets.orchestration.stewardship import expire_job
+    from pii_assets.orchestration.privacy_jobs import expire_job
 
     expired: Days = {}
     launch(dbt.project, expire_job(lambda: dbt, expired.update), {})
@@ -120,15 +120,26 @@ def _expire(dbt: Dbt) -> Days:
 def prune(*, yes: bool) -> None:
     show_progress()
     dbt = Dbt(Project.at("."))
-    with opened(dbt) as state:
-        left = leftovers.leftovers(state)
-    if not left:
+    with opened(dbt) as planner:
+        what = Prunable.of(planner)
+    if not (what.left_over or what.lost or what.names):
         print("Nothing is left over: an entity or a model describes each table and export.")
         return
-    rows = ([table, len(days), min(days), max(days)] for table, days in left.items())
-    print_table(["table", "days", "from", "to"], rows)
+    for title, days in (
+        ("Nothing describes these:", what.left_over),
+        ("These are lost:", what.lost),
+    ):
+        if days:
+            print(title)
+            _print_days(days)
+    for name in sorted(what.names):
+        print(
+            f"Erasures or withdrawals name {name}. If it has a new name, use `pii-assets rename`."
+        )
     if not yes:
-        _confirm("Nothing describes these any more. Delete them for good?", False)
-    with opened(dbt, write=True) as state:
-        leftovers.prune(state, left)
+        _confirm("Give these up for good?", False)
+    from pii_assets.orchestration.launch import launch
+    from pii_assets.orchestration.privacy_jobs import prune_job
+
+    launch(dbt.project, prune_job(dbt, what), {})
     print(f"These are deleted from {dbt.project.env}.")

@@ -6,7 +6,11 @@ from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len, set_cell_size
 
-COLOURS = {"ok": 32, "warn": 33, "due": 33, "held": 33, "blocked": 31, "failed": 31}
+COLOURS = {
+    "ok": 32,
+    **dict.fromkeys(("warn", "due", "held"), 33),
+    **dict.fromkeys(("blocked", "failed", "damaged", "quarantined"), 31),
+}
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

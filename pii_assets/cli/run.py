@@ -8,20 +8,22 @@ from pathlib import Path
 
 from pii_assets.cli.output import show_progress
 from pii_assets.cli.summary import print_summary
-from pii_assets.erasure.limits import still_elsewhere
-from pii_assets.erasure.receipt import is_erasure_due
 from pii_assets.errors import PiiAssetsError, UsageError
+from pii_assets.ingest.landing import misplaced, today
+from pii_assets.ledger import alerts
+from pii_assets.ledger.entries import UNWELL, Entry
+from pii_assets.ledger.lists import LEADING_ENV
+from pii_assets.lifecycle import renaming, withdrawal
+from pii_assets.lifecycle.erasure.limits import still_elsewhere
+from pii_assets.lifecycle.leftovers import leftovers, leftovers_note
+from pii_assets.lifecycle.opening import opened
+from pii_assets.lifecycle.quarantine import quarantined
+from pii_assets.lifecycle.upkeep import check_safe_to_build, is_upkeep_due
 from pii_assets.modelling.dbt import Dbt
-from pii_assets.orchestration.untold import untold_runs
-from pii_assets.pipeline import alerts, withdrawal
-from pii_assets.pipeline.keys import adopt_key, checked_key
-from pii_assets.pipeline.landing import misplaced, today
-from pii_assets.pipeline.ledger import Entry
-from pii_assets.pipeline.leftovers import leftovers, leftovers_note
-from pii_assets.pipeline.plan import Request, days_between, planned_days
-from pii_assets.pipeline.state import opened
-from pii_assets.pipeline.withdrawn_list import LEADING_ENV
+from pii_assets.orchestration.unreported_runs import unreported_runs
+from pii_assets.planning.planner import Request, days_between
 from pii_assets.project.folder import Project
+from pii_assets.publish.keys import adopt_key, check_key
 
 
 def days_asked(day: datetime | None, first: datetime | None, last: datetime | None) -> list[date]:
@@ -60,14 +62,16 @@ def _alerting(project: Project) -> Iterator[None]:
 
 
 def _has_work(dbt: Dbt, request: Request) -> bool:
-    with opened(dbt) as state:
-        checked_key(state)
+    with opened(dbt) as planner:
+        check_key(planner.ledger)
+        if is_upkeep_due(planner):
+            return True
+        check_safe_to_build(planner)
         return bool(
-            is_erasure_due(state)
-            or state.warehouse.is_purge_due
-            or withdrawal.outstanding_withdrawals(state)
-            or untold_runs(dbt.project)
-            or planned_days(state, request)
+            (dbt.graph.broken and not request.tables)
+            or quarantined(planner.ledger)
+            or unreported_runs(dbt.project)
+            or planner.planned_days(request)
         )
 
 
@@ -81,17 +85,19 @@ def _launch(dbt: Dbt, days: list[date], entities: list[str]) -> None:
         launch(dbt.project, run_job(lambda: dbt, outcomes.extend), {"entities": entities, **bounds})
     finally:
         print_summary(outcomes)
-    if any(entry.status not in ("published", "waiting") for entry in outcomes):
+    for problem in dict.fromkeys(dbt.graph.broken.values()):
+        print(f"\nError: {problem}", file=sys.stderr)
+    if any(entry.status in UNWELL for entry in outcomes) or (dbt.graph.broken and not entities):
         sys.exit(1)
 
 
 def withdraw(file: Path, *, force: bool) -> None:
     show_progress()
     dbt = Dbt(Project.at("."))
-    with opened(dbt, write=True) as state:
-        checked_key(state)
-        target = withdrawal.withdraw(state, file, force=force)
-        left = leftovers(state)
+    with opened(dbt, write=True) as planner:
+        check_key(planner.ledger)
+        target = withdrawal.withdraw(planner, file, force=force)
+        left = leftovers(dbt.graph, planner.ledger)
     print("Withdrawn. It stays in landing/ until you delete it, and is never loaded again.")
     if target.hides_earlier:
         print("The earlier file of this name stays. To withdraw that too, delete this one first.")
@@ -105,12 +111,23 @@ def withdraw(file: Path, *, force: bool) -> None:
     _launch(dbt, [], [target.entity])
 
 
+def rename(old: str, new: str) -> None:
+    show_progress()
+    project = Project.at(".")
+    for file in renaming.rename(project, old, new):
+        print(f"Wrote {project.shown(file)}")
+    print(f"{old} is now {new}, with its erasures and withdrawals. Deliver to landing/{new}/.")
+    for note in still_elsewhere(project):
+        print(note)
+    _launch(Dbt(Project.at(".")), [], [new])
+
+
 def change_key() -> None:
     show_progress()
     dbt = Dbt(Project.at("."))
-    with opened(dbt, write=True) as state:
-        before = state.key_fingerprint
-        if adopt_key(state).fingerprint == before:
+    with opened(dbt, write=True) as planner:
+        before = planner.ledger.key_fingerprint
+        if adopt_key(planner.ledger).fingerprint == before:
             raise UsageError(
                 "The warehouse has this key already. Set the new one in PII_ASSETS_KEY, or move "
                 ".pii_assets/key away to have one made."

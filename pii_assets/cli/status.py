@@ -1,48 +1,87 @@
 """`pii-assets status`."""
 
 import sys
+from collections.abc import Collection
+from datetime import date
 
 from pii_assets.cli.output import print_table, show_progress
 from pii_assets.cli.summary import print_problems
-from pii_assets.erasure.receipt import is_erasure_due
+from pii_assets.errors import PiiAssetsError
+from pii_assets.ingest.landing import misplaced
+from pii_assets.ledger.entries import PUBLISHED, UNWELL, Entry
+from pii_assets.ledger.ledger import Ledger
+from pii_assets.lifecycle.leftovers import leftovers, leftovers_note
+from pii_assets.lifecycle.opening import opened
+from pii_assets.lifecycle.quarantine import quarantine_notes, quarantined
+from pii_assets.lifecycle.upkeep import (
+    check_safe_to_build,
+    damage,
+    faults_in_storage,
+    is_upkeep_due,
+)
 from pii_assets.modelling.dbt import Dbt
 from pii_assets.phrases import counted
-from pii_assets.pipeline.landing import misplaced
-from pii_assets.pipeline.ledger import UNWELL, Entry
-from pii_assets.pipeline.leftovers import leftovers, leftovers_note
-from pii_assets.pipeline.plan import Request, planned_days
-from pii_assets.pipeline.state import opened
-from pii_assets.pipeline.withdrawal import outstanding_withdrawals
+from pii_assets.planning.planner import Planner, Request
 from pii_assets.project.folder import Project
+from pii_assets.warehouse.tables import TableId
 
 
 def status() -> None:
     show_progress()
     dbt = Dbt(Project.at("."))
-    with opened(dbt) as state:
-        due, ledger = planned_days(state, Request(retry=False)), state.ledger
-        is_unfinished = is_erasure_due(state) or outstanding_withdrawals(state)
-        left = leftovers(state)
-    rows = []
-    worth_telling: list[Entry] = []
-    for table in dbt.graph:
-        latest, published = ledger.latest[table.id], ledger.published[table.id]
-        unwell = [entry for entry in latest.values() if entry.status in UNWELL]
-        good = [day for day, entry in latest.items() if entry.status == "published"] or published
-        last = published[max(good)] if good else None
-        counts = {name: sum(entry.status == name for entry in unwell) for name in UNWELL}
-        counts["due"] = len(due.get(table.id, ()))
-        notes = [f"{name} on {counted(number, 'day')}" for name, number in counts.items() if number]
-        # An old day's warning has been seen or no longer matters; the newest day's still does.
-        warned = [last] if last and last.problems and last == latest[last.day] else []
-        worth_telling += unwell + warned
-        state_text = ", ".join(notes) or ("warn" if warned else "ok")
-        rows.append([table.id, last.day if last else "never", last.rows if last else 0, state_text])
+    with opened(dbt) as planner:
+        ledger, due = planner.ledger, planner.planned_days(Request(retry=False))
+        damaged = damage(ledger)
+        rows = [_row(ledger, t, due.get(t, ()), damaged.get(t, ())) for t in dbt.graph.tables]
+        faults, left = _faults(planner), leftovers(dbt.graph, ledger)
+        has_work = due or is_upkeep_due(planner)
     print_table(["table", "last good day", "rows", "state"], rows)
-    print_problems(worth_telling)
+    shown = [entry for table in dbt.graph.tables for entry in _with_problems(ledger, table)]
+    print_problems(shown)
+    for fault in faults:
+        print(f"\n{fault}")
     for note in misplaced(dbt.project) + ([leftovers_note(left)] if left else []):
         print(f"\nNote: {note}")
-    if any(entry.status in UNWELL for entry in worth_telling):
+    if any(entry.status in UNWELL for entry in shown):
         print("\nMend the cause, or `pii-assets withdraw` a wrong file; then `pii-assets run`.")
         sys.exit(1)
-    print("\nNext: `pii-assets run`." if due or is_unfinished else "\nNothing is due.")
+    if faults:
+        print("\nMend what needs you; then `pii-assets run`.")
+        sys.exit(1)
+    print("\nNext: `pii-assets run`." if has_work else "\nNothing is due.")
+
+
+def _faults(planner: Planner) -> list[str]:
+    faults = [*dict.fromkeys(planner.graph.broken.values()), *faults_in_storage(planner)]
+    try:
+        check_safe_to_build(planner)
+    except PiiAssetsError as error:
+        faults.append(str(error))
+    return [*faults, *quarantine_notes(planner.ledger)]
+
+
+def _last_good(ledger: Ledger, table: TableId) -> Entry | None:
+    published = ledger.published[table]
+    good = [day for day, entry in ledger.latest[table].items() if entry.status in PUBLISHED]
+    return published[max(good or published)] if published else None
+
+
+def _with_problems(ledger: Ledger, table: TableId) -> list[Entry]:
+    """An old day's warning has been seen or no longer matters; the newest day's still does."""
+    latest, last = ledger.latest[table], _last_good(ledger, table)
+    warned = [last] if last and last.problems and last == latest[last.day] else []
+    return [entry for entry in latest.values() if entry.status in UNWELL] + warned
+
+
+def _row(
+    ledger: Ledger, table: TableId, due: Collection[date], damaged: Collection[date]
+) -> list[object]:
+    problems, last = _with_problems(ledger, table), _last_good(ledger, table)
+    counts = {name: sum(entry.status == name for entry in problems) for name in UNWELL}
+    counts["damaged"], counts["due"] = len(damaged), len(due)
+    counts["quarantined"] = sum(entry.table == table for entry in quarantined(ledger))
+    notes = [f"{name} on {counted(number, 'day')}" for name, number in counts.items() if number]
+    notes = notes or ["warn" if problems else "ok"]
+    if last and last.evidence.withheld:
+        notes.append(f"{counted(last.evidence.withheld, 'row')} withheld as small groups")
+    return [table, last.day if last else "never", last.rows if last else 0, ", ".join(notes)]

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 
 from pii_assets.cli.output import print_table
+from pii_assets.ledger.entries import Entry
 from pii_assets.phrases import span_of
-from pii_assets.pipeline.ledger import Entry
 from pii_assets.warehouse.tables import EXPORT, LAYERS, TableId
 
 

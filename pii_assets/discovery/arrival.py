@@ -9,7 +9,7 @@ from itertools import count
 from pathlib import Path
 
 from pii_assets.discovery.file_names import holds_pii, split_name
-from pii_assets.pipeline.landing import day_named, land
+from pii_assets.ingest.landing import day_named, land
 from pii_assets.project.folder import Project
 from pii_assets.storage import landing_of
 

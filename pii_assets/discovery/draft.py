@@ -11,18 +11,20 @@ from pii_assets.discovery.field_types import Conventions
 from pii_assets.discovery.fields import DraftField, draft_fields
 from pii_assets.discovery.first_line import personal_kind
 from pii_assets.discovery.likely_key import likely_key
+from pii_assets.discovery.link_files import LinkFiles
+from pii_assets.discovery.link_guesses import Guess, LinkGuesser
 from pii_assets.discovery.nesting import wrapped_records
 from pii_assets.discovery.new_columns import new_columns
 from pii_assets.discovery.rehearsal import Rehearsal
 from pii_assets.discovery.survey import RECORDS, Survey, survey
-from pii_assets.gate.conventions import FileConventions
-from pii_assets.modelling.graph import linked_entities
 from pii_assets.phrases import counted
 from pii_assets.reading import NOT_A_RECORD, FileProfile, ReadOptions, UnreadableFile
 from pii_assets.reading.conventions import proven
+from pii_assets.reading.file_conventions import FileConventions
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.files import validated
 from pii_assets.schema.paths import Steps, path_of
+from pii_assets.subjects.links import Links
 from pii_assets.warehouse.local import connect, guarded
 
 
@@ -33,6 +35,8 @@ class Draft:
     keys: dict[str, Any]
     fields: list[DraftField]
     notes: list[str]
+    links: dict[str, Guess]
+    """For this entity or others."""
 
     def entity(self) -> EntitySchema:
         content = self.base.content
@@ -49,7 +53,7 @@ def draft_entity(base: EntityFile, file: Path) -> Draft:
         found, records, notes = _survey_records(db, base, file)
         notes += _set_aside(db, base, found.profile)
         paths = new_columns(base, found, notes)
-        draft = Draft(base, found.profile, {"entity_name": base.name}, [], notes)
+        draft = Draft(base, found.profile, {"entity_name": base.name}, [], notes, {})
         if paths:
             _add_fields(db, draft, found, paths)
         if not base.entity:
@@ -57,7 +61,9 @@ def draft_entity(base: EntityFile, file: Path) -> Draft:
             keys = {"entity_name": base.name, "records": records, "primary_key": key and [key]}
             keys |= _proven(draft)
             draft.keys = {k: value for k, value in keys.items() if value and k not in base.content}
-        _rehearse(db, draft)
+        gate, others = Rehearsal(base.project, db), base.others()
+        _guess_links(gate, draft, others)
+        _rehearse(gate, draft, others)
     if doubt := draft.conventions().doubt:
         notes.append(f"Before the run: {doubt}")
     return draft
@@ -118,13 +124,36 @@ def _proven(draft: Draft) -> dict[str, Any]:
     }
 
 
-def _rehearse(db: DuckDBPyConnection, draft: Draft) -> None:
+def _entities(draft: Draft, others: dict[str, EntitySchema]) -> dict[str, EntitySchema]:
+    """With the guessed links, and without those to entities that wait for their own `add`."""
+    entities = others | {draft.base.name: draft.entity()}
+    for name, entity in entities.items():
+        links = draft.links[name].belongs_to if name in draft.links else entity.belongs_to
+        links = links and [link for link in links if link.entity in entities]
+        entities[name] = entity.model_copy(update={"belongs_to": links})
+    return entities
+
+
+def _guess_links(gate: Rehearsal, draft: Draft, others: dict[str, EntitySchema]) -> None:
+    if not others:
+        return
+    files, entities = LinkFiles(draft.base.project), _entities(draft, others)
+    own = gate.own_rows(draft.entity(), draft.profile)
+    guesser = LinkGuesser(
+        gate, entities, lambda n: gate.landed_rows(others[n]) if n in others else own
+    )
+    written = others | {draft.base.name: draft.entity()}
+    guesses = guesser.guesses([name for name in written if files.is_undecided(written[name])])
+    draft.links = {
+        n: guess for n, guess in guesses.items() if guess.belongs_to != written[n].belongs_to
+    }
+
+
+def _rehearse(gate: Rehearsal, draft: Draft, others: dict[str, EntitySchema]) -> None:
     """Mask what the gate would object to. That makes more values known, so it is asked again."""
-    gate = Rehearsal(draft.base.project, db)
-    others = draft.base.others()
     while True:
         entity = draft.entity()
-        findings = gate.findings(entity, draft.profile, linked_entities(others, entity))
+        findings = gate.findings(Links(_entities(draft, others)), entity.entity_name, draft.profile)
         by_column = {found.column: found for found in findings}
         if by_column.keys().isdisjoint(field.name for field in draft.fields):
             break

@@ -8,6 +8,7 @@ import yaml
 
 from pii_assets.discovery.fields import DraftField
 from pii_assets.project.json_schema import EDITOR_HINT
+from pii_assets.schema.lifecycle import BelongsTo
 
 _INTRODUCTION = (
     "# Drafted by `pii-assets add`. A field whose name says PII is masked without being told."
@@ -56,6 +57,32 @@ def with_draft(text: str, keys: Mapping[str, Any], fields: Sequence[DraftField])
     given = {*keys, *(name.value for name, _ in pairs)}
     lines += [line for line in (_NO_KEY, *_CHOICES) if line[2:].partition(":")[0] not in given]
     return "\n".join([*lines, "fields:", *_lines(fields, 2), ""])
+
+
+def links_as_text(links: Sequence[BelongsTo]) -> str:
+    items = (link.model_dump(exclude_defaults=True).items() for link in links)
+    return (
+        "["
+        + ", ".join(
+            "{" + ", ".join(f"{k}: {_written(v)}" for k, v in pairs) + "}" for pairs in items
+        )
+        + "]"
+    )
+
+
+def with_links(text: str, links: Sequence[BelongsTo], why: str) -> str:
+    """Put `belongs_to` above the fields, in place of an earlier guess."""
+    root: Any = yaml.compose(text, yaml.BaseLoader)
+    nodes = {key.value: (key, value) for key, value in root.value}
+    first, last = nodes.get("belongs_to") or (nodes["fields"][0], None)
+    start = first.start_mark.index
+    end = _end_of(last) if last else start
+    line = f"belongs_to: {links_as_text(links)}"
+    if root.flow_style:
+        return text[:start] + line + ("" if last else ", ") + text[end:]
+    newline = "\r\n" if "\r\n" in text else "\n"
+    rest = text[end:].partition("\n")[2] if last else " " * first.start_mark.column + text[end:]
+    return f"{text[:start]}{line}  # a guess: {why}{newline}{rest}"
 
 
 def _extended(text: str, listed: yaml.SequenceNode, fields: Sequence[DraftField]) -> str:

@@ -12,7 +12,6 @@ _ENDING = re.compile(r"\.[A-Za-z]{2,7}(\.gz)?$", re.IGNORECASE)
 _LABEL = re.compile(r"\[[A-Z]+\]")
 # What tells one delivery from the next: a date, a time, a copy's number.
 _STAMP = re.compile(r"(?:19|20)\d\d[-_.]?[01]\d[\d_.:TZ -]*|[\W_]\d[\d\W_]*$")
-_PACKAGING = {"export", "data", "list", "table", "dump", "extract", "sample", "master", "raw"}
 _NAMELESS = "imported"
 
 
@@ -42,9 +41,3 @@ def entity_name_for(file_name: str) -> str:
         # Tables named in other scripts must not all become one entity.
         return f"{_NAMELESS}_{zlib.crc32(''.join(words).encode()) % 10_000}"
     return re.sub(r"_(pii|rejects|current)$", r"_\1_data", name) or _NAMELESS
-
-
-def topic_of(entity: str) -> str:
-    """What each row is: `crm_customers_export` holds customers, `customer_orders` orders."""
-    words = [word for word in re.split(r"[_\d]+", entity) if word and word not in _PACKAGING]
-    return words[-1] if words else ""

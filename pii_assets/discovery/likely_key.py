@@ -6,10 +6,9 @@ from duckdb import DuckDBPyConnection
 
 from pii_assets.discovery.cells import flattened
 from pii_assets.discovery.fields import DraftField
-from pii_assets.discovery.file_names import topic_of
 from pii_assets.discovery.survey import RECORDS
 from pii_assets.macros import macros_for
-from pii_assets.schema.headings import IDS, singular
+from pii_assets.schema.headings import IDS, singular, topic_of
 
 
 def likely_key(db: DuckDBPyConnection, entity: str, fields: Sequence[DraftField]) -> str | None:
@@ -27,7 +26,7 @@ def likely_key(db: DuckDBPyConnection, entity: str, fields: Sequence[DraftField]
 def _is_unique(db: DuckDBPyConnection, field: DraftField) -> bool:
     is_blank = macros_for("duckdb").is_blank("c0")
     query = f"""
-        select count(distinct lower(c0)) filter (not {is_blank}), count(*)
+        select count(distinct c0) filter (not {is_blank}), count(*)
         from ({flattened(RECORDS, [field.cells.path])})
     """
     [(keys, records)] = db.execute(query).fetchall()

@@ -3,10 +3,10 @@
 from pii_assets.discovery.entity_file import EntityFile
 from pii_assets.discovery.nesting import field_path, row_array
 from pii_assets.discovery.survey import Survey
-from pii_assets.gate.headers import Match
 from pii_assets.phrases import counted
 from pii_assets.reading import UnreadableFile
 from pii_assets.schema.entity import MAX_FIELDS, EntitySchema
+from pii_assets.schema.matching import Match
 from pii_assets.schema.paths import Steps, array_of, folded, path_of
 
 

@@ -1,26 +1,39 @@
 """Ask the gate's own detectors what they would say of an entity and a file, before any run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
+from contextlib import suppress
 from datetime import date
+from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
 
 from pii_assets.discovery.cells import flattened
 from pii_assets.discovery.field_types import Conventions, FieldType
 from pii_assets.discovery.survey import RECORDS, read_records
-from pii_assets.gate.conventions import FileConventions
-from pii_assets.gate.headers import Match
 from pii_assets.gate.known_values import known_fields
 from pii_assets.gate.same_person import SamePerson
 from pii_assets.gate.scan import Finding, pattern_findings
-from pii_assets.pipeline.landing import landed_days
+from pii_assets.ingest.landing import landed_days
 from pii_assets.project.folder import Project
 from pii_assets.reading import FileProfile, ReadOptions, UnreadableFile
+from pii_assets.reading.file_conventions import FileConventions
 from pii_assets.schema.entity import EntitySchema
+from pii_assets.schema.matching import Match
+from pii_assets.subjects.links import Links
 from pii_assets.warehouse.duckdb.warehouse import DuckDBWarehouse
 from pii_assets.warehouse.tables import Column
 
 _ANY_DAY = f"date '{date.min}'"
+
+
+class Rows(NamedTuple):
+    """A file's records, typed."""
+
+    table: str
+    columns: list[Column]
+
+    def has(self, names: Iterable[str]) -> bool:
+        return {column.name for column in self.columns}.issuperset(names)
 
 
 class Rehearsal(DuckDBWarehouse):
@@ -29,20 +42,46 @@ class Rehearsal(DuckDBWarehouse):
     def __init__(self, project: Project, db: DuckDBPyConnection) -> None:
         super().__init__(project)
         self._db = db
+        self._landed: dict[str, list[Column]] = {}
 
-    def findings(
-        self, entity: EntitySchema, profile: FileProfile, linked: list[EntitySchema]
-    ) -> list[Finding]:
-        columns = self._typed(entity, profile, RECORDS, "own")
-        suspects = [c for c in columns if c.name not in entity.treatments and c.family != "other"]
-        known = known_fields(entity, columns, "prod")
-        found = [
-            *pattern_findings(self, "own", suspects, _ANY_DAY),
-            *SamePerson(self, "own", _ANY_DAY, known).copies_in(suspects),
+    def own_rows(self, entity: EntitySchema, profile: FileProfile) -> Rows:
+        return Rows("own", self._typed(entity, profile, RECORDS, "own"))
+
+    def landed_rows(self, entity: EntitySchema) -> Rows:
+        """The newest file of another entity stands for all of its days."""
+        table = f"landed_{entity.entity_name}"
+        if table not in self._landed:
+            self._landed[table] = []
+            if days := landed_days(self.project, entity.entity_name):
+                with suppress(UnreadableFile), days[max(days)][-1].on_disk() as file:
+                    options = ReadOptions.of(entity.model_dump())
+                    profile = read_records(self._db, file, options, "other_records")
+                    self._landed[table] = self._typed(entity, profile, "other_records", table)
+                self._db.execute("drop table if exists other_records")
+        return Rows(table, self._landed[table])
+
+    def findings(self, links: Links, name: str, profile: FileProfile) -> list[Finding]:
+        entity = links.entities[name]
+        own = self.own_rows(entity, profile)
+        suspects = [
+            c for c in own.columns if c.name not in entity.treatments and c.family != "other"
         ]
-        for other in linked:
-            if {column.name for column in columns}.issuperset(other.primary_key):
-                found += self._copies_from(other, suspects)
+        known = known_fields(entity, own.columns, "prod")
+        found = [
+            *pattern_findings(self, own.table, suspects, _ANY_DAY),
+            *SamePerson(self, own.table, _ANY_DAY, known).copies_in(suspects),
+        ]
+        for link in links.of(name):
+            owner = links.entities[link.owner]
+            if own.has(link.fields) and (raw := self.landed_rows(owner)).has(link.to):
+                keys = [
+                    (self.quoted(a), self.quoted(b))
+                    for a, b in zip(link.fields, link.to, strict=True)
+                ]
+                known = known_fields(owner, raw.columns, "prod")
+                found += SamePerson(self, own.table, _ANY_DAY, known, raw.table, keys).copies_in(
+                    suspects
+                )
         return [f for f in found if f.kind not in entity.allowances(entity.field(f.column))]
 
     def misfits(self, entity: EntitySchema, profile: FileProfile) -> dict[str, int]:
@@ -54,23 +93,6 @@ class Rehearsal(DuckDBWarehouse):
         )
         [row] = self.rows(f"select {counts} from ({texts})") if readings else [()]
         return {name: cells for name, cells in zip(readings, row, strict=True) if cells}
-
-    def _copies_from(self, other: EntitySchema, suspects: list[Column]) -> Iterator[Finding]:
-        """The newest file of a table of people stands for all of its days."""
-        days = landed_days(self.project, other.entity_name)
-        if not days:
-            return
-        try:
-            options = ReadOptions.of(other.model_dump())
-            with days[max(days)][-1].on_disk() as file:
-                profile = read_records(self._db, file, options, "other_records")
-        except UnreadableFile:
-            return
-        columns = self._typed(other, profile, "other_records", "raw")
-        if {column.name for column in columns}.issuperset(other.primary_key):
-            keys = [(key, self.quoted(key)) for key in other.primary_key]
-            known = known_fields(other, columns, "prod")
-            yield from SamePerson(self, "own", _ANY_DAY, known, "raw", keys).copies_in(suspects)
 
     def _typed(
         self, entity: EntitySchema, profile: FileProfile, records: str, table: str

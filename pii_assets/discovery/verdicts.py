@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pii_assets import catalogue
 from pii_assets.discovery import formats
 from pii_assets.discovery.cells import Cells
-from pii_assets.discovery.file_names import entity_name_for, topic_of
+from pii_assets.discovery.file_names import entity_name_for
 from pii_assets.discovery.formats import share, share_like
 from pii_assets.discovery.free_text import is_prose, is_text_about_people
 from pii_assets.person_names import full_names_in, is_business, mean_name_score
@@ -18,6 +18,7 @@ from pii_assets.schema.headings import (
     THINGS,
     TRAITS,
     Heading,
+    topic_of,
 )
 from pii_assets.schema.treatment import UNNAMED_KIND
 

@@ -1,14 +1,8 @@
 """The checks, and which of them a table has."""
 
-from collections.abc import Sequence
-from typing import Literal, Self
-
-from pydantic import BaseModel
-
+from pii_assets.ledger.entries import Check
 from pii_assets.modelling.graph import Table
 from pii_assets.warehouse.tables import EXPORT, LAKE, MARTS, PII
-
-Outcome = Literal["pass", "warn", "block"]
 
 DESCRIPTIONS = {
     "files_readable": "Every file of the day can be read.",
@@ -22,26 +16,12 @@ DESCRIPTIONS = {
     "snapshot_size": "The snapshot is not much smaller than the one before.",
     "row_count_check": "Every record of the layer before is accounted for.",
     "unique_keys": "No two records of the day share a key.",
+    "people_linked": "No column holds people's keys without a link to them.",
     "validate_no_pii_in_export": "No value of any row looks like PII or repeats a raw value.",
     "model_rules": "The model runs, reads only what it may, and has the columns that it must.",
     "group_size": "It counts people, and rows about too few of them are withheld.",
 }
 NEVER_BLOCKING = ("file_arrived", "new_columns", "required_fields", "allowed_values", "max_length")
-
-
-class Check(BaseModel):
-    name: str
-    outcome: Outcome
-    message: str = ""
-    """What was found and what to do. It never holds a value."""
-
-    @classmethod
-    def of(
-        cls, name: str, problems: Sequence[str], outcome: Outcome = "block", note: str = ""
-    ) -> Self:
-        if problems:
-            return cls(name=name, outcome=outcome, message=" ".join(problems))
-        return cls(name=name, outcome="pass", message=note)
 
 
 def check_names(table: Table) -> list[str]:
@@ -66,7 +46,8 @@ def check_names(table: Table) -> list[str]:
         }
         return [name for name, wanted in applies.items() if wanted]
     keys = ["unique_keys"] if entity.published_key and not entity.array else []
-    return ["validate_no_pii_in_export", "row_count_check", *keys]
+    links = ["people_linked"] if table.possible_links else []
+    return ["validate_no_pii_in_export", "row_count_check", *keys, *links]
 
 
 def row_count_check(arrived: int, kept: int, set_aside: int = 0) -> Check:

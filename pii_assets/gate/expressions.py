@@ -17,9 +17,16 @@ def with_expressions_traced(
         if personal and re.search("|".join([*personal, "masked|columns"]), column.expression, re.I):
             # This loads sqlglot, which most expressions do without.
             from pii_assets.gate.lineage import Lineage
+            from pii_assets.gate.sql_tree import UnreadableSql, input_alias, parse_query
 
             others = [other for other in traced.values() if other.name != column.name]
-            sql = f"with masked as (select * from t) select ({column.expression}) as _x from masked"
-            sources = Lineage(sql, dialect, {"t": others}).sources("_x")
+            masked = f"with masked as (select * from {input_alias(0)})"
+            try:
+                query = parse_query(
+                    f"{masked} select ({column.expression}) as _x from masked", dialect
+                )
+            except UnreadableSql:
+                query = None
+            sources = Lineage(query, dialect, [others]).sources("_x")
             traced[column.name] = inherited(traced[column.name], sources)
     return list(traced.values())

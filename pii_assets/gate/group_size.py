@@ -1,119 +1,159 @@
 """A mart's rows are about enough people, and `group_size` really counts people."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Self
+from datetime import date
+from typing import Any
 
-from pii_assets.catalogue import words_of
-from pii_assets.gate.checks import Check
-from pii_assets.modelling.facts import ColumnFacts
+from pii_assets.gate.grain.query import grain_of, qualified
+from pii_assets.gate.grain.rows import Input
+from pii_assets.gate.raw_rows import RawRows, comparable, rows_for
+from pii_assets.ledger.entries import Check
+from pii_assets.ledger.ledger import Ledger
+from pii_assets.modelling.facts import Grain, Person
 from pii_assets.modelling.graph import Graph, Table
 from pii_assets.modelling.handwritten import HandWritten
 from pii_assets.phrases import counted
-from pii_assets.schema.entity import EntitySchema
-from pii_assets.schema.headings import IDS, ROLES, singular
-from pii_assets.warehouse.base import Warehouse
-from pii_assets.warehouse.tables import MARTS, POOL
+from pii_assets.planning.input_days import InputDays
+from pii_assets.subjects.links import file_of
+from pii_assets.subjects.people import ONE_A_PERSON, identity_fields
+from pii_assets.warehouse.tables import MARTS, PII, POOL, TableId
 
-_SHARED_BY_STRANGERS = ("DOB", "ADDRESS", "FINANCIAL", "SENSITIVE", "IP")
-_ONE_A_PERSON = ("EMAIL", "PHONE", "SSN", "ID")
-_SOMEONE_ELSE = frozenset(
-    words_of("""
-        manager supervisor approver teacher tutor instructor coach mentor advisor doctor physician
-        agent rep assignee parent guardian spouse emergency kin referrer
-    """)
+_TOTALS = (
+    "a total would give the withheld rows back. Put it in a mart of its own that reads this one."
 )
 
 
-@dataclass(frozen=True)
-class _PersonKey:
-    column: str
-    kind: str | None
-    roles: frozenset[str]
-    """Whose its name says that it is: `buyer` in `buyer_email`."""
-    can_be_shared: bool
-
-    def yields_to(self, unique: Self) -> bool:
-        """Rows with an email each are people who share a phone. One person can have many cards."""
-        return self.can_be_shared and unique.kind in _ONE_A_PERSON and unique.roles <= self.roles
-
-
 class GroupSize:
-    def __init__(self, warehouse: Warehouse, graph: Graph, table: Table, model: HandWritten):
-        self._warehouse = warehouse
+    def __init__(
+        self, ledger: Ledger, graph: Graph, table: Table, model: HandWritten, query: Any
+    ) -> None:
+        self._ledger = ledger
+        self._warehouse = ledger.warehouse
         self._graph = graph
+        self._table = table
         self._model = model
-        self._minimum = model.options.min_group_size
         self.applies = table.id.layer == MARTS and table.about_people
-        self.is_shown = f"group_size >= {self._minimum}" if self.applies else "true"
+        self._sources = list(table.inputs)
+        self._inputs = list(map(self._input, self._sources))
+        query = qualified(query, self._warehouse.dialect, self._inputs)
+        self.grain = grain_of(query, self._inputs)
+        self._one_row_each: list[int] = []
+        """The inputs whose rows it counts, which are people only while each has one row."""
+        if self.applies and not _counted(self.grain):
+            self._assume_one_row_each(query)
+
+    @property
+    def is_shown(self) -> str:
         """SQL for the rows that may be published."""
+        return f"group_size >= {self._model.options.min_group_size}" if self.applies else "true"
 
-    def check(self, overcounts: Sequence[str], withheld: int) -> Check:
-        note = f"Withheld {counted(withheld, 'row')} about fewer than {self._minimum} people."
-        return Check.of("group_size", overcounts, note=note)
+    def broken_rules(self) -> Iterator[str]:
+        if self.applies and not _counted(self.grain):
+            keys = [
+                p.columns[0] for s in self._inputs for p in s.grain.people if len(p.columns) == 1
+            ]
+            fix = f"`count(distinct {keys[0] if keys else '<their key>'}) as group_size`"
+            join = "" if keys else ", after a join to the table of people"
+            yield (
+                "Its SQL does not show that `group_size` counts distinct people, one group a row. "
+                f"Use {fix} with `group by`{join}."
+            )
+        elif self.applies and self.grain.has_totals and self.grain.drops_groups:
+            yield f"It leaves some groups out, and {_TOTALS}"
 
-    def overcounts(self, source: Table, facts: Sequence[ColumnFacts], rows: str) -> Iterator[str]:
-        """`count(*)` of an input's `rows` is the number of people only while each has one row."""
-        entity, macro = source.entity, self._model.inputs[source.dbt_name]
-        # `unique_keys` has checked an entity's own key, day by day.
-        unique = entity.published_key if entity and not entity.array and macro != "history" else []
-        keys = [key for key in _person_keys(self._graph, facts) if [key.column] != unique]
-        if not keys:
-            return
-        counts = ", ".join(
-            "count({0}), count(distinct {0})".format(self._warehouse.quoted(key.column))
-            for key in keys
+    def check(self, day: date, withheld: int) -> Check:
+        minimum = self._model.options.min_group_size
+        note = f"Withheld {counted(withheld, 'row')} about fewer than {minimum} people"
+        problems = [*self._overcounts(day)] if self.applies else []
+        if withheld and self.grain.has_totals:
+            problems.append(f"{note}, but {_TOTALS}")
+        return Check.of(
+            "group_size", problems and [f"{self._model.file}:", *problems], note=f"{note}."
         )
-        [(total, *found)] = self._warehouse.rows(f"select count(*), {counts} from {rows}")
-        filled, distinct = (dict(zip(keys, found[at::2], strict=True)) for at in (0, 1))
-        one_a_row = [key for key in keys if distinct[key] == total]
-        for key in keys:
-            if filled[key] > distinct[key] and not any(map(key.yields_to, one_a_row)):
+
+    def _input(self, source: TableId) -> Input:
+        table, links = self._graph[source], self._graph.links
+        entities = {t.id.name for t in (table, *self._graph.upstream(source)) if t.entity}
+        people = {name for name in entities if links.is_about_people(name)}
+        people |= {chain[-1].owner for name in people for chain in links.chains(name)}
+        columns = [column.name.lower() for column in self._warehouse.columns(source)]
+        grain = table.grain if table.entity else self._ledger.tables[source].grain
+        return Input(columns, grain, frozenset(people), source.layer == MARTS)
+
+    def _assume_one_row_each(self, query: Any) -> None:
+        """Keeps as few of these assumptions as make `group_size` count people."""
+        assumed = list(range(len(self._inputs)))
+        if _counted(grain_of(query, self._inputs, assumed)):
+            for number in list(assumed):
+                fewer = [other for other in assumed if other != number]
+                assumed = fewer if _counted(grain_of(query, self._inputs, fewer)) else assumed
+            self._one_row_each, self.grain = assumed, grain_of(query, self._inputs, assumed)
+
+    def _overcounts(self, day: date) -> Iterator[str]:
+        """What the SQL alone cannot show, the day's rows must."""
+        for number in self._one_row_each:
+            columns = self._inputs[number].grain.people[0].columns
+            key = list(map(self._warehouse.quoted, columns))
+            if self._repeats(self._rows_read(self._sources[number], day), key, []):
                 yield (
-                    f"{self._model.file}: `group_size` counts rows, but several rows have one "
-                    f"{key.column}, so a group could be a single person. "
-                    f"Use `count(distinct {key.column}) as group_size`."
+                    f"`group_size` counts rows, but several rows have one {', '.join(columns)}, so "
+                    "a group could be a single person. "
+                    f"Use `count(distinct {columns[0]}) as group_size`."
+                )
+        for name in person.unproven if (person := _counted(self.grain)) else ():
+            if problem := self._same_person_twice(name, day):
+                yield (
+                    f"`group_size` counts rows or keys of {name}, but {problem}. If each record is "
+                    f"a person of its own, say so with `belongs_to: []` in {file_of(name)}."
                 )
 
+    def _same_person_twice(self, name: str, day: date) -> str:
+        warehouse, entity = self._warehouse, self._graph.entities[name]
+        if not ((fields := identity_fields(entity)) and self._ledger.latest[TableId(POOL, name)]):
+            return ""
+        tokens = [column for field in fields if (column := entity.published_name(field))]
+        upstream = (*self._graph.upstream(self._table.id), self._table)
+        looks_back = any(t.inputs.get(TableId(POOL, name)) == "history" for t in upstream)
+        raw = RawRows(self._ledger, entity, all_days=looks_back)
+        if len(tokens) == len(fields) and len(entity.published_key) == len(entity.primary_key):
+            rows = rows_for(
+                warehouse, InputDays(self._ledger, TableId(POOL, name), raw.days.reach), day
+            )
+            identity, key = list(map(warehouse.quoted, tokens)), entity.published_key
+        elif raw.days.first_day(day) in self._ledger.expired[TableId(PII, name)]:
+            return "its raw rows, which could show that they are different people, have expired"
+        else:
+            identity = [comparable(warehouse, entity, field, field) for field in fields]
+            rows, key = raw.up_to(day), entity.primary_key
+        if entity.kind_of(fields[0]) in ONE_A_PERSON:  # the surest one that is filled decides
+            identity = [f"coalesce({', '.join(identity)}, null)"]
+        if not self._repeats(rows, identity, list(map(warehouse.quoted, key))):
+            return ""
+        shown = [
+            p.columns[0]
+            for i in self._inputs
+            for p in i.grain.people
+            if p.columns and not p.unproven
+        ]
+        fix = f". Use `count(distinct {shown[0]}) as group_size`" if shown else ""
+        return f"several have one {' or '.join(fields)}, so a group could be a single person{fix}"
 
-def _person_keys(graph: Graph, columns: Sequence[ColumnFacts]) -> Iterator[_PersonKey]:
-    """The columns that on their own say which person a row is about: keys, and tokens."""
-    entities = graph.project.entities
-    keys = {e.primary_key[0] for e in entities.values() if e.treatments and len(e.primary_key) == 1}
-    links = (link for entity in entities.values() for link in entity.belongs_to or [])
-    keys |= {link.fields[0] for link in links if len(link.fields) == 1}
-    made_from = {c.name: c.origins[0] for c in columns if c.per_person and len(c.origins) == 1}
-    fields = {}
-    for column, (layer, owner, name) in made_from.items():
-        distinct = {c.name: c.field.name for c in entities[owner].published if c.is_distinct}
-        if field := distinct.get(name) if layer == POOL else name:
-            fields[column] = (owner, field)
-    for column, (owner, field) in fields.items():
-        entity = entities[owner]
-        treatment = entity.treatments.get(field)
-        kind = treatment.kind if treatment and entity.published_name(field) else None
-        is_token = kind and kind not in _SHARED_BY_STRANGERS
-        # Two customers who share an email are two people; two orders that do are not.
-        is_told = _is_keyed_by_person(entity) and (owner, entity.primary_key[0]) in fields.values()
-        roles = _words(field) & (ROLES | _SOMEONE_ELSE) - _words(owner)
-        if field in keys:
-            yield _PersonKey(column, kind, roles, can_be_shared=False)
-        elif is_token and not is_told and not roles & _SOMEONE_ELSE:
-            yield _PersonKey(column, kind, roles, can_be_shared=kind not in ("SSN", "ID"))
+    def _rows_read(self, source: TableId, day: date) -> str:
+        warehouse, entity = self._warehouse, self._graph[source].entity
+        if entity and entity.delivery == "changes" and self._model.inputs[source.name] == "as_of":
+            table, recency = warehouse.name_of(source), entity.recency(masked=True)
+            return f"({warehouse.macros.current_rows(table, recency, f'date {str(day)!r}')})"
+        return rows_for(warehouse, InputDays(self._ledger, source, self._table.inputs[source]), day)
+
+    def _repeats(self, rows: str, person: Sequence[str], key: Sequence[str]) -> bool:
+        """Whether a person has several rows or, given a key, several keys."""
+        names = [f"_person_{number}" for number in range(len(person))]
+        items = ", ".join([*map("{} as {}".format, person, names), *key])
+        select = f"select {'distinct' if key else ''} {items} from {rows}"
+        is_known = " or ".join(f"{name} is not null" for name in names)
+        groups = f"from ({select}) where {is_known} group by {', '.join(names)}"
+        return bool(self._warehouse.rows(f"select 1 {groups} having count(*) > 1 limit 1"))
 
 
-def _is_keyed_by_person(entity: EntitySchema) -> bool:
-    """As by `customer_id`, by an SSN, or by `id` or `badge` in a table of staff."""
-    if len(entity.primary_key) != 1:
-        return False
-    [key] = entity.primary_key
-    if key in entity.treatments and entity.treatments[key].kind in _ONE_A_PERSON:
-        return True
-    # `visit_id` says what it numbers; otherwise the table's name does.
-    numbered = [word for word in words_of(key) if word not in IDS] if _words(key) & IDS else []
-    names = [numbered] if numbered else [words_of(key), words_of(entity.entity_name)]
-    return any(_words(word) & ROLES for words in names for word in words[-1:])
-
-
-def _words(name: str) -> frozenset[str]:
-    return frozenset(word if word in ROLES | IDS else singular(word) for word in words_of(name))
+def _counted(grain: Grain) -> Person | None:
+    return next((person for person in grain.people if "group_size" in person.counts), None)

@@ -11,14 +11,10 @@ from datetime import date
 from pii_assets.gate.scan import Finding
 from pii_assets.gate.value_forms import Forms, forms_of
 from pii_assets.schema.entity import EntitySchema
+from pii_assets.subjects.key_columns import SAYS_NOTHING, is_telling_share
 from pii_assets.warehouse.base import Warehouse
 from pii_assets.warehouse.tables import Column
 
-LEAKING_SHARE = 0.2
-FEWEST_MATCHES = 3
-"""Below this, only a majority counts: in a handful of rows, one match may be chance."""
-
-_SAYS_NOTHING = "'null', 'none', 'n/a', 'na', 'unknown', 'other', 'true', 'false', 'yes', 'no'"
 _WORD = r"\pL{2,}"
 
 
@@ -39,7 +35,7 @@ class KnownField:
         if self.kind == "DOB":
             # The mask itself gives 1 January.
             return f"not ends_with({text}, '-01-01')"
-        return f"length({text}) > 1 and {text} not in ({_SAYS_NOTHING})"
+        return f"length({text}) > 1 and {text} not in ({SAYS_NOTHING})"
 
     def telling(self, forms: Forms) -> Forms:
         """NULL where a match would say nothing."""
@@ -48,12 +44,8 @@ class KnownField:
         return Forms(f"if({self.tells(text)}, {text}, null)", f"if({small}, null, {number})")
 
     def finding(self, day: date, column: str, matches: int, cells: int) -> Iterator[Finding]:
-        if is_leak(matches, cells):
+        if is_telling_share(matches, cells):
             yield Finding(day, column, self.kind, matches, f"{self.entity}.{self.column.name}")
-
-
-def is_leak(matches: int, cells: int) -> bool:
-    return matches * 2 > cells or (matches >= FEWEST_MATCHES and matches >= LEAKING_SHARE * cells)
 
 
 def known_fields(entity: EntitySchema, columns: Sequence[Column], env: str) -> list[KnownField]:

@@ -1,20 +1,16 @@
 """Follow a hand-written model's SQL from each output column to its inputs' columns."""
 
-import logging
-import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
+from sqlglot import exp
+from sqlglot.errors import SqlglotError
+from sqlglot.lineage import lineage
+
+from pii_assets.gate.sql_tree import input_alias
 from pii_assets.modelling.facts import ColumnFacts
 from pii_assets.schema.field import AUDIT_COLUMNS
-
-with warnings.catch_warnings(action="ignore"):  # about an extra that dagster-dbt installs
-    import sqlglot
-    from sqlglot import exp
-    from sqlglot.lineage import lineage
-
-logging.getLogger("sqlglot").disabled = True
 
 OWN_COLUMNS = ("ingest_date", "group_size", *AUDIT_COLUMNS)
 Sources = Callable[[str], list[ColumnFacts]]
@@ -36,18 +32,14 @@ _KEEP_THE_VALUE = frozenset(_KEEPING_FUNCTIONS.split())
 class Lineage:
     """Where the SQL cannot be followed, a column is taken to come from all that it might."""
 
-    def __init__(self, sql: str, dialect: str, inputs: Mapping[str, Sequence[ColumnFacts]]) -> None:
-        """`inputs` is keyed by each table's name in the SQL."""
+    def __init__(self, query: Any, dialect: str, inputs: Sequence[Sequence[ColumnFacts]]) -> None:
+        """`query` is from `parse_query`, or None. `inputs` has each input's columns."""
+        self._query = query
         self._dialect = dialect
-        self._names = {f"_input_{number}": name for number, name in enumerate(inputs)}
         self._columns = {
-            alias: {column.name.lower(): column for column in inputs[name]}
-            for alias, name in self._names.items()
+            input_alias(number): {column.name.lower(): column for column in columns}
+            for number, columns in enumerate(inputs)
         }
-        try:
-            self._query: Any = self._renamed(sqlglot.parse(sql, dialect=dialect)[0])
-        except sqlglot.errors.SqlglotError:
-            self._query = None
 
     @cached_property
     def sources(self) -> Sources:
@@ -58,43 +50,6 @@ class Lineage:
     def copies(self) -> Sources:
         """The input columns whose values can be read whole in an output."""
         return self._follow(self._query and self._query.transform(_whole_values_only))
-
-    @cached_property
-    def group_size(self) -> Any:
-        aliases = self._query.find_all(exp.Alias) if self._query else []
-        return next((alias for alias in aliases if alias.alias == "group_size"), None)
-
-    @property
-    def has_a_row_per_member(self) -> bool:
-        return bool(self.group_size and self.group_size.find(exp.Window))
-
-    @cached_property
-    def counted_inputs(self) -> list[str]:
-        """The inputs whose rows `group_size` counts, with nothing on the way to merge them."""
-        count = self.group_size and self.group_size.this
-        if not isinstance(count, exp.Count) or count.find(exp.Distinct):
-            return []
-        for select in self._query.find_all(exp.Select):
-            merges = any(select.args.get(key) for key in ("group", "distinct", "qualify"))
-            is_as_of = select.parent is not None and select.parent.alias == "current_rows"
-            if merges and not is_as_of and select is not count.parent_select:
-                return []
-        tables = self._query.transform(_values_only).find_all(exp.Table)
-        return [self._names[table.name] for table in tables if table.name in self._names]
-
-    def _renamed(self, query: Any) -> Any:
-        def parts(table: Any) -> tuple[str, ...]:
-            return tuple(part.name for part in table.parts)
-
-        aliases = {
-            parts(exp.to_table(name, dialect=self._dialect)): a for a, name in self._names.items()
-        }
-        for table in list(query.find_all(exp.Table)):
-            if parts(table) in aliases:
-                table.replace(exp.table_(aliases[parts(table)]))
-        for identifier in query.find_all(exp.Identifier):
-            identifier.set("this", identifier.name.lower())
-        return query
 
     def _follow(self, query: Any) -> Sources:
         every = [column for columns in self._columns.values() for column in columns.values()]
@@ -120,7 +75,7 @@ class Lineage:
         schema = {alias: dict.fromkeys(names, "unknown") for alias, names in self._columns.items()}
         try:
             outputs = lineage(None, query, schema=schema, dialect=self._dialect)
-        except sqlglot.errors.SqlglotError:
+        except SqlglotError:
             return {}
         return {
             name.lower(): [column for leaf in output.walk() if (column := self._input_of(leaf))]

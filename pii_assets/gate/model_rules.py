@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from pii_assets.gate.lineage import Lineage
 from pii_assets.modelling.facts import ColumnFacts
 from pii_assets.modelling.graph import Table
 from pii_assets.schema.field import AUDIT_COLUMNS
 from pii_assets.warehouse.tables import MARTS, Column
 
 
-def broken_rules(table: Table, lineage: Lineage, facts: Sequence[ColumnFacts]) -> Iterator[str]:
+def broken_rules(table: Table, facts: Sequence[ColumnFacts]) -> Iterator[str]:
     by_name = {column.name.lower(): Column(column.name, column.type) for column in facts}
     if not by_name.keys() >= set(AUDIT_COLUMNS):
         yield "It lacks the audit columns. End its select with `, {{ add_audit_columns() }}`."
@@ -26,5 +25,3 @@ def broken_rules(table: Table, lineage: Lineage, facts: Sequence[ColumnFacts]) -
             "A mart about people needs `group_size`, the number of distinct people in the row. "
             "Add `count(distinct <their key>) as group_size`."
         )
-    elif table.about_people and lineage.has_a_row_per_member:
-        yield "`group_size` is a window, which leaves a row for each person. Use `group by`."

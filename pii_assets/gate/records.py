@@ -4,17 +4,15 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from datetime import date
 
-from pii_assets.gate.checks import Check
+from pii_assets.ledger.entries import Check
 from pii_assets.phrases import counted
 from pii_assets.reading import NOT_A_RECORD
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.field import SchemaField
+from pii_assets.schema.records import ERASED, SUPERSEDED, UNREADABLE
 from pii_assets.warehouse.base import Warehouse
 from pii_assets.warehouse.tables import PII
 
-UNREADABLE = "unreadable"
-ERASED = "erased"
-SUPERSEDED = "superseded by a later record with its key"
 NOT_INVALID = (SUPERSEDED, ERASED, NOT_A_RECORD)
 MISSING = ": missing required value"
 RECORD_COUNT = "count(distinct _arrival * 1000000000000 + _record)"

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from pii_assets.gate.known_values import KnownField, is_leak
+from pii_assets.gate.known_values import KnownField
 from pii_assets.gate.scan import Finding
 from pii_assets.gate.value_forms import Forms, forms_of, has_words
+from pii_assets.subjects.key_columns import is_telling_share
 from pii_assets.warehouse.base import Warehouse
 from pii_assets.warehouse.tables import Column
 
@@ -23,7 +24,7 @@ class SamePerson:
     people: str = ""
     """Where the known columns are, if not in `rows`. A person may have several rows there."""
     keys: Sequence[tuple[str, str]] = ()
-    """What joins the two: a column's name in `rows`, and SQL on `people`."""
+    """What joins the two: SQL on `rows`, and SQL on `people`."""
 
     def copies_in(self, suspects: Sequence[Column]) -> Iterator[Finding]:
         if suspects and self.known and (doubtful := self._worth_comparing(suspects)):
@@ -65,7 +66,10 @@ class SamePerson:
         return {
             column: {day: counts[len(suspects) + place] for day, *counts in days}
             for place, column in enumerate(suspects)
-            if any(is_leak(counts[place], counts[len(suspects) + place]) for _, *counts in days)
+            if any(
+                is_telling_share(counts[place], counts[len(suspects) + place])
+                for _, *counts in days
+            )
         }
 
     def _compare(self, cells: dict[Column, dict[date, int]]) -> Iterator[Finding]:
@@ -121,16 +125,15 @@ class SamePerson:
     def _pairs(self) -> tuple[str, str, str]:
         """Each own row with each row of its person: the relation, the known columns' alias, and
         SQL that holds for one pair of each own row."""
-        own = f"(select *, row_number() over () as _own_row from {self.rows}) as own"
-        if not self.people:
-            return own, "own.", "true"
-        quoted, text = self.warehouse.quoted, self.warehouse.sql["text"]
+        text = self.warehouse.sql["text"]
         # A token reads the key's table, which BigQuery does not allow in a join's condition.
         keys = {f"_key_{place}": pair for place, pair in enumerate(self.keys)}
+        own_keys = "".join(f", {text(value)} as {key}" for key, (value, _) in keys.items())
+        own = f"(select *, row_number() over () as _own_row{own_keys} from {self.rows}) as own"
+        if not self.people:
+            return own, "own.", "true"
         values = ", ".join(f"{text(value)} as {key}" for key, (_, value) in keys.items())
-        same = " and ".join(
-            f"{text('own.' + quoted(n))} = raw.{key}" for key, (n, _) in keys.items()
-        )
+        same = " and ".join(f"own.{key} = raw.{key}" for key in keys)
         raw = (
             f"(select *, row_number() over (partition by {', '.join(keys)}) as _version "
             f"from (select *, {values} from {self.people})) as raw"

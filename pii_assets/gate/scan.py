@@ -5,8 +5,8 @@ from datetime import date
 from typing import NamedTuple
 
 from pii_assets.catalogue import kind_of_name, words_of
-from pii_assets.gate.checks import Check
 from pii_assets.gate.records import where_to_look
+from pii_assets.ledger.entries import Check, Leak
 from pii_assets.modelling.facts import ColumnFacts
 from pii_assets.modelling.graph import Table
 from pii_assets.phrases import counted
@@ -35,6 +35,15 @@ def pattern_findings(
     scan = warehouse.macros.pii_scan(relation, hinted, day)
     findings = [Finding(*row) for row in warehouse.rows(scan)]
     return [f for f in findings if f.kind != "IP" or _VERSION.isdisjoint(words_of(f.column))]
+
+
+def leaks(facts: Sequence[ColumnFacts], findings: Sequence[Finding], day: date) -> list[Leak]:
+    """The findings of a day that no allowance covers."""
+    allowed = {(column.name, kind) for column in facts for kind in column.allow}
+    of_day = (f for f in findings if f.day == day and (f.column, f.kind) not in allowed)
+    return list(
+        dict.fromkeys(Leak(column=f.column, kind=f.kind, copy_of=f.copy_of) for f in of_day)
+    )
 
 
 def scan_check(

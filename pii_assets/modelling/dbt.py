@@ -4,8 +4,10 @@ import json
 import os
 from collections.abc import Callable, Collection
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cached_property
-from typing import Any
+from contextlib import suppress
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
@@ -14,7 +16,7 @@ from pii_assets.fingerprint import fingerprint
 from pii_assets.modelling.generate import GENERATED, packaged_macros, write_dbt_project
 from pii_assets.modelling.graph import Graph
 from pii_assets.modelling.handwritten import HandWritten
-from pii_assets.modelling.parse_errors import naming_the_file
+from pii_assets.modelling.parse_errors import one_line, parse_what_works
 from pii_assets.project.folder import Project
 from pii_assets.project.lock import locked
 from pii_assets.warehouse import warehouse_of
@@ -25,20 +27,28 @@ Plan = dict[str, Any]
 
 class _ParsedModels(BaseModel):
     of_files: str
-    models: list[HandWritten]
+    models: list[HandWritten] = []
+    broken: dict[str, str] = {}
+
+
+class _Parsed(NamedTuple):
+    manifest: Any
+    folder: Path
+    broken: dict[str, str]
 
 
 class Dbt:
     def __init__(self, project: Project) -> None:
         self.project = project
         self.warehouse = warehouse_of(project)
-        self._parsing: Future[Any] | None = None
+        self._parsing: Future[_Parsed] | None = None
 
     @cached_property
     def graph(self) -> Graph:
         macros = {name: text for name, text in packaged_macros().items() if name.endswith(".sql")}
         version = fingerprint(macros)
-        return Graph(self.project, self._hand_written(version), version)
+        parsed = self._hand_written(version)
+        return Graph(self.project, parsed.models, parsed.broken, version)
 
     @property
     def uses_sha512(self) -> bool:
@@ -53,28 +63,34 @@ class Dbt:
             if path.is_file() and GENERATED not in path.relative_to(self.project.dbt).parts
         }
 
-    def _hand_written(self, macro_version: str) -> list[HandWritten]:
+    @property
+    def _user_files(self) -> dict[str, bytes]:
+        folders = ("models", "macros", "tests", "seeds", "snapshots", "analyses")
+        return {name: text for folder in folders for name, text in self._own_files(folder).items()}
+
+    def _hand_written(self, macro_version: str) -> _ParsedModels:
         """Parsing takes seconds, so its result is kept for as long as the files stay the same."""
-        files = self._own_files("models")
-        if not any(name.endswith((".sql", ".py")) for name in files):
-            return []
+        files = self._user_files
         settings = (self.project.dbt / "dbt_project.yml").read_bytes()
         context = fingerprint(settings, self._own_files("macros"))
         of_files = fingerprint(files, context, macro_version, list(self.project.entities))
+        parsed = _ParsedModels(of_files=of_files)
+        if not files:
+            return parsed
         cache = self.project.state / "models.json"
-        try:
+        with suppress(FileNotFoundError, ValidationError):
             cached = _ParsedModels.model_validate_json(cache.read_bytes())
             if cached.of_files == of_files:
-                return cached.models
-        except (FileNotFoundError, ValidationError):
-            pass
-        models = [
-            HandWritten.parsed(node, context)
-            for node in self._nodes.values()
-            if GENERATED not in node.fqn[1:-1] and not node.empty  # dbt passes over an empty file
-        ]
-        cache.write_text(_ParsedModels(of_files=of_files, models=models).model_dump_json(), "utf-8")
-        return models
+                return cached
+        parsed.broken |= self._parsed.broken
+        for node in self._nodes.values():
+            if GENERATED not in node.fqn[1:-1] and not node.empty:  # dbt passes over an empty file
+                try:
+                    parsed.models.append(HandWritten.parsed(node, context))
+                except PiiAssetsError as error:
+                    parsed.broken[node.name] = f"dbt_project/{node.original_file_path}: {error}"
+        cache.write_text(parsed.model_dump_json(), "utf-8")
+        return parsed
 
     def generate(self) -> None:
         with locked(self.project, "dbt"):
@@ -86,23 +102,21 @@ class Dbt:
             self._parsing = ThreadPoolExecutor(1).submit(self._parse)
 
     @property
-    def _manifest(self) -> Any:
+    def _parsed(self) -> _Parsed:
         self.start_parsing()
-        return self._parsing and self._parsing.result()
+        assert self._parsing
+        return self._parsing.result()
 
-    def _parse(self) -> Any:
+    def _parse(self) -> _Parsed:
+        folder, spare = self.project.dbt, self.project.state / f"dbt_project_{self.project.env}"
         with locked(self.project, "dbt"):
             write_dbt_project(self.project, self.warehouse)
-            result = self._invoke(["parse"])
-        if not result.success:
-            cause = naming_the_file(_one_line(result.exception), result.exception)
-            hint = " For who is current, use as_of()." if "_current' which" in cause else ""
-            raise PiiAssetsError(f"dbt_project cannot be parsed. {cause}{hint}")
-        return result.result
+            parse = partial(self._invoke, ["parse"])
+            return _Parsed(*parse_what_works(parse, folder, spare, self._user_files))
 
     @cached_property
     def _nodes(self) -> dict[str, Any]:
-        nodes = self._manifest.nodes.values()
+        nodes = self._parsed.manifest.nodes.values()
         return {node.name: node for node in nodes if node.resource_type == "model"}
 
     def run(
@@ -141,9 +155,10 @@ class Dbt:
         os.environ["PII_ASSETS_RUN_ID"] = run_id
         selection = [".".join(self._nodes[name].fqn) for name in names]
         command = ["run", "--threads", "1", "--select", *selection]
+        manifest, folder, _ = self._parsed
         # Ctrl-C must not reach dbt, which would close a connection under a running statement.
         with ThreadPoolExecutor(1) as thread:
-            running = thread.submit(self._invoke, command, self._manifest, on_event)
+            running = thread.submit(self._invoke, command, folder, manifest, on_event)
             try:
                 result = running.result()
             except BaseException as interruption:
@@ -160,19 +175,20 @@ class Dbt:
 
     def _explain(self, message: str) -> WarehouseError:
         if message.startswith("Compilation Error"):
-            return WarehouseError(_one_line(message))
+            return WarehouseError(one_line(message))
         return self.warehouse.explain(message.partition("\n")[2] or message)
 
     def _invoke(
         self,
         command: list[str],
+        folder: Path,
         manifest: Any = None,
         on_event: Callable[[Any], None] | None = None,
     ) -> Any:
         from dbt.cli.main import dbtRunner
 
         options = [
-            *("--project-dir", str(self.project.dbt), "--profiles-dir", str(self.project.dbt)),
+            *("--project-dir", str(folder), "--profiles-dir", str(folder)),
             *("--target", self.project.env, "--vars", json.dumps(self.warehouse.variables)),
             *("--target-path", f"target/{self.project.env}"),
             # dbt would log the database's errors, which quote values.
@@ -181,8 +197,3 @@ class Dbt:
             *("--no-write-json", "--no-populate-cache"),
         ]
         return dbtRunner(manifest, [on_event] if on_event else []).invoke([*command, *options])
-
-
-def _one_line(error: object) -> str:
-    lines = [line.strip() for line in str(error).splitlines()]
-    return " ".join(line for line in lines if line and not line.startswith(">"))

@@ -1,6 +1,7 @@
 """What is known of each column of a table, and the labels that follow from it."""
 
 from collections.abc import Iterable, Sequence
+from typing import Literal
 
 from pydantic import BaseModel
 
@@ -11,6 +12,8 @@ from pii_assets.warehouse.tables import LAKE, MARTS, PII, POOL, Labels, TableId
 READABLE = "NONE"
 """The mask of PII that is not masked."""
 QUALITY = {LAKE: "raw", PII: "bronze", POOL: "silver", MARTS: "gold"}
+Reach = Literal["day", "snapshot", "history"]
+"""Which days of an input a day is built from: the same, the latest delivered, or all up to it."""
 
 
 class ColumnFacts(BaseModel):
@@ -31,6 +34,32 @@ class ColumnFacts(BaseModel):
     @property
     def is_readable(self) -> bool:
         return self.mask == READABLE
+
+
+class Person(BaseModel):
+    """One way in which a table's rows are about people."""
+
+    columns: list[str] = []
+    """Those that together identify the person; none if the table does not show who it is."""
+    one_row_per: list[str] | None = None
+    """With these columns and the day, a person is in one row at most. None: in any number."""
+    counts: list[str] = []
+    """The columns that count such people."""
+    unproven: list[str] = []
+    """The entities whose records must be shown to be different people."""
+
+
+class Grain(BaseModel):
+    """What a row of a table stands for."""
+
+    key: list[str] | None = None
+    """No two rows of a day agree in these."""
+    people: list[Person] = []
+    is_summary: bool = False
+    """Each row is about a group."""
+    has_totals: bool = False
+    """Some figure covers the people of several rows."""
+    drops_groups: bool = False
 
 
 RAW_CONTENT = ColumnFacts(

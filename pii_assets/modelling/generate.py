@@ -9,11 +9,11 @@ from pii_assets.bundle import MACRO_FOLDERS
 from pii_assets.errors import UsageError
 from pii_assets.modelling import spelling
 from pii_assets.modelling.facts import ColumnFacts, labels_of, masked_facts, raw_facts
-from pii_assets.modelling.graph import is_about_people, linked_entities
 from pii_assets.modelling.models import masked_model, typed_model
 from pii_assets.project.folder import Project
 from pii_assets.project.json_schema import write_json_schema
 from pii_assets.schema.entity import EntitySchema
+from pii_assets.subjects.links import Links
 from pii_assets.warehouse.base import Warehouse
 from pii_assets.warehouse.tables import LAKE, LAYERS, PII, POOL, TableId
 
@@ -43,24 +43,23 @@ def write_dbt_project(project: Project, warehouse: Warehouse) -> None:
         tables = [{"name": name} for name in project.entities]
         source = {"name": LAKE, "database": database, "schema": schema, "tables": tables}
         files[f"models/{LAKE}/{GENERATED}/sources.yml"] = _yaml({"sources": [source]})
-    for entity in project.entities.values():
-        files |= _entity_files(project, entity)
+    links = Links(project.entities)
+    for entity in links.entities.values():
+        files |= _entity_files(links, entity, project.env)
     _write_changed(project.dbt, files)
     write_json_schema(project)
 
 
-def _entity_files(project: Project, entity: EntitySchema) -> dict[str, str]:
+def _entity_files(links: Links, entity: EntitySchema, env: str) -> dict[str, str]:
     name = entity.entity_name
-    linked = [other.entity_name for other in linked_entities(project.entities, entity)]
+    linked = sorted({chain[-1].owner for chain in links.chains(name)})
     typed, masked = f"models/{PII}/{GENERATED}/{name}_pii", f"models/{POOL}/{GENERATED}/{name}"
-    about_people = is_about_people(project, entity)
+    about_people = links.is_about_people(name)
     return {
         f"{typed}.sql": typed_model(entity),
         f"{typed}.yml": _properties(entity, PII, raw_facts(entity, set()), about_people),
         f"{masked}.sql": masked_model(entity, linked),
-        f"{masked}.yml": _properties(
-            entity, POOL, masked_facts(entity, set(), project.env), about_people
-        ),
+        f"{masked}.yml": _properties(entity, POOL, masked_facts(entity, set(), env), about_people),
     }
 
 

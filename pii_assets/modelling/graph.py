@@ -1,22 +1,27 @@
 """Every table of a project, in the order of the data."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from graphlib import CycleError, TopologicalSorter
-from typing import Literal
 
 from pii_assets.errors import PiiAssetsError, UsageError
 from pii_assets.fingerprint import fingerprint
-from pii_assets.modelling.facts import RAW_CONTENT, ColumnFacts, masked_facts, raw_facts
+from pii_assets.modelling.facts import (
+    RAW_CONTENT,
+    ColumnFacts,
+    Grain,
+    Person,
+    Reach,
+    labels_of,
+    masked_facts,
+    raw_facts,
+)
 from pii_assets.modelling.handwritten import HandWritten
 from pii_assets.project.folder import Project
 from pii_assets.schema.entity import LIFECYCLE_KEYS, EntitySchema
-from pii_assets.warehouse.tables import EXPORT, LAKE, MARTS, PII, POOL, TableId
-
-ANY_TABLES_KEY = {"id", "_id", "key", "uuid"}
-"""Two tables that both call their key so are not about the same people."""
-Reach = Literal["day", "snapshot", "history"]
-"""Which days of an input a day is built from: the same, the latest delivered, or all up to it."""
+from pii_assets.subjects.key_columns import possible_links
+from pii_assets.subjects.links import Link, Links
+from pii_assets.subjects.people import per_person_fields, person_keys
+from pii_assets.warehouse.tables import EXPORT, LAKE, MARTS, PII, POOL, Labels, TableId
 
 
 @dataclass(frozen=True)
@@ -30,34 +35,51 @@ class Table:
     """Set on the tables that are generated from it."""
     model: HandWritten | None = None
     facts: list[ColumnFacts] = field(default_factory=list)
-    """Those of a hand-written model are known only once it has run."""
+    grain: Grain = field(default_factory=Grain)
+    """A hand-written model's facts and grain are known only once it has run."""
     about_people: bool = False
     export_format: str | None = None
     compared_with: dict[TableId, Reach] = field(default_factory=dict)
     """The raw tables that the gate compares it with. A change there makes it due, but no more."""
+    possible_links: list[Link] = field(default_factory=list)
+    """What the gate must rule out, since the entity does not say whose its records are."""
 
     @property
     def dbt_name(self) -> str:
         return f"{self.id.name}_pii" if self.id.layer == PII else self.id.name
 
+    def labels(self, facts: Sequence[ColumnFacts]) -> Labels:
+        return labels_of(self.id, self.description, facts, self.about_people)
+
 
 class Graph:
-    def __init__(self, project: Project, models: list[HandWritten], macro_version: str) -> None:
+    def __init__(
+        self,
+        project: Project,
+        models: list[HandWritten],
+        broken: Mapping[str, str],
+        macro_version: str,
+    ) -> None:
         self.project = project
+        self.links = Links(project.entities)
+        self.entities = self.links.entities
+        self.broken = dict(broken)
+        """Why each model that is left out cannot be read. All other tables go on without it."""
         self._macro_version = macro_version
         self.tables: dict[TableId, Table] = {}
-        for entity in project.entities.values():
+        for entity in self.entities.values():
             self._add(self._generated(entity))
-        by_name = {model.name: model for model in models}
-        try:
-            order = list(TopologicalSorter({m.name: m.inputs for m in models}).static_order())
-        except CycleError as error:
-            circle = " -> ".join(error.args[1])
-            raise PiiAssetsError(
-                f"These models read each other: {circle}. Break the circle."
-            ) from None
-        for name in filter(by_name.__contains__, order):
-            self._add([self._hand_written(by_name[name])])
+        waiting = {model.name: model for model in models}
+        while ready := [m for m in waiting.values() if waiting.keys().isdisjoint(m.inputs)]:
+            for model in ready:
+                del waiting[model.name]
+                try:
+                    self._add([self._hand_written(model)])
+                except PiiAssetsError as error:
+                    self.broken[model.name] = f"{model.file}: {error}"
+        for name, model in waiting.items():
+            circle = f"These models read each other: {', '.join(waiting)}. Break the circle."
+            self.broken[name] = f"{model.file}: {circle}"
         self._add([self._export(table) for table in self if table.export_format])
 
     def __iter__(self) -> Iterator[Table]:
@@ -76,8 +98,8 @@ class Graph:
 
     def of_entities(self, names: Iterable[str]) -> set[TableId]:
         """These entities' tables, and all that are built from them or compared with them."""
-        if unknown := set(names) - set(self.project.entities):
-            known = ", ".join(self.project.entities) or "none yet"
+        if unknown := set(names) - set(self.entities):
+            known = ", ".join(self.entities) or "none yet"
             raise UsageError(f"There is no entity {min(unknown)}. This project has: {known}.")
         own = self.downstream(TableId(LAKE, name) for name in names)
         return own | self.downstream(t.id for t in self if not own.isdisjoint(t.compared_with))
@@ -90,16 +112,19 @@ class Graph:
                 found.update(other.inputs)
         return [other for other in self if other.id in found]
 
+    def links_behind(self, table: TableId) -> str:
+        """A fingerprint of whom the rows are about that a table is built from."""
+        entities = (source for source in self.upstream(table) if source.entity)
+        return fingerprint([(t.about_people, t.grain) for t in entities if t.id.layer == POOL])
+
     def _add(self, tables: Iterable[Table]) -> None:
         self.tables.update({table.id: table for table in tables})
 
     def _generated(self, entity: EntitySchema) -> Iterator[Table]:
-        name = entity.entity_name
-        linked = linked_entities(self.project.entities, entity)
-        people = {TableId(PII, other.entity_name): reach_of_people(other) for other in linked}
-        keys = {key for other in linked for key in other.primary_key}
-        keys |= {field for link in entity.belongs_to or [] for field in link.fields}
-        keys |= set(entity.primary_key) if entity.treatments else set()
+        name, links = entity.entity_name, self.links
+        owners = (self.entities[chain[-1].owner] for chain in links.chains(name))
+        compared = {TableId(PII, owner.entity_name): reach_of_people(owner) for owner in owners}
+        keys = per_person_fields(links, name)
         shape = entity.model_dump(exclude_defaults=True, exclude=LIFECYCLE_KEYS)
         definition = fingerprint(shape, self._macro_version)
         layers = {
@@ -109,16 +134,24 @@ class Graph:
         }
         inputs: dict[TableId, Reach] = {}
         for layer, facts in layers.items():
+            grain = _grain_of(links, entity, layer)
+            whose = [links.of(name), entity.belongs_to is None, grain] if layer == POOL else []
             yield Table(
                 TableId(layer, name),
-                fingerprint(definition, [column.model_dump(mode="json") for column in facts]),
+                fingerprint(
+                    definition, [column.model_dump(mode="json") for column in facts], whose
+                ),
                 inputs,
                 entity.description,
                 entity=entity,
                 facts=facts,
-                about_people=is_about_people(self.project, entity),
+                grain=grain,
+                about_people=links.is_about_people(name),
                 export_format=self._format(entity.export) if layer == POOL else None,
-                compared_with=people if layer == POOL else {},
+                compared_with=compared if layer == POOL else {},
+                possible_links=possible_links(links, name)
+                if layer == POOL and entity.belongs_to is None
+                else [],
             )
             inputs = {TableId(layer, name): "day"}
 
@@ -128,8 +161,10 @@ class Graph:
         for name, macro in model.inputs.items():
             if not (source := by_dbt_name.get(name)):
                 raise PiiAssetsError(
-                    f"{model.file}: {name} is an empty model, a seed or a snapshot. Write the "
-                    "model, or land the file as an entity with `pii-assets add`."
+                    f"It reads {name}, which is broken. Mend that."
+                    if name in self.broken
+                    else f"{name} is an empty model, a seed or a snapshot. Write the model, or "
+                    "land the file as an entity with `pii-assets add`."
                 )
             is_snapshot = (
                 macro == "as_of" and source.entity and source.entity.delivery == "snapshot"
@@ -166,21 +201,22 @@ def reach_of_people(entity: EntitySchema) -> Reach:
     return "history" if entity.delivery == "changes" else "snapshot"
 
 
-def is_about_people(project: Project, entity: EntitySchema) -> bool:
-    return bool(entity.treatments or entity.belongs_to or linked_entities(project.entities, entity))
+def _grain_of(links: Links, entity: EntitySchema, layer: str) -> Grain:
+    def columns(fields: Sequence[str]) -> list[str]:
+        """None of them, unless all keep their values apart in this layer."""
+        names = [entity.published_name(name) if layer == POOL else name for name in fields]
+        return [name for name in names if name] if all(names) else []
 
-
-def linked_entities(
-    entities: Mapping[str, EntitySchema], entity: EntitySchema
-) -> list[EntitySchema]:
-    """The tables of people whose key this entity has too, as `accounts` has `customer_id`."""
-    names = {field.name for field in entity.fields}
-    return [
-        other
-        for other in entities.values()
-        if other is not entity
-        and other.treatments
-        and other.primary_key
-        and names.issuperset(other.primary_key)
-        and not {name.lower() for name in other.primary_key} <= ANY_TABLES_KEY
-    ]
+    people = []
+    for fields, unproven in person_keys(links, entity.entity_name):
+        is_the_record = list(fields) == entity.primary_key and not entity.array
+        one_row_per: list[str] | None = [] if is_the_record else None
+        if is_the_record or columns(fields):
+            people.append(
+                Person(
+                    columns=columns(fields),
+                    one_row_per=one_row_per,
+                    unproven=[unproven] if unproven else [],
+                )
+            )
+    return Grain(key=None if entity.array else columns(entity.primary_key) or None, people=people)

@@ -56,7 +56,7 @@ class HandWritten(BaseModel):
         file = f"dbt_project/{node.original_file_path}"
         layer = node.fqn[1]
         if layer not in OPEN_LAYERS:
-            raise PiiAssetsError(f"{file}: move it to models/datapool/ or models/datamarts/.")
+            raise PiiAssetsError("Move it to models/datapool/ or models/datamarts/.")
         # A near miss is passed on too, so that it is refused and not ignored.
         meta = {
             key: value

@@ -93,8 +93,8 @@ def _masked(entity: EntitySchema, column: PublishedColumn, treatment: Treatment)
         call = f"mask_pii({source}, '{mask if kind == 'PII' else kind}')"
     elif mask == "SCRUB":
         call = _scrub(entity, column.field, kind)
-    elif mask == "LABEL":
-        call = f"mask_label({source}, '{kind}')"
+    elif mask in ("LABEL", "TOKEN"):
+        call = f"mask_{mask.lower()}({source}, '{kind}')"
     elif mask in TIERS and column.rule:
         buckets, default = column.rule["buckets"], column.rule["default"]
         call = f"bucket({source}, {spelling.quoted(buckets)}, {spelling.quoted(default)})"

@@ -1,14 +1,61 @@
-"""Say which file dbt could not parse."""
+"""Parse a dbt project in spite of files that dbt cannot read, and say which those are."""
 
+import re
+import shutil
+from collections.abc import Callable, Collection
+from pathlib import Path
 from traceback import walk_tb
+from typing import Any
+
+from pii_assets.errors import PiiAssetsError
 
 
-def naming_the_file(cause: str, error: BaseException | None) -> str:
-    """For a wrong `config` or encoding dbt names none, but its traceback holds the one in hand."""
-    files = [
+def parse_what_works(
+    parse: Callable[[Path], Any], folder: Path, spare: Path, own_files: Collection[str]
+) -> tuple[Any, Path, dict[str, str]]:
+    """The manifest, the folder that it is of, and why each model that it lacks is left out.
+
+    dbt gives up at the first error. So the project is copied to `spare`, where each model that
+    fails is deleted. A fault in another of the user's files leaves all their models out.
+    """
+    broken: dict[str, str] = {}
+    left = set(own_files)
+    while not (result := parse(folder)).success:
+        cause = one_line(result.exception)
+        culprit = _culprit(cause, result.exception, left)
+        if not left:
+            raise PiiAssetsError(f"dbt_project cannot be parsed. {cause}")
+        if folder != spare:
+            shutil.rmtree(spare, ignore_errors=True)
+            folder = shutil.copytree(folder, spare, ignore=shutil.ignore_patterns("target", "logs"))
+        hint = " For who is current, use as_of()." if "_current' which" in cause else ""
+        problem = f"dbt_project/{culprit} cannot be parsed. {cause}{hint}"
+        for file in [culprit] if is_model(culprit) else sorted(left):
+            left.remove(file)
+            (spare / file).unlink()
+            if is_model(file):
+                broken[Path(file).stem] = problem
+        if not is_model(culprit):
+            broken.setdefault(culprit, problem)
+    return result.result, folder, broken
+
+
+def is_model(file: str) -> bool:
+    return file.startswith("models/") and file.endswith((".sql", ".py"))
+
+
+def one_line(error: object) -> str:
+    lines = [line.strip() for line in str(error).splitlines()]
+    return " ".join(line for line in lines if line and not line.startswith(">"))
+
+
+def _culprit(cause: str, error: BaseException | None, files: Collection[str]) -> str:
+    """For a wrong `config` or encoding dbt names no file, but its traceback has it."""
+    named = [file for file in sorted(files) if re.search(rf"{re.escape(file)}(?!\w)", cause)]
+    in_hand = [
         file
         for frame, _ in walk_tb(error.__traceback__ if error else None)
         for name in ("node", "path")
-        if (file := getattr(frame.f_locals.get(name), "original_file_path", None))
+        if (file := getattr(frame.f_locals.get(name), "original_file_path", None)) in files
     ]
-    return f"In {files[-1]}: {cause}" if files and files[-1] not in cause else cause
+    return str(next(iter([*named, *reversed(in_hand)]), ""))

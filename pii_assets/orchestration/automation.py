@@ -7,9 +7,9 @@ from datetime import timedelta
 import dagster as dg
 
 from pii_assets.fingerprint import fingerprint
+from pii_assets.ingest.landing import LandedFile, is_arriving, landed_days
+from pii_assets.ledger import alerts
 from pii_assets.orchestration.execution import ALERTED_TAG, ASSETS_OP, RUN_JOB, RunConfig
-from pii_assets.pipeline import alerts
-from pii_assets.pipeline.landing import LandedFile, is_arriving, landed_days
 from pii_assets.project.folder import Project
 
 RUNNING = dg.DefaultSensorStatus.RUNNING

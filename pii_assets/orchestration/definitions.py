@@ -7,19 +7,19 @@ from pathlib import Path
 
 import dagster as dg
 
+from pii_assets.ingest.landing import landed_days
 from pii_assets.modelling.dbt import Dbt
 from pii_assets.orchestration.automation import alert_sensors, daily_schedule, landing_sensor
 from pii_assets.orchestration.events import Event
 from pii_assets.orchestration.execution import ASSETS_OP, execute, run_job
-from pii_assets.orchestration.specs import asset_spec, check_specs
-from pii_assets.orchestration.stewardship import (
+from pii_assets.orchestration.privacy_jobs import (
     erase_job,
     expire_job,
     report_job,
     retention_schedule,
 )
-from pii_assets.pipeline.landing import landed_days
-from pii_assets.pipeline.plan import Request
+from pii_assets.orchestration.specs import asset_spec, check_specs
+from pii_assets.planning.planner import Request
 from pii_assets.project.folder import Project
 from pii_assets.project.python_entities import write_python_entities
 from pii_assets.run import run

@@ -10,14 +10,18 @@ from typing import NoReturn
 import dagster as dg
 
 from pii_assets.errors import PiiAssetsError
+from pii_assets.ledger import alerts
+from pii_assets.ledger.entries import UNWELL, Entry
+from pii_assets.lifecycle.opening import opened
 from pii_assets.modelling.dbt import Dbt
 from pii_assets.modelling.graph import Graph
 from pii_assets.orchestration.events import Event, events_of
-from pii_assets.orchestration.untold import mark_told, untold_runs, untold_until_done
-from pii_assets.pipeline import alerts
-from pii_assets.pipeline.ledger import UNWELL, Entry
-from pii_assets.pipeline.plan import Request, days_between
-from pii_assets.pipeline.state import State, opened
+from pii_assets.orchestration.unreported_runs import (
+    mark_reported,
+    unreported_runs,
+    unreported_until_done,
+)
+from pii_assets.planning.planner import Planner, Request, days_between
 from pii_assets.run import run
 
 RUN_JOB = "run_due_days"
@@ -56,6 +60,12 @@ def run_job(
         dbt = load()
         work = partial(run, request=config.request(dbt.graph))
         yield from execute(context, dbt, work, report=report)
+        if dbt.graph.broken and not config.entities:
+            problems = list(dict.fromkeys(dbt.graph.broken.values()))
+            for problem in problems:
+                alerts.queue(dbt.project, problem, None)
+            alerts.send_queued(dbt.project)
+            _fail(context, None, problems)
 
     @dg.job(name=RUN_JOB, executor_def=dg.in_process_executor, description=RunConfig.__doc__)
     def job() -> None:
@@ -67,25 +77,25 @@ def run_job(
 def execute(
     context: dg.OpExecutionContext,
     dbt: Dbt,
-    work: Callable[[State], None],
+    work: Callable[[Dbt, Planner], None],
     *,
     must_build_all: bool = False,
     report: Callable[[list[Entry]], None] = lambda outcomes: None,
 ) -> Iterator[Event]:
-    project, state, failure = dbt.project, None, None
-    with untold_until_done(project, context.run_id):
+    project, planner, failure, dead_runs = dbt.project, None, None, set[str]()
+    with unreported_until_done(project, context.run_id):
         try:
-            with _logging_to(context), opened(dbt, write=True, run_id=context.run_id) as state:
-                # Asked under the lock, so that this ledger has all that they wrote.
-                dead_runs = untold_runs(project)
-                work(state)
+            with _logging_to(context), opened(dbt, write=True, run_id=context.run_id) as planner:
+                # List the crashed runs while holding the lock, so the ledger has their last writes.
+                dead_runs = unreported_runs(project)
+                work(dbt, planner)
         except PiiAssetsError as error:
             failure = error
             alerts.queue(project, f"A run failed: {error}", context.run_id)
-        if state:
-            yield from events_of(state, context.instance, dead_runs)
-            mark_told(project, dead_runs)
-    outcomes = state.outcomes if state else []
+        if planner:
+            yield from events_of(planner.ledger, context.instance, dead_runs)
+            mark_reported(project, dead_runs)
+    outcomes = planner.ledger.attempts if planner else []
     report(outcomes)
     with _logging_to(context):
         alerts.send_queued(project)

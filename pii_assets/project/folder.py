@@ -84,12 +84,16 @@ class Project:
 
     @cached_property
     def entities(self) -> dict[str, EntitySchema]:
+        """As their files have them. `Links.entities` adds the masks that linked fields take."""
         found: dict[str, EntitySchema] = {}
         for path in self.entity_files:
             if path.stem in found:
                 raise UsageError(f"{self.shown(path)}: {path.stem} is described twice. Keep one.")
             found[path.stem] = read_entity(path, self.shown(path))
         return found
+
+    def file_of(self, entity: str) -> Path | None:
+        return next((path for path in self.entity_files if path.stem == entity), None)
 
     def shown(self, path: Path) -> str:
         return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()

@@ -31,8 +31,11 @@ class Key:
 
     @property
     def fingerprint(self) -> str:
-        # Upper case keeps it apart from every token, since those hash lower-cased values.
-        return hmac.new(self.secret, b"FINGERPRINT", "sha256").hexdigest()[:16]
+        return self.token("FINGERPRINT")[:16]
+
+    def token(self, text: str) -> str:
+        """What the TOKEN mask makes of a value that is in its canonical form."""
+        return hmac.new(self.secret, text.encode(), "sha256").hexdigest()
 
 
 def key_file(project: Project) -> Path:

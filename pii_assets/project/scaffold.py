@@ -49,7 +49,7 @@ def make_project(root: Path, *, examples: bool) -> Project:
     for folder in FOLDERS:
         (root / folder).mkdir(parents=True, exist_ok=True)
         if examples:
-            skip = shutil.ignore_patterns("generated")
+            skip = shutil.ignore_patterns("generated", ".*")
             shutil.copytree(BUNDLE / folder, root / folder, ignore=skip, dirs_exist_ok=True)
     for name in FILES:
         shutil.copyfile(BUNDLE / name, root / name)

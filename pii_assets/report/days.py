@@ -2,18 +2,19 @@
 
 from calendar import Calendar
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import date
 from functools import lru_cache
 from itertools import groupby
 
-from pii_assets.pipeline.ledger import Entry, Evidence
-from pii_assets.pipeline.state import State
+from pii_assets.ledger.entries import PUBLISHED, Entry, Evidence
+from pii_assets.ledger.ledger import Ledger
+from pii_assets.modelling.graph import Graph
 from pii_assets.warehouse.tables import TableId
 
 FATES = ("expired", "ok", "due", "warned", "held", "blocked")
 """A day is shown by the last of these that any table has."""
-_FATE_OF = {"started": "due", "removed": "due", "failed": "blocked"}
+_FATE_OF = {"closed": "expired", "removed": "due", "failed": "blocked"}
 MOST_INCIDENTS = 100
 
 
@@ -27,21 +28,26 @@ def checks_that(entry: Entry, outcome: str) -> list[str]:
 
 
 def state_of(entry: Entry) -> str:
-    if entry.status == "published":
+    if entry.status in PUBLISHED:
+        if entry.status == "amended" and entry.evidence.quarantined:
+            return "blocked"
         return "warned" if checks_that(entry, "warn") else "ok"
     return _FATE_OF.get(entry.status, entry.status)
 
 
 class Days:
-    def __init__(self, state: State) -> None:
-        self._ledger = ledger = state.ledger
+    def __init__(self, graph: Graph, ledger: Ledger, due: Mapping[TableId, set[date]]) -> None:
+        self._ledger = ledger
         self.of_table: dict[TableId, dict[date, str]] = {}
         self.of_day: dict[date, Counter[str]] = defaultdict(Counter)
         self.checks: dict[str, Counter[str]] = defaultdict(Counter)
-        for table in state.graph:
+        for table in graph:
             fates = self.of_table[table.id] = {}
+            pending = ledger.unfinished[table.id] | due.get(table.id, set())
             for day, entry in ledger.latest[table.id].items():
-                fates[day] = state_of(entry)
+                fates[day] = (
+                    "due" if day in pending and entry.status in PUBLISHED else state_of(entry)
+                )
                 self.of_day[day][fates[day]] += 1
                 for name, outcome in _outcomes(entry.details):
                     self.checks[name][outcome] += 1

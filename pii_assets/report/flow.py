@@ -3,8 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from pii_assets.modelling.graph import Table
-from pii_assets.pipeline.state import State
+from pii_assets.ledger.stored_tables import StoredTables
+from pii_assets.modelling.graph import Graph, Table
 from pii_assets.warehouse.tables import EXPORT, LAKE, MARTS, PII, POOL, TableId
 
 MODELS = "models"
@@ -33,19 +33,20 @@ class Flow:
 
     node_width, node_height = WIDTH, HEIGHT
 
-    def __init__(self, state: State) -> None:
-        self._state = state
-        used = [name for name in HEADINGS if any(_column(table) == name for table in state.graph)]
+    def __init__(self, graph: Graph, stored: StoredTables) -> None:
+        self._graph = graph
+        self._stored = stored
+        used = [name for name in HEADINGS if any(_column(table) == name for table in graph)]
         left = {name: MARGIN + COLUMN * number for number, name in enumerate(used)}
         self.headings = [(x, *HEADINGS[name]) for name, x in left.items()]
         rows = self._rows()
         self.nodes = {
             t.id: Node(t.id, left[_column(t)], TOP + ROW * rows[t.id.name], self._content(t))
-            for t in state.graph
+            for t in graph
         }
         self.arrows = [
             _curve(self.nodes[source], self.nodes[table.id])
-            for table in state.graph
+            for table in graph
             for source in table.inputs
         ]
         self.width = COLUMN * (len(used) - 1) + WIDTH + 2 * MARGIN
@@ -54,7 +55,7 @@ class Flow:
 
     def _rows(self) -> dict[str, int]:
         """Each model stands below the last of its inputs, which keeps the arrows short."""
-        graph, order = self._state.graph, list(self._state.project.entities)
+        graph, order = self._graph, list(self._graph.entities)
         below: dict[str, int] = defaultdict(int)
         for table in graph:
             if table.model:
@@ -65,8 +66,8 @@ class Flow:
 
     def _content(self, table: Table) -> str:
         if table.id.layer == EXPORT:
-            return self._content(self._state.graph[next(iter(table.inputs))])
-        if any(c.is_readable for c in table.facts or self._state.stored_facts(table.id)):
+            return self._content(self._graph[next(iter(table.inputs))])
+        if any(c.is_readable for c in table.facts or self._stored[table.id].columns):
             return "raw"
         return "masked" if table.about_people and table.id.layer != MARTS else "clear"
 

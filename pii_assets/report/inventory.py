@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from pii_assets.ledger.stored_tables import StoredTables
 from pii_assets.modelling.facts import ColumnFacts
+from pii_assets.modelling.graph import Graph
 from pii_assets.modelling.handwritten import MIN_GROUP_SIZE
-from pii_assets.pipeline.state import State
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.warehouse.tables import EXPORT, PII, POOL, TableId
 
@@ -23,32 +24,32 @@ class PiiField:
     exports: list[str]
 
 
-def pii_fields(state: State) -> dict[str, list[PiiField]]:
+def pii_fields(graph: Graph, stored: StoredTables) -> dict[str, list[PiiField]]:
     made_from = defaultdict(list)
-    for table in state.graph:
-        for column in state.stored_facts(table.id) if table.model else []:
+    for table in graph:
+        for column in stored[table.id].columns if table.model else []:
             for origin in column.origins:
                 made_from[origin].append((table.id, column))
 
     def described(entity: EntitySchema, name: str) -> PiiField:
         table, treatment = TableId(POOL, entity.entity_name), entity.treatments[name]
-        published = [column for column in state.graph[table].facts if column.field == name]
+        published = [column for column in graph[table].facts if column.field == name]
         origins = [(PII, table.name, name), *((*table, column.name) for column in published)]
         derived = [item for origin in origins for item in made_from[origin]]
         holders = ([table] if published else []) + [holder for holder, _ in derived]
-        exports = {t.name for t in holders if TableId(EXPORT, t.name) in state.graph.tables}
+        exports = {t.name for t in holders if TableId(EXPORT, t.name) in graph.tables}
         return PiiField(name, treatment.kind, treatment.risk, published, derived, sorted(exports))
 
     return {
         name: [described(entity, field) for field in entity.treatments]
-        for name, entity in state.project.entities.items()
+        for name, entity in graph.entities.items()
         if entity.treatments
     }
 
 
-def exceptions(state: State) -> Iterator[tuple[str, str, str]]:
+def exceptions(graph: Graph) -> Iterator[tuple[str, str, str]]:
     """Where, what and why."""
-    for name, entity in state.project.entities.items():
+    for name, entity in graph.entities.items():
         for field in entity.fields:
             place = f"{name}.{field.name}"
             if field.is_pii is False and field.reason:
@@ -57,7 +58,7 @@ def exceptions(state: State) -> Iterator[tuple[str, str, str]]:
                 yield place, f"May hold {kind}", reason
         if entity.legal_hold:
             yield name, "Kept when a person is erased", entity.legal_hold
-    for table in state.graph:
+    for table in graph:
         if table.model:
             options = table.model.options
             for column, allowances in options.allow.items():

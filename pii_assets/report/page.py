@@ -1,18 +1,18 @@
 """Put the page together."""
 
 from datetime import UTC, datetime
+from operator import attrgetter
 from pathlib import Path
 
 import jinja2
 
-from pii_assets.erasure.links import links_of
-from pii_assets.erasure.receipt import outstanding, receipts
-from pii_assets.erasure.register import read_register
 from pii_assets.gate.checks import DESCRIPTIONS
+from pii_assets.lifecycle.opening import opened
+from pii_assets.lifecycle.retention import overdue_days
+from pii_assets.lifecycle.upkeep import damage
 from pii_assets.modelling.dbt import Dbt
 from pii_assets.phrases import counted
-from pii_assets.pipeline.retention import overdue_days
-from pii_assets.pipeline.state import State, opened
+from pii_assets.planning.planner import Planner
 from pii_assets.redaction import redact
 from pii_assets.report.days import FATES, MOST_INCIDENTS, Days, checks_that
 from pii_assets.report.flow import Flow
@@ -20,14 +20,14 @@ from pii_assets.report.inventory import exceptions, pii_fields
 
 
 def write_report(dbt: Dbt) -> Path:
-    with opened(dbt) as state:
-        page = render(state)
+    with opened(dbt) as planner:
+        page = render(planner)
     path = dbt.project.root / "report.html"
     path.write_text(page, encoding="utf-8")
     return path
 
 
-def render(state: State) -> str:
+def render(planner: Planner) -> str:
     jinja = jinja2.Environment(
         loader=jinja2.PackageLoader("pii_assets.report"),
         autoescape=True,
@@ -42,20 +42,21 @@ def render(state: State) -> str:
         number="{:,}".format,
         moment=lambda microseconds: f"{datetime.fromtimestamp(microseconds / 1e6, UTC):%F %R}",
     )
-    project = state.project
+    graph, ledger = planner.graph, planner.ledger
+    receipts = [receipt for receipt in ledger.receipts.all.values() if receipt.finished_at]
     return jinja.get_template("page.html.j2").render(
-        project=project,
+        project=graph.project,
         now=datetime.now(UTC),
-        flow=Flow(state),
-        pii_fields=pii_fields(state),
-        exceptions=list(exceptions(state)),
-        days=Days(state),
+        flow=Flow(graph, ledger.tables),
+        pii_fields=pii_fields(graph, ledger.tables),
+        exceptions=list(exceptions(graph)),
+        days=Days(graph, ledger, damage(ledger)),
         fates=FATES,
         most_incidents=MOST_INCIDENTS,
         descriptions=DESCRIPTIONS,
-        receipts=[receipt for receipt in receipts(state.ledger) if receipt.finished_at][::-1],
-        outstanding=outstanding(state, read_register(project)),
-        links=links_of(project),
-        expired=state.ledger.expired,
-        overdue=overdue_days(state),
+        receipts=sorted(receipts, key=attrgetter("finished_at"), reverse=True),
+        outstanding=ledger.receipts.outstanding(ledger.erased.read()),
+        links=graph.links,
+        expired=ledger.expired,
+        overdue=overdue_days(planner),
     )

@@ -6,16 +6,22 @@ from datetime import date
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, PrivateAttr, model_validator
 
 from pii_assets.schema.field import Reason, SchemaField, Strict
-from pii_assets.schema.lifecycle import Link, Retention
+from pii_assets.schema.lifecycle import BelongsTo, Retention
 from pii_assets.schema.paths import Steps, array_of, steps_of
-from pii_assets.schema.treatment import PublishedColumn, Treatment, published_columns, treatments
+from pii_assets.schema.treatment import (
+    UNNAMED_KIND,
+    PublishedColumn,
+    Treatment,
+    published_columns,
+    treatments,
+)
 
 MAX_FIELDS = 2000
 LIFECYCLE_KEYS = {"belongs_to", "legal_hold", "retention"}
-"""These shape no row, so a change to one makes no day due."""
+"""These shape no row themselves, so they are no part of a table's definition."""
 
 
 def _usable_table_name(name: str) -> str:
@@ -62,17 +68,34 @@ class EntitySchema(Strict):
     """A snapshot that loses a larger share of its records is blocked."""
     may_shrink_on: list[date] = []
     """Days on which a snapshot is known to be smaller."""
-    belongs_to: list[Link] | None = None
+    belongs_to: list[BelongsTo] | None = None
     """Whose records these are. Left out, it follows the entities of people whose key it has."""
     legal_hold: Reason | None = None
     """Why the law makes us keep these records when their person is erased."""
     retention: Retention = Retention()
     fields: list[SchemaField] = Field(min_length=1, max_length=MAX_FIELDS)
+    _linked_masks: dict[str, Treatment] = PrivateAttr()
+
+    def model_post_init(self, linked_masks: dict[str, Treatment] | None) -> None:
+        self._linked_masks = linked_masks or {}
+
+    def with_masks(self, linked_masks: dict[str, Treatment]) -> Self:
+        """This entity, with the masks that some of its fields take from other entities' keys."""
+        return self.model_validate(self.model_dump(), context=linked_masks)
+
+    @cached_property
+    def own_treatments(self) -> dict[str, Treatment]:
+        """The fields that are PII by this file alone."""
+        return treatments(self.fields, self.primary_key)
 
     @cached_property
     def treatments(self) -> dict[str, Treatment]:
         """The PII fields, by name."""
-        return treatments(self.fields, self.primary_key)
+        return self.own_treatments | self._linked_masks
+
+    def kind_of(self, field: str) -> str:
+        """The kind that gives the field's values their canonical form."""
+        return self.treatments[field].kind if field in self.treatments else UNNAMED_KIND
 
     @cached_property
     def published(self) -> list[PublishedColumn]:
@@ -108,13 +131,13 @@ class EntitySchema(Strict):
         rules = {"delivery": self.delivery}
         if masked:
             order_by = self.order_by and self.published_name(self.order_by)
-            return {**rules, "key": self.published_key, "caseless": [], "order_by": order_by}
-        caseless = [
-            name
+            return {**rules, "key": self.published_key, "kinds": {}, "order_by": order_by}
+        kinds = {
+            name: treatment.kind
             for name, treatment in self.treatments.items()
             if treatment.mask == "TOKEN" and self.field(name).field_type == "STRING"
-        ]
-        return {**rules, "key": self.primary_key, "caseless": caseless, "order_by": self.order_by}
+        }
+        return {**rules, "key": self.primary_key, "kinds": kinds, "order_by": self.order_by}
 
     def published_name(self, field: str) -> str | None:
         """The datapool column that tells this field's values apart, if there is one."""

@@ -17,11 +17,17 @@ ROLES = _words("""
     guest driver doctor physician manager owner author buyer seller agent rep salesperson staff
     teacher instructor supervisor assignee reporter sender recipient payee payer holder donor voter
     tenant lead candidate player athlete actor director artist spouse parent guardian who by
-    subscriber attendee participant beneficiary resident officer coach host reviewer writer
+    pupil subscriber attendee participant beneficiary resident officer coach host reviewer writer
     kunde kunden kontakt mitarbeiter benutzer mitglied inhaber autor verkaufer personne employe
     salarie utilisateur auteur responsable eleve cliente contacto empleado usuario paciente persona
     alumno titular vendedor
 """)
+STAFF = _words("""
+    employee staff manager supervisor approver agent rep salesperson assignee reviewer officer
+    teacher tutor instructor coach mentor advisor adviser doctor physician provider practitioner
+    driver shipper payer mitarbeiter verkaufer employe salarie responsable empleado vendedor
+""")
+"""Those who handle other people's records."""
 NAME_WORDS = _words("name names nm nom nombre nombres nome naam")
 THINGS = _words("""
     product item article sku brand model make category type class group company organization
@@ -61,6 +67,7 @@ _FILLERS = _words("""
     col column field var variable attr attribute value val data info unnamed feature misc extra
     custom other spalte feld colonne champ columna campo
 """)
+_PACKAGING = _words("export data list table dump extract sample master raw")
 _KNOWN = ROLES | NAME_WORDS | THINGS | IDS | FIGURES | _EVENTS | NOTES | DESCRIPTIONS | _FILLERS
 
 
@@ -126,7 +133,15 @@ class Heading:
         return bool({*self.words[:1], *self.words[-1:]} & IDS)
 
 
+def topic_of(entity: str) -> str:
+    """What each row is: `crm_customers_export` holds customers, `customer_orders` orders."""
+    words = [word for word in re.split(r"[_\d]+", entity) if word and word not in _PACKAGING]
+    return words[-1] if words else ""
+
+
 def singular(word: str) -> str:
+    if word == "people":
+        return "person"
     if word.endswith("ies"):
         return word[:-3] + "y"
     return word[:-2] if word.endswith(("sses", "xes", "ches")) else word.removesuffix("s")

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from pii_assets.schema.field import Strict
 
 
-class Link(Strict):
+class BelongsTo(Strict):
     """The record belongs to whoever a record of another entity belongs to."""
 
     entity: str

@@ -8,7 +8,7 @@ from typing import Any
 
 from pii_assets import catalogue
 from pii_assets.errors import UsageError
-from pii_assets.macros import macros_for
+from pii_assets.macros import Macros, macros_for
 from pii_assets.schema.field import MASKS, EnrichmentRule, SchemaField
 from pii_assets.schema.headings import Heading
 from pii_assets.schema.paths import steps_of
@@ -41,6 +41,11 @@ class Treatment:
     def macro(self) -> str:
         """For the masks that take nothing but the column."""
         return str(macros_for("duckdb").pii_mask_macros(self.kind)[self.mask])
+
+    def hashed(self, macros: Macros, value: str) -> str:
+        """SQL for a value under this mask, which must be one of HASHES."""
+        kind = [self.kind] if self.mask == "TOKEN" else []
+        return str(getattr(macros, self.macro)(value, *kind))
 
     @property
     def mark(self) -> str:

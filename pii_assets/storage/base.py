@@ -60,4 +60,8 @@ class Folder(ABC):
         """Delete a place with all its files, if it is there."""
 
     @abstractmethod
+    def move(self, place: str, target: str) -> None:
+        """Move a file, replacing what is at the target."""
+
+    @abstractmethod
     def diagnose(self, subject: str, *, write: bool, holds_pii: bool) -> Diagnosis: ...

@@ -104,6 +104,10 @@ class BucketFolder(Folder):
                 with suppress(NotFound):
                     self._bucket.delete_blob(f"{self._key(place)}/{name}")
 
+    def move(self, place: str, target: str) -> None:
+        with guarded(self._name):
+            self._bucket.rename_blob(self._bucket.blob(self._key(place)), self._key(target))
+
     def diagnose(self, subject: str, *, write: bool, holds_pii: bool) -> Diagnosis:
         try:
             with guarded(self._name):

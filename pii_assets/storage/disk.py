@@ -44,17 +44,18 @@ def _checksum(path: Path, stamp: str) -> str:
         return f"unreadable-{stamp}"
 
 
-def _listed(folder: Path) -> list[Path]:
-    return sorted(p for p in folder.iterdir() if not is_stray(p.name)) if folder.is_dir() else []
+def _listed(folder: Path) -> list[os.DirEntry[str]]:
+    entries = os.scandir(folder) if folder.is_dir() else ()
+    return sorted((entry for entry in entries if not is_stray(entry.name)), key=lambda e: e.name)
 
 
 def _files_below(folder: Path, prefix: str = "") -> Iterator[DiskFile]:
-    for path in _listed(folder):
-        if path.is_dir():
-            yield from _files_below(path, f"{prefix}{path.name}/")
-        elif path.exists():
-            name, stat = os.fsencode(prefix + path.name).decode(errors="replace"), path.stat()
-            yield DiskFile(name, stat.st_mtime, stat.st_ctime, _stamp(stat), path)
+    for entry in _listed(folder):
+        if entry.is_dir():
+            yield from _files_below(folder / entry.name, f"{prefix}{entry.name}/")
+        elif entry.is_file():
+            name, stat = os.fsencode(prefix + entry.name).decode(errors="replace"), entry.stat()
+            yield DiskFile(name, stat.st_mtime, stat.st_ctime, _stamp(stat), folder / entry.name)
 
 
 class DiskFolder(Folder):
@@ -63,7 +64,7 @@ class DiskFolder(Folder):
         self.shown = shown
 
     def entries(self, place: str = "") -> dict[str, bool]:
-        return {path.name: path.is_dir() for path in _listed(self._root / place)}
+        return {entry.name: entry.is_dir() for entry in _listed(self._root / place)}
 
     def files(self, place: str) -> Iterator[StoredFile]:
         return _files_below(self._root / place)
@@ -106,6 +107,9 @@ class DiskFolder(Folder):
         with self._workplace("outgoing") as old:
             if target.exists():
                 target.rename(old)
+
+    def move(self, place: str, target: str) -> None:
+        os.renames(self._root / place, self._root / target)
 
     def diagnose(self, subject: str, *, write: bool, holds_pii: bool) -> Diagnosis:
         nearest = next(path for path in (self._root, *self._root.parents) if os.path.lexists(path))

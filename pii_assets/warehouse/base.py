@@ -13,7 +13,15 @@ from pii_assets.diagnosis import Diagnosis
 from pii_assets.errors import PiiAssetsError
 from pii_assets.macros import Macros, macros_for
 from pii_assets.project.folder import Project
-from pii_assets.warehouse.tables import KEY_TABLE, LAYERS, Column, Labels, OutsideTable, TableId
+from pii_assets.warehouse.tables import (
+    KEY_TABLE,
+    LAYERS,
+    Column,
+    Labels,
+    OutsideTable,
+    Stamp,
+    TableId,
+)
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -63,6 +71,10 @@ class Warehouse(ABC):
     @abstractmethod
     def columns(self, table: TableId) -> list[Column]:
         """A table's columns; none if it does not exist."""
+
+    @abstractmethod
+    def row_count(self, table: TableId) -> int:
+        """How many rows a table has, without reading them; 0 if it does not exist."""
 
     @abstractmethod
     def create_as(self, table: TableId, select: str) -> None:
@@ -115,6 +127,13 @@ class Warehouse(ABC):
     def is_purge_due(self) -> bool:
         """Whether a run died between deleting rows and purging them."""
         return False
+
+    def stamp(self, layer: str, stamp: Stamp) -> None:  # noqa: B027  (only files have stamps)
+        """Mark a layer's file, so that an older copy of it can be recognised."""
+
+    def stamps(self) -> dict[str, Stamp]:
+        """The stamp of each layer that can be restored apart from the ledger."""
+        return {}
 
     def provide_sha512(self) -> None:  # noqa: B027  (most warehouses have it)
         """Make the SHA512 mask work."""
@@ -174,6 +193,18 @@ class Warehouse(ABC):
 
     def create(self, table: TableId, columns: Sequence[Column]) -> None:
         self.execute(f"create table {self.name_of(table)} ({self.declared(columns)})")
+
+    def drop(self, table: TableId, kind: str = "table") -> None:
+        self.execute(f"drop {kind} if exists {self.name_of(table)}")
+
+    def rename(self, table: TableId, name: str) -> None:
+        self.execute(f"alter table {self.name_of(table)} rename to {self.quoted(name)}")
+
+    def rows_by_day(self, table: TableId, days: Iterable[date] | None = None) -> dict[date, int]:
+        if not self.columns(table):
+            return {}
+        rows = self.name_of(table) if days is None else self.days_of(table, days)
+        return dict(self.rows(f"select ingest_date, count(*) from {rows} group by 1"))
 
     def declared(self, columns: Iterable[Column]) -> str:
         return ", ".join(f"{self.quoted(name)} {kind}" for name, kind in columns)

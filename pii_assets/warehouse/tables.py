@@ -24,8 +24,35 @@ class TableId(NamedTuple):
     def __str__(self) -> str:
         return f"{self.layer}.{self.name}"
 
+    @classmethod
+    def named(cls, text: str) -> "TableId":
+        return cls(*text.split(".", 1))
 
+
+Days = dict[TableId, set[date]]
 KEY_TABLE = TableId(SCRATCH, "pii_key")
+
+
+def rejects_of(entity: str) -> TableId:
+    return TableId(PII, f"{entity}_rejects")
+
+
+def current_view_of(entity: str) -> TableId:
+    return TableId(POOL, f"{entity}_current")
+
+
+def quarantine_of(table: TableId) -> TableId:
+    """The restricted copy of the days on which one of the table's columns has been emptied."""
+    return TableId(PII, f"_quarantine_{table.layer}_{table.name}")
+
+
+class Stamp(NamedTuple):
+    """How far a layer's file has followed the ledger, in the ledger's own times."""
+
+    needs: int = 0
+    """The ledger had got this far before the file's last change."""
+    covers: int = 0
+    """The file has every change that was recorded up to here."""
 
 
 class Column(NamedTuple):

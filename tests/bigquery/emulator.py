@@ -3,10 +3,11 @@
 import asyncio
 import re
 import threading
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import lru_cache, partial
 from unittest import mock
 
+import duckdb
 import sqlglot
 
 from tests.bigquery.translation import MACROS, to_duckdb
@@ -67,11 +68,29 @@ async def _translate(sql, *, project_id, **context):
 
 
 def _sync(sync_dropped, sql, project, context):
-    """The emulator's catalogue does not notice ALTER TABLE."""
+    """The emulator's catalogue notices neither ALTER TABLE nor a change in the count of rows."""
     from bqemulator.catalog.ddl_sync import _introspect_schema
 
+    catalog = context.catalog
+    if not isinstance(catalog.get_table, partial):
+        catalog.get_table = partial(_counted, catalog.get_table, context)
     sync_dropped(sql, project, context)
-    if altered := re.match(r"alter table `(.+?)`\.`(.+?)`\.`(.+?)`", sql):
-        schema = _introspect_schema(*altered.groups(), context)
-        table = context.catalog.get_table(*altered.groups())
-        context.catalog.update_table(table.model_copy(update={"schema_": schema}))
+    if altered := re.match(r"alter table `(.+?)`\.`(.+?)`\.`(.+?)`(?: rename to `(.+)`)?", sql):
+        *place, new_name = altered.groups()
+        table = catalog.get_table(*place)
+        if new_name:
+            catalog.delete_table(*place)
+            catalog.create_table(table.model_copy(update={"table_id": new_name}))
+        else:
+            schema = _introspect_schema(*place, context)
+            catalog.update_table(table.model_copy(update={"schema_": schema}))
+
+
+def _counted(get_table, context, *place):
+    from bqemulator.catalog.ddl_sync import _introspect_num_rows
+
+    table = get_table(*place)
+    if table and table.table_type == "TABLE" and place[1].startswith("data"):
+        with suppress(duckdb.CatalogException):  # it has just been dropped or renamed
+            return table.model_copy(update={"num_rows": _introspect_num_rows(*place, context)})
+    return table

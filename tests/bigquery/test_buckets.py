@@ -8,7 +8,7 @@ from datetime import date
 import pytest
 
 from pii_assets.errors import PiiAssetsError
-from pii_assets.pipeline.landing import delete_day, land, landed_days
+from pii_assets.ingest.landing import delete_day, land, landed_days
 from pii_assets.project.folder import Project as Folder
 from tests.bigquery.fake_storage import fake_storage
 from tests.projects import MON, TUE

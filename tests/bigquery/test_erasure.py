@@ -1,4 +1,4 @@
-"""Erasure, retention and pruning on the emulator, with each statement put to ZetaSQL."""
+"""Taking rows back on the emulator, with each statement put to ZetaSQL."""
 
 import json
 import re
@@ -12,8 +12,6 @@ ZED = "zed@example.com"
 
 
 def test_a_person_is_erased_and_a_day_expires(project, emulated, traffic):
-    from tests.bigquery.analyser import Analyser
-
     emulated()
     people = {"primary_key": ["person_id"], "export": True}
     project.entity("people", "person_id INTEGER", "email", **people)
@@ -49,6 +47,38 @@ def test_a_person_is_erased_and_a_day_expires(project, emulated, traffic):
     queries = traffic.queries(start)
     secret = json.loads((project.root / ".pii_assets/erased.json").read_text())["secret"]
     assert not [q.sql for q in queries if "zed@" in q.sql or secret in q.sql]
+    assert_valid(queries)
+
+
+def test_links_a_quarantine_a_files_name_and_a_rename(project, emulated, traffic):
+    emulated()
+    start = len(traffic.requests)
+    project.entity("people", field("id", mask="TOKEN"), "full_name", primary_key=["id"])
+    project.entity("parcels", "about", "depot")
+    project.land("people", MON, "id,full_name\nP-1,Oyelaran Tsvetkova\n", "tsvetkova_o.csv")
+    project.land("people", MON, "id,full_name\nP-2,Bo Lee\n")
+    project.land("parcels", TUE, "about,depot\nP-1,Leeds\nP-2,Great Yarmouth\n")
+    assert "about holds keys of people" in project.run(status=1).stdout
+    project.entity(
+        "parcels", "about", "depot", belongs_to=[{"entity": "people", "fields": ["about"]}]
+    )
+    project.run()
+
+    wrong = project.land("people", TUE, "id,full_name\nP-2,Great Yarmouth\nP-1,Leeds\n")
+    project.run(status=1)
+    assert project.values("select depot from datapool.parcels") == [None, None]
+    project.cli("erase", "people.id", "P-1", "--yes", "--shared-key", "all")
+    project.cli("withdraw", wrong)
+    project.cli("rename", "people", "members")
+    assert project.values("select depot from datapool.parcels") == ["Great Yarmouth"]
+    names = project.values("select _source_file from datalake.members order by 1")
+    assert [name[:7] for name in names] == ["[erased", "data.cs"]
+    assert_valid(traffic.queries(start))
+
+
+def assert_valid(queries):
+    from tests.bigquery.analyser import Analyser
+
     own = (query for query in queries if query.tables and "pii_suspects" not in query.sql)
     distinct = {re.sub(r"staged_\w+", "", query.sql): query for query in own}
     analyser = Analyser()

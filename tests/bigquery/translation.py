@@ -57,6 +57,8 @@ def _mended(node, project):
             return _call("bq_parse_json", parse.this)
         case exp.In() if array := node.args.get("unnest"):
             return _call("list_contains", array.expressions[0], node.this)
+        case exp.Normalize():
+            return _call("nfc_normalize", node.this)
         case exp.DateTrunc():
             return exp.cast(node.copy(), "date")
         case exp.CountIf():

@@ -2,9 +2,12 @@
 
 import hashlib
 import hmac
+import re
+import unicodedata
 
 from tests.macros.engines import Tables
 
+JOINERS = {chr(code) for code in (0x34F, *range(0xFE00, 0xFE10))}
 KEY_COLUMNS = {"inner_pad": "STRING", "outer_pad": "STRING"}
 
 
@@ -19,5 +22,8 @@ def key_table(key: str) -> Tables:
 
 
 def token(key: str, value: str) -> str | None:
-    message = value.strip().lower().encode()
+    """The token of a value of no kind, which keeps its case unless it is an email address."""
+    visible = "".join(c for c in value if unicodedata.category(c) != "Cf" and c not in JOINERS)
+    text = unicodedata.normalize("NFC", visible.strip())
+    message = (text.lower() if re.search(r"@[^@\s]+\.[^@\s]", text) else text).encode()
     return hmac.new(key.encode(), message, "sha256").hexdigest() if message else None

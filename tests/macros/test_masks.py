@@ -100,8 +100,36 @@ def test_mask_char_can_be_any_character(engine):
 @pytest.mark.parametrize("key", ["k", "6\\" * 32, "x" * 65, "clé 鍵", "é" * 40])
 def test_token_equals_pythons_hmac(engine, key):
     values = ["Ann@Example.COM", "ZOË", "İSTANBUL", "ΟΔΟΣ ΟΔΟΣ. Σ", "STRAẞE", "a\\x41'b", "李 😀"]
-    values += [f"{space}A{space}b{space}" for space in SPACES] + ["\u200bA\ufeff"]
+    values += [f"{space}A{space}b{space}" for space in SPACES]
     assert masked(engine, "mask_token", values, key=key) == [token(key, v) for v in values]
+    caseless = evaluate(
+        engine, engine.macros.mask_token("x", "NAME"), values, tables=key_table(key)
+    )
+    assert caseless == [token(key, value.lower()) for value in values]
+
+
+@pytest.mark.parametrize(
+    ("kind", "canonical", "spellings"),
+    [
+        (
+            "EMAIL",
+            "jos\u00e9@x.org",
+            ["JOSE\u0301@x.org", "Jo <jos\u00e9@x.org>", "mailto:jos\u00e9@x.org"],
+        ),
+        ("EMAIL", "eve@x.org", ["\ufeffeve@x.org\u200b", "eve@x.org (Eve)"]),
+        (
+            "PHONE",
+            "442079460958",
+            ["+44 (0)20 7946 0958", "0044 20-7946-0958", "tel:+442079460958"],
+        ),
+        ("SSN", "123456789", ["123-45-6789", "123 45 6789", "\uff11\uff12\uff13456789"]),
+        ("ACCOUNT", "gb82west1234", ["GB82 WEST 1234"]),
+        (None, "AbCda", [" AbCda ", "Ab\u200bCda"]),
+    ],
+)
+def test_each_spelling_has_one_canonical_form(engine, kind, canonical, spellings):
+    forms = evaluate(engine, engine.macros.pii_canonical("x", kind), [canonical, *spellings, " "])
+    assert forms == [canonical] * (len(spellings) + 1) + [None]
 
 
 def test_token_fails_without_a_key(engine):

@@ -7,7 +7,7 @@
         select * from {{ relation }} where ingest_date <= {{ last_day }}
         {# rank, since a record has one row per element of its array -#}
         qualify rank() over (
-            partition by {{ pii.key_values(recency.key, recency.caseless) }}
+            partition by {{ pii.key_values(recency.key, recency.kinds) }}
             order by {{ pii.newest_first(recency.order_by) }} ingest_date desc
         ) = 1
     {%- endif -%}

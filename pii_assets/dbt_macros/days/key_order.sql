@@ -1,9 +1,9 @@
-{#- A token ignores case, so the keys that become tokens are compared without it. -#}
-{% macro key_values(key, caseless) %}
+{#- The keys that become tokens are compared in the form that their tokens are made from. -#}
+{% macro key_values(key, kinds) %}
     {%- set pii = dbt_shared | default(context) -%}
     {%- set values = [] -%}
     {%- for name in key -%}
-        {%- do values.append(('lower({0})' if name in caseless else '{0}').format(pii.sql_name(name))) -%}
+        {%- do values.append(pii.pii_canonical(pii.sql_name(name), kinds[name]) if name in kinds else pii.sql_name(name)) -%}
     {%- endfor -%}
     {{ return(values | join(', ')) }}
 {% endmacro %}

@@ -1,7 +1,7 @@
 {#- Of a day's valid records with one key, the newest stays. -#}
 {% macro set_aside_superseded(candidate, recency, reason) -%}
     {%- set pii = dbt_shared | default(context) -%}
-    {%- set values = pii.key_values(recency.key, recency.caseless) -%}
+    {%- set values = pii.key_values(recency.key, recency.kinds) -%}
     {%- set digest = pii.lake_dialect().digest('ingest_date, ' ~ values) -%}
     update {{ candidate }} as candidate
     set _reason = {{ pii.sql_literal(reason) }}

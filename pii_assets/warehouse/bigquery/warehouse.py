@@ -76,6 +76,10 @@ class BigQueryWarehouse(Warehouse):
     def columns(self, table: TableId) -> list[Column]:
         return columns_of(self.connection.table(self.connection.id_of(table)))
 
+    def row_count(self, table: TableId) -> int:
+        stored = self.connection.table(self.connection.id_of(table))
+        return (stored and stored.num_rows) or 0
+
     def create(self, table: TableId, columns: Sequence[Column]) -> None:
         is_bookkeeping = table.name.startswith("_")
         has_days = any(column.name == "ingest_date" for column in columns)

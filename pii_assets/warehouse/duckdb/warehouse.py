@@ -22,6 +22,7 @@ from pii_assets.warehouse.tables import (
     Column,
     Labels,
     OutsideTable,
+    Stamp,
     TableId,
 )
 
@@ -78,6 +79,19 @@ class DuckDBWarehouse(Warehouse):
     def is_purge_due(self) -> bool:
         return self._purge_marker.exists()
 
+    def stamp(self, layer: str, stamp: Stamp) -> None:
+        # A macro travels with the file, and is no table among the analysts' own.
+        self.execute(f"create or replace macro {layer}.main.pii_assets_stamp() as {list(stamp)}")
+
+    def stamps(self) -> dict[str, Stamp]:
+        return {layer: self._stamp_of(layer) for layer in LAYERS if layer != LAKE}
+
+    def _stamp_of(self, layer: str) -> Stamp:
+        with guarded(), suppress(duckdb.CatalogException, duckdb.BinderException):
+            [(times,)] = self._db.execute(f"select {layer}.main.pii_assets_stamp()").fetchall()
+            return Stamp(*times)
+        return Stamp()
+
     def dbt_target(self) -> dict[str, Any]:
         return {
             "type": "duckdb",
@@ -129,6 +143,13 @@ class DuckDBWarehouse(Warehouse):
             relation = self._db.sql(f"from {name}")
             return list(map(Column, relation.columns, map(str, relation.types)))
         return []
+
+    def row_count(self, table: TableId) -> int:
+        return (
+            self.rows(f"select count(*) from {self.name_of(table)}")[0][0]
+            if self.columns(table)
+            else 0
+        )
 
     def create_as(self, table: TableId, select: str) -> None:
         self.execute(f"create or replace table {self.name_of(table)} as {select}")

@@ -10,7 +10,9 @@
         {%- endif -%}
     {%- endif -%}
     {%- set macros = pii.pii_mask_macros(kind) -%}
-    {%- if mask in macros -%}
+    {%- if mask == 'TOKEN' and kind in catalogue -%}
+        {{ return(pii.mask_token(column, kind)) }}
+    {%- elif mask in macros -%}
         {{ return(pii[macros[mask]](column)) }}
     {%- elif mask in tiers -%}
         {{ return(pii.bucket(column, tiers[mask])) }}

@@ -67,11 +67,24 @@ macros:
         description: A column or any SQL expression, of any type.
 
   - name: mask_token
-    description: Hex HMAC-SHA256 of the trimmed, lower-cased value, under the key in `pii_key_table`.
+    description: Hex HMAC-SHA256 of the value's canonical form, under the key in `pii_key_table`.
     arguments:
       - name: column
         type: string
         description: A column or any SQL expression, of any type.
+      - name: kind
+        type: string
+        description: EMAIL, PHONE, SSN and so on. By default the column's name gives it.
+
+  - name: pii_canonical
+    description: The one form of a value of that kind, however it was written. NULL for a blank.
+    arguments:
+      - name: column
+        type: string
+        description: A column or any SQL expression, of any type.
+      - name: kind
+        type: string
+        description: A kind. With none, the value keeps its case unless it is an email address.
 
   - name: mask_sha256
     description: Hex SHA-256 of the value as it is. A list of likely values reverses it.

@@ -3,7 +3,7 @@
     {% set pii = dbt_shared | default(context) %}
     {% set columns = [] %}
     {% for name, type in adapter.dispatch('pii_column_types', 'dbt_shared')(relation) %}
-        {% do columns.append({'name': name, 'type': type, 'kind': pii.pii_cue_of_name(name)}) %}
+        {% do columns.append({'name': name, 'type': type, 'kind': pii.pii_kind_of_name(name, ['SSN', 'PAYMENT', 'PHONE', 'IP'])}) %}
     {% endfor %}
     {{ return(columns) }}
 {% endmacro %}

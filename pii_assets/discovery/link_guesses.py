@@ -1,0 +1,137 @@
+"""Guess whose each entity's records are, from the names and values of its columns."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from pii_assets.discovery.rehearsal import Rows
+from pii_assets.schema.entity import EntitySchema
+from pii_assets.schema.lifecycle import BelongsTo
+from pii_assets.subjects.key_columns import key_columns, possible_links
+from pii_assets.subjects.links import Link, Links
+from pii_assets.subjects.people import (
+    is_beside_the_owner,
+    is_table_of_people,
+    may_be_other_people,
+    signs_of_a_person,
+)
+from pii_assets.warehouse.base import Warehouse
+
+BY_DEFAULT = "its name"
+
+
+@dataclass(frozen=True)
+class Guess:
+    belongs_to: list[BelongsTo]
+    why: str
+
+
+class LinkGuesser:
+    def __init__(
+        self,
+        warehouse: Warehouse,
+        entities: Mapping[str, EntitySchema],
+        rows_of: Callable[[str], Rows],
+    ) -> None:
+        self._warehouse = warehouse
+        self._entities = entities
+        self._rows_of = rows_of
+        self._found: dict[str, dict[Link, str]] = defaultdict(dict)
+        """Each link that holds, with its evidence."""
+        self._tried: set[Link] = set()
+
+    def guesses(self, undecided: Collection[str]) -> dict[str, Guess]:
+        """For those of `undecided` whose default links would be too few, or the wrong ones."""
+        # People come last, so that of two tables with one key the other points at them.
+        order = sorted(undecided, key=lambda name: len(signs_of_a_person(self._entities[name])))
+        for name in order:
+            if self._entities[name].belongs_to:
+                self._found[name] = dict.fromkeys(
+                    Links(self._entities).owners(name), "an earlier guess"
+                )
+        self._entities = {**self._entities, **{name: self._with(name, None) for name in order}}
+        # A table that has just got an owner can own others in turn.
+        while sum(map(self._search, order)):
+            pass
+        links = self._links()
+        return {name: guess for name in order if (guess := self._guess(links, name))}
+
+    def _with(self, name: str, links: Collection[Link] | None) -> EntitySchema:
+        belongs_to = None if links is None else list(map(self._written, links))
+        return self._entities[name].model_copy(update={"belongs_to": belongs_to})
+
+    def _written(self, link: Link) -> BelongsTo:
+        is_to_key = list(link.to) == self._entities[link.owner].primary_key
+        return BelongsTo(
+            entity=link.owner, fields=list(link.fields), to=[] if is_to_key else list(link.to)
+        )
+
+    def _links(self) -> Links:
+        linked = {name: self._with(name, found) for name, found in self._found.items() if found}
+        return Links({**self._entities, **linked})
+
+    def _search(self, name: str) -> bool:
+        """Whether it found a new link."""
+        links = self._links()
+        possible = [
+            link
+            for link in possible_links(links, name, self._keys(links))
+            if link not in self._tried
+        ]
+        possible = [x for x in possible if all(c[-1].owner != name for c in links.chains(x.owner))]
+        self._tried.update(possible)
+        if not possible or not (own := self._rows_of(name)).columns:
+            return False
+        owners = {
+            x.owner: rows.table for x in possible if (rows := self._rows_of(x.owner)).has(x.to)
+        }
+        possible = [link for link in possible if own.has(link.fields)]
+        columns = key_columns(self._warehouse, self._entities[name], own.table, possible, owners)
+        sure = [c for c in columns if c.shared or self._entities[c.link.owner].primary_key]
+        best = {c.link.fields: c for c in sorted(sure, key=lambda column: column.shared)}
+        if best:
+            self._found[name] |= {
+                link: BY_DEFAULT for link in links.owners(name) if link not in self._found[name]
+            }
+            self._found[name] |= {column.link: column.evidence for column in best.values()}
+        return bool(best)
+
+    def _keys(self, links: Links) -> dict[str, str]:
+        """Each primary key. In a table of people that has none, a unique first column stands in."""
+        keys = {}
+        for name, entity in links.entities.items():
+            first = entity.fields[0].name
+            if len(entity.primary_key) == 1:
+                keys[name] = entity.primary_key[0]
+            elif (
+                not entity.primary_key
+                and signs_of_a_person(entity)
+                and self._is_unique(name, first)
+            ):
+                keys[name] = first
+        return keys
+
+    def _is_unique(self, name: str, field: str) -> bool:
+        rows, column = self._rows_of(name), self._warehouse.quoted(field)
+        select = f"select count(distinct {column}) = count(*) from {rows.table}"
+        return rows.has([field]) and self._warehouse.rows(select) == [(True,)]
+
+    def _guess(self, links: Links, name: str) -> Guess | None:
+        every = {replace(link, owns=True): BY_DEFAULT for link in links.of(name)} | self._found[
+            name
+        ]
+        others = [link for link in every if may_be_other_people(links, link)]
+        if others and not is_table_of_people(links, name):
+            return None  # only the user can say, and a run or an erasure asks them to
+        kept = [
+            x for x in every if x not in others and not is_beside_the_owner(links, x, list(every))
+        ]
+        if not self._found[name] and len(kept) == len(every):
+            return None
+        return Guess(list(map(self._written, kept)), "; ".join(_reasons(every, kept)))
+
+
+def _reasons(every: Mapping[Link, str], kept: Collection[Link]) -> Iterator[str]:
+    for link, evidence in every.items():
+        fields = ", ".join(link.fields)
+        yield f"{fields} by {evidence}" if link in kept else f"not the {link.owner} in {fields}"

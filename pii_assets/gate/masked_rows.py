@@ -1,0 +1,120 @@
+"""The audit of an entity's rows in the datapool."""
+
+from collections.abc import Collection, Iterator, Sequence
+from datetime import date
+
+from pii_assets.gate.checks import row_count_check
+from pii_assets.gate.known_values import known_fields
+from pii_assets.gate.raw_rows import Owners
+from pii_assets.gate.same_person import SamePerson
+from pii_assets.gate.scan import Finding, leaks, pattern_findings, scan_check
+from pii_assets.gate.unlinked_keys import links_check
+from pii_assets.ledger.entries import Check, Evidence, Leak
+from pii_assets.ledger.ledger import Ledger
+from pii_assets.modelling.facts import ColumnFacts
+from pii_assets.modelling.graph import Table
+from pii_assets.phrases import counted
+from pii_assets.schema.entity import EntitySchema
+from pii_assets.subjects.links import Links
+from pii_assets.warehouse.base import Warehouse
+from pii_assets.warehouse.tables import PII, Column, TableId
+
+
+def audit_masked(
+    ledger: Ledger,
+    links: Links,
+    table: Table,
+    facts: Sequence[ColumnFacts],
+    candidate: TableId,
+    days: Sequence[date],
+) -> dict[date, Evidence]:
+    warehouse, entity = ledger.warehouse, links.entities[table.id.name]
+    rows = warehouse.name_of(candidate)
+    findings = [
+        *pattern_findings(warehouse, rows, warehouse.columns(candidate)),
+        *_copies_of_raw_values(ledger, links, entity, days),
+    ]
+    counts = _rows_and_keys(warehouse, entity, rows)
+    linked = links_check(ledger, links, table, days)
+    verdicts = {}
+    for day in days:
+        kept, keys = counts.get(day, (0, 0))
+        arrived = ledger.published[TableId(PII, entity.entity_name)][day].rows
+        twins = (
+            f"Once masked, {', '.join(entity.primary_key)} is repeated in "
+            f"{counted(kept - keys, 'row')}. Make the keys differ by more than their spelling."
+        )
+        checks = [
+            scan_check(table, facts, findings, day),
+            row_count_check(arrived, kept),
+            Check.of("unique_keys", [twins] if kept != keys else []),
+            linked,
+        ]
+        found = leaks(facts, findings, day)
+        verdicts[day] = Evidence(rows_in=arrived, kept=kept, checks=checks, leaks=found)
+    return verdicts
+
+
+def leaks_in(
+    ledger: Ledger, links: Links, name: str, stored: TableId, day: date, wanted: Collection[Leak]
+) -> list[Leak]:
+    """Those of `wanted` that an entity's masked rows hold, which are stored in that table."""
+    warehouse = ledger.warehouse
+    columns = {column.name: column for column in warehouse.columns(stored)}
+    rows = warehouse.days_of(stored, [day])
+    if not (suspects := [columns[c] for c in columns.keys() & {leak.column for leak in wanted}]):
+        return []
+    found = pattern_findings(warehouse, rows, suspects)
+    for chain in links.chains(name):
+        owners = Owners(ledger, links, chain)
+        if owners.published_key and columns.keys() >= set(owners.published_key):
+            found += owners.copies_in(rows, day, suspects, is_masked=True)
+            continue
+        for leak in wanted:
+            field = (leak.copy_of or "").partition(".")[2]  # its entity may have been renamed
+            if leak.column in columns:
+                found += owners.last.copies_of_field(rows, day, columns[leak.column], field)
+    again = {(finding.column, finding.kind) for finding in found}
+    return [leak for leak in wanted if (leak.column, leak.kind) in again]
+
+
+def _rows_and_keys(
+    warehouse: Warehouse, entity: EntitySchema, rows: str
+) -> dict[date, tuple[int, int]]:
+    key = [] if entity.array else entity.published_key
+    groups = ", ".join(["ingest_date", *map(warehouse.quoted, key)])
+    if key and _may_repeat(warehouse, groups, rows):
+        per_key = f"select ingest_date, count(*) as n from {rows} group by {groups}"
+        counts = f"sum(n), count(*) from ({per_key})"
+    else:
+        counts = f"count(*), count(*) from {rows}"
+    found = warehouse.rows(f"select ingest_date, {counts} group by ingest_date")
+    return {day: (total, keys) for day, total, keys in found}
+
+
+def _may_repeat(warehouse: Warehouse, columns: str, rows: str) -> bool:
+    """By their digests, which is quicker than counting each key."""
+    dialect = warehouse.macros.lake_dialect()
+    repeated = dialect["repeated"](dialect["digest"](columns), rows)
+    return warehouse.rows(f"select count(*) from ({repeated})") != [(0,)]
+
+
+def _copies_of_raw_values(
+    ledger: Ledger, links: Links, entity: EntitySchema, days: Sequence[date]
+) -> Iterator[Finding]:
+    """Unmasked fields pass through unchanged, so they are compared where the raw ones are."""
+    warehouse, raw = ledger.warehouse, TableId(PII, entity.entity_name)
+    columns = warehouse.columns(raw)
+    unmasked = {field.name for field in entity.fields} - set(entity.treatments)
+    suspects: list[Column] = [c for c in columns if c.name in unmasked and c.family != "other"]
+    known = known_fields(entity, columns, warehouse.project.env)
+    # A file may be named after the one person that it is about.
+    own = [*suspects, *(column for column in columns if column.name == "_source_file")]
+    rows = warehouse.days_of(raw, days)
+    found = [*SamePerson(warehouse, rows, "ingest_date", known).copies_in(own)]
+    for chain in links.chains(entity.entity_name):
+        owners = Owners(ledger, links, chain)
+        for day in days:
+            found += owners.copies_in(warehouse.days_of(raw, [day]), day, suspects, is_masked=False)
+    for finding in found:
+        yield finding._replace(column=entity.published_name(finding.column) or finding.column)

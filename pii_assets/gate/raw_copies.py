@@ -1,0 +1,77 @@
+"""Raw PII in a hand-written model's rows, found by following its SQL and by comparing values."""
+
+from collections.abc import Callable, Iterator, Sequence
+from datetime import date
+
+from pii_assets.gate.lineage import OWN_COLUMNS, Lineage
+from pii_assets.gate.raw_rows import RawRows, comparable
+from pii_assets.gate.scan import Finding
+from pii_assets.ledger.ledger import Ledger
+from pii_assets.modelling.facts import ColumnFacts, names_by_origin
+from pii_assets.modelling.graph import Graph, Table
+from pii_assets.schema.entity import EntitySchema
+from pii_assets.warehouse.base import Warehouse
+from pii_assets.warehouse.tables import PII, POOL, Column
+
+
+def raw_copies(
+    ledger: Ledger,
+    graph: Graph,
+    table: Table,
+    lineage: Lineage,
+    facts: Sequence[ColumnFacts],
+    days: Sequence[date],
+    rows_of: Callable[[Sequence[date]], str],
+) -> Iterator[Finding]:
+    if any(source.layer == PII for source in table.inputs):
+        yield from _selected_whole(ledger.warehouse, graph, lineage, facts, rows_of(days))
+    suspects = [
+        f for f in facts if f.name not in OWN_COLUMNS or any(o[0] == PII for o in f.origins)
+    ]
+    columns = [Column(suspect.name, suspect.type) for suspect in suspects]
+    for source in graph.upstream(table.id):
+        if source.id.layer != PII or not source.entity or not source.entity.treatments:
+            continue
+        people = RawRows(ledger, source.entity, all_days=table.inputs.get(source.id) == "history")
+        keys = _keys_of(ledger.warehouse, source.entity, facts)
+        for day in days:
+            if keys:
+                yield from people.copies_by_key(rows_of([day]), day, columns, keys)
+            for suspect, column in zip(suspects, columns, strict=True):
+                for layer, entity, field in suspect.origins:
+                    if (layer, entity) == source.id:
+                        yield from people.copies_of_field(rows_of([day]), day, column, field)
+
+
+def _selected_whole(
+    warehouse: Warehouse, graph: Graph, lineage: Lineage, facts: Sequence[ColumnFacts], rows: str
+) -> Iterator[Finding]:
+    """The SQL itself shows these, however few the rows and whatever their type."""
+    for column in facts:
+        origins = {origin for source in lineage.copies(column.name) for origin in source.origins}
+        for layer, entity, field in sorted(origins):
+            treatment = graph.entities[entity].treatments.get(field) if layer == PII else None
+            if treatment and treatment.mask_in(graph.project.env) != "NONE":
+                count = f"count({warehouse.quoted(column.name)})"
+                counts = f"select ingest_date, {count} from {rows} group by 1 having {count} > 0"
+                for day, cells in warehouse.rows(counts):
+                    yield Finding(day, column.name, treatment.kind, cells, f"{entity}.{field}")
+
+
+def _keys_of(
+    warehouse: Warehouse, entity: EntitySchema, facts: Sequence[ColumnFacts]
+) -> list[tuple[str, str]]:
+    """What joins a model with the entity's raw rows: its columns that are made from the key."""
+    by_origin, keys = names_by_origin(facts), []
+    for field in entity.primary_key:
+        raw, treatment = comparable(warehouse, entity, field, field), entity.treatments.get(field)
+        if column := by_origin.get((POOL, entity.entity_name, entity.published_name(field) or "")):
+            masked = (
+                treatment.hashed(warehouse.macros, warehouse.quoted(field)) if treatment else raw
+            )
+            keys.append((warehouse.quoted(column), masked))
+        elif column := by_origin.get((PII, entity.entity_name, field)):
+            keys.append((comparable(warehouse, entity, field, column), raw))
+        else:
+            return []
+    return keys

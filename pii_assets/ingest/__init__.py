@@ -1,0 +1,1 @@
+"""Sources give records, which are loaded into the lake."""

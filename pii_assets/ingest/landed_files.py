@@ -1,0 +1,181 @@
+"""Bring a day's files into the lake."""
+
+import json
+from collections.abc import Collection, Mapping
+from dataclasses import astuple
+from datetime import UTC, date, datetime
+
+from pii_assets import reading
+from pii_assets.errors import PiiAssetsError
+from pii_assets.fingerprint import fingerprint
+from pii_assets.ingest.lake_table import Admit, lake_entry
+from pii_assets.ingest.landing import LandedFile
+from pii_assets.ledger.deliveries import Delivery, LoadedFile, id_of_name
+from pii_assets.ledger.ledger import Ledger
+from pii_assets.reading.file_conventions import FileConventions
+from pii_assets.redaction import redact_path
+from pii_assets.schema.entity import EntitySchema
+from pii_assets.schema.records import LAKE_COLUMNS, UNREADABLE
+from pii_assets.storage import landing_of
+from pii_assets.warehouse.base import local_rows
+from pii_assets.warehouse.local import guarded
+from pii_assets.warehouse.tables import LAKE, TableId
+
+_OF_FILE = (
+    "ingested_at",
+    "ingest_date",
+    "_source_file",
+    "_arrival",
+    "_day_first",
+    "_decimal_comma",
+)
+_RECORDS = "records"
+
+
+class LandedFiles:
+    """An entity's files. Those of several days are read here, then stored in one transaction."""
+
+    def __init__(
+        self, ledger: Ledger, entity: EntitySchema, landed: Mapping[date, list[LandedFile]]
+    ) -> None:
+        self._ledger = ledger
+        self._warehouse = ledger.warehouse
+        self._entity = entity
+        self._lake = TableId(LAKE, entity.entity_name)
+        self._landed = landed
+        self._folder = f"{landing_of(ledger.warehouse.project).shown}/{entity.entity_name}"
+        self._options = reading.ReadOptions.of(dict(entity))
+        self._read_with = fingerprint(astuple(self._options))
+        # A field's type decides whether its values prove how dates and numbers are written.
+        self._typed = [(f.paths, f.field_type) for f in entity.fields if f.field_type != "STRING"]
+        self._now = datetime.now(UTC).strftime("%Y-%m-%d %H:%M:%S.%f")
+        self._files_read = 0
+        self._new_files: list[tuple[object, ...]] = []
+
+    def days(self) -> Collection[date]:
+        return self._landed
+
+    def version(self, day: date) -> str:
+        wanted = self._ledger.deliveries.on(self._lake.name, day).wanted(self._landed.get(day, []))
+        return fingerprint(
+            day, sorted(wanted.items()), self._read_with, self._typed, self._entity.decimal_mark
+        )
+
+    def load(self, versions: dict[date, str], admit: Admit) -> None:
+        ledger, lake, local = self._ledger, self._lake, self._warehouse.local
+        deliveries, entries = {}, []
+        self._new_files.clear()
+        with guarded():
+            local.execute(f"drop table if exists {_RECORDS}")
+            reading.create_records_table(local, _RECORDS)
+            for day, version in versions.items():
+                delivery, problems = self._read_day(day, ledger.deliveries.on(lake.name, day))
+                absence = f"No file has arrived in {self._folder}/{day}/."
+                entries.append(lake_entry(lake, day, version, delivery, problems, absence))
+                if not problems:
+                    deliveries[day] = delivery
+            if deliveries:
+                ledger.mark(lake, deliveries, "started")
+                self._store(deliveries, admit)
+            local.execute(f"drop table {_RECORDS}")
+        ledger.settle(entries)
+
+    def _read_day(self, day: date, before: Delivery) -> tuple[Delivery, list[str]]:
+        landed = self._landed.get(day, [])
+        standing = before.standing(landed)
+        arrival = max((file.arrival for file in before.loaded.values()), default=0)
+        loaded, problems = {}, []
+        accepted = len(self._new_files)
+        for checksum, name_id in before.wanted(landed).items():
+            old, file = before.loaded.get(checksum), standing.get(name_id)
+            is_current = old and old.read_with == self._read_with and not before.read_again
+            try:
+                if old and old.name_id == name_id and (is_current or not file):
+                    loaded[checksum] = old.model_copy()
+                else:
+                    arrival += 1
+                    loaded[checksum] = self._read_file(day, standing[name_id], old, arrival)
+                if doubt := self._conventions(loaded[checksum]).doubt:
+                    raise PiiAssetsError(doubt)
+            except PiiAssetsError as error:
+                name = file.name if file else loaded[checksum].name
+                shown = redact_path(name)
+                hint = f" (SHA-256 {checksum[:8]}...)" if shown != name else ""
+                problems.append(f"{self._folder}/{day}/{shown}{hint}: {error}")
+        if problems:
+            del self._new_files[accepted:]
+        seen = {id_of_name(file.name): (file.stamp, before.checksum_of(file)) for file in landed}
+        return Delivery(loaded=loaded, withdrawn=before.withdrawn, seen=seen), problems
+
+    def _read_file(
+        self, day: date, file: LandedFile, old: LoadedFile | None, arrival: int
+    ) -> LoadedFile:
+        """A content that is read again, under a new name or new options, keeps its place."""
+        self._files_read += 1
+        local = self._warehouse.local
+        with file.on_disk() as path:
+            profile = reading.read_file(local, path, self._options, _RECORDS, self._files_read)
+        loaded = LoadedFile(
+            name=file.name,
+            name_id=id_of_name(file.name),
+            arrival=old.arrival if old else arrival,
+            ingested_at=old.ingested_at if old else self._now,
+            read_with=self._read_with,
+            records=profile.records,
+            tabular=profile.tabular,
+            columns=tuple(map(tuple, profile.columns)),
+            signs=profile.signs,
+        )
+        marks = (loaded.ingested_at, day, file.name, loaded.arrival)
+        self._new_files.append((self._files_read, *marks, *self._conventions(loaded).proven))
+        return loaded
+
+    def _conventions(self, file: LoadedFile) -> FileConventions:
+        return FileConventions(self._entity, file.columns, file.tabular, file.signs)
+
+    def _proven_anew(self, day: date, file: LoadedFile) -> str:
+        """For rows that stay in the lake, under an entity that may have changed since they came."""
+        warehouse = self._warehouse
+        kind = warehouse.sql["types"]["BOOLEAN"]
+        order, mark = (
+            f"cast({json.dumps(value)} as {kind})" for value in self._conventions(file).proven
+        )
+        return (
+            f"update {warehouse.name_of(self._lake)} "
+            f"set _day_first = {order}, _decimal_comma = {mark} "
+            f"where {warehouse.on_days([day])} and _arrival = {file.arrival} "
+            f"and (_day_first is distinct from {order} or _decimal_comma is distinct from {mark})"
+        )
+
+    def _store(self, deliveries: dict[date, Delivery], admit: Admit) -> None:
+        warehouse, lake, statements = self._warehouse, self._lake, []
+        read_now = {(day, arrival) for _, _, day, _, arrival, *_ in self._new_files}
+        for day, delivery in deliveries.items():
+            kept = [f for f in delivery.loaded.values() if (day, f.arrival) not in read_now]
+            # The new arrivals are cleared too, so that a retry of this cannot double them.
+            files = (
+                *self._ledger.deliveries.on(lake.name, day).loaded.values(),
+                *delivery.loaded.values(),
+            )
+            if gone := sorted({file.arrival for file in files} - {file.arrival for file in kept}):
+                deletion = warehouse.deletion(lake, [day])
+                statements.append(f"{deletion} and _arrival in ({', '.join(map(str, gone))})")
+            statements += [self._proven_anew(day, file) for file in kept if file.signs]
+        if self._new_files:
+            source = admit(warehouse.stage(self._new_rows()), deliveries)
+            statements.append(warehouse.insertion(lake, LAKE_COLUMNS, source))
+        self._ledger.deliveries.save(lake.name, deliveries, statements)
+
+    def _new_rows(self) -> str:
+        types = {"file_id": "INTEGER"} | {name: LAKE_COLUMNS[name] for name in _OF_FILE}
+        return f"""
+            select
+                content, {", ".join(_OF_FILE)}, {_RECORDS}.rowid - first_row + 1 as _record,
+                '{UNREADABLE}: ' || problem as _reason, envelope as _envelope
+            from {_RECORDS}
+            join (
+                from ({local_rows(types, self._new_files)})
+                join (select file_id, min(rowid) as first_row from {_RECORDS} group by all)
+                using (file_id)
+            ) using (file_id)
+        """

@@ -1,0 +1,118 @@
+"""Which files the lake holds for each day. Restricted: a name or header may be personal."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from datetime import date
+
+from pydantic import BaseModel
+
+from pii_assets.fingerprint import fingerprint
+from pii_assets.ledger.lists import withdrawn_files
+from pii_assets.reading.contract import Signs
+from pii_assets.schema.paths import Steps
+from pii_assets.storage.base import StoredFile
+from pii_assets.warehouse.base import Warehouse
+from pii_assets.warehouse.tables import LAKE, TableId
+
+DELIVERIES = TableId(LAKE, "_deliveries")
+COLUMNS = {"entity": "STRING", "ingest_date": "DATE", "delivery": "STRING"}
+
+
+def id_of_name(name: str) -> str:
+    """Stands for a landed file's name, which erasure may have to take out of the warehouse."""
+    return fingerprint(name)
+
+
+class LoadedFile(BaseModel):
+    name: str
+    """As its rows have it in `_source_file`."""
+    name_id: str
+    arrival: int
+    """Its place among the day's files, and the mark of its rows in the lake."""
+    ingested_at: str
+    read_with: str | None = None
+    """The fingerprint of the options that a file was read with."""
+    records: int
+    tabular: bool
+    columns: tuple[Steps, ...]
+    signs: Signs = {}
+
+
+class Delivery(BaseModel):
+    """One day of one entity. Files are known by the checksum of their content."""
+
+    loaded: dict[str, LoadedFile] = {}
+    withdrawn: list[str] = []
+    seen: dict[str, tuple[str, str]] = {}
+    """The stamp and checksum under each name's id, so that the file is not read again."""
+    read_again: bool = False
+    """Its files hold records that the lake should now have, as after a lifted erasure."""
+
+    def checksum_of(self, file: StoredFile) -> str:
+        stamp, checksum = self.seen.get(id_of_name(file.name), ("", ""))
+        return checksum if stamp == file.stamp else file.checksum
+
+    def banning(self, checksum: str) -> "Delivery":
+        return self.model_copy(update={"withdrawn": sorted({*self.withdrawn, checksum})})
+
+    def standing(self, landed: Sequence[StoredFile]) -> dict[str, StoredFile]:
+        """By name's id. A withdrawn file counts as one that has left, so it replaces nothing."""
+        kept = (file for file in landed if self.checksum_of(file) not in self.withdrawn)
+        return {id_of_name(file.name): file for file in kept}
+
+    def wanted(self, landed: Sequence[StoredFile]) -> dict[str, str]:
+        """The name's id of each content that the lake should hold, in order of arrival."""
+        now = {name: self.checksum_of(file) for name, file in self.standing(landed).items()}
+        # A file that left `landing/` stays; one that changed there is replaced.
+        wanted = {
+            checksum: file.name_id
+            for checksum, file in self.loaded.items()
+            if now.get(file.name_id, checksum) == checksum
+        }
+        for name, checksum in now.items():
+            if wanted.get(checksum) not in now:
+                wanted[checksum] = name
+        return {
+            checksum: name for checksum, name in wanted.items() if checksum not in self.withdrawn
+        }
+
+
+class Deliveries:
+    def __init__(self, warehouse: Warehouse) -> None:
+        self._warehouse = warehouse
+        self._stored: dict[str, dict[date, str]] = defaultdict(dict)
+        self._withdrawn = withdrawn_files(warehouse.project)
+        self._parsed: dict[str, dict[date, Delivery]] = {}
+        if warehouse.columns(DELIVERIES):
+            select = f"select {', '.join(COLUMNS)} from {warehouse.name_of(DELIVERIES)}"
+            for entity, day, text in warehouse.rows(select):
+                self._stored[entity][day] = text
+
+    def of(self, entity: str) -> dict[date, Delivery]:
+        if entity not in self._parsed:
+            stored = self._stored.pop(entity, {})
+            days = {day: Delivery.model_validate_json(text) for day, text in stored.items()}
+            for _, day, checksum in (file for file in self._withdrawn if file.entity == entity):
+                days[day] = days.get(day, Delivery()).banning(checksum)
+            self._parsed[entity] = days
+        return self._parsed[entity]
+
+    def on(self, entity: str, day: date) -> Delivery:
+        return self.of(entity).get(day) or Delivery()
+
+    def files(self, entity: str) -> list[LoadedFile]:
+        return [file for delivery in self.of(entity).values() for file in delivery.loaded.values()]
+
+    def save(self, entity: str, days: Mapping[date, Delivery], along_with: Sequence[str]) -> None:
+        """Store deliveries in one transaction with the statements that change the lake's rows."""
+        warehouse = self._warehouse
+        warehouse.create_if_missing(DELIVERIES, COLUMNS)
+        rows = [(entity, day, delivery.model_dump_json()) for day, delivery in days.items()]
+        warehouse.transaction(
+            [
+                *along_with,
+                f"{warehouse.deletion(DELIVERIES, days)} and entity = {warehouse.literal(entity)}",
+                warehouse.insertion(DELIVERIES, COLUMNS, warehouse.stage_rows(COLUMNS, rows)),
+            ]
+        )
+        self.of(entity).update(days)

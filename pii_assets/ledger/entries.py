@@ -1,0 +1,126 @@
+"""One line of the ledger: what became of one day of one table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from typing import Literal, Self
+
+from pydantic import BaseModel
+
+from pii_assets.warehouse.tables import TableId
+
+Outcome = Literal["pass", "warn", "block"]
+Status = Literal[
+    "started",  # its rows are being changed; if nothing follows, the run died
+    "published",
+    "amended",  # the published rows were changed where they stand; a blocked day stays blocked
+    "blocked",
+    "failed",
+    "held",  # an input is not well
+    "waiting",  # an input never ran; this is reported, but not recorded
+    "stale",  # it is due, whatever its version
+    "closed",  # it cannot be built any more, and stays as it was last published
+    "removed",
+    "expired",
+]
+UNWELL = ("blocked", "failed", "held")
+PUBLISHED = ("published", "amended")
+
+
+class Check(BaseModel):
+    name: str
+    outcome: Outcome
+    message: str = ""
+    """What was found and what to do. It never holds a value."""
+
+    @classmethod
+    def of(
+        cls, name: str, problems: Sequence[str], outcome: Outcome = "block", note: str = ""
+    ) -> Self:
+        if problems:
+            return cls(name=name, outcome=outcome, message=" ".join(problems))
+        return cls(name=name, outcome="pass", message=note)
+
+
+class Leak(BaseModel, frozen=True):
+    """A column in which the gate found PII that is not allowed there."""
+
+    column: str
+    kind: str
+    copy_of: str | None = None
+    """The raw field whose values it repeats; None when a pattern found them."""
+
+
+class Evidence(BaseModel):
+    rows_in: int | None = None
+    kept: int | None = None
+    set_aside: dict[str, int] = {}
+    withheld: int = 0
+    checks: list[Check] = []
+    message: str = ""
+    leaks: list[Leak] = []
+    """What blocked the day."""
+    emptied: list[str] = []
+    """The columns that have been emptied since the day was built."""
+    quarantined: list[Leak] = []
+    """Those of them whose values are kept in restricted storage, and why."""
+    links: str = ""
+    """For a mart: the fingerprint of the links under which its groups were judged."""
+
+    @property
+    def is_blocked(self) -> bool:
+        return any(check.outcome == "block" for check in self.checks)
+
+    def blocks(self, *names: str) -> bool:
+        return any(check.outcome == "block" and check.name in names for check in self.checks)
+
+
+@dataclass(frozen=True)
+class Entry:
+    table: TableId
+    day: date
+    status: Status
+    details: str = "{}"
+    """The evidence as JSON, which most commands need not parse."""
+    version: str | None = None
+    """Of the table's definition and of its inputs: another version makes the day due."""
+    rows: int = 0
+    files: int = 0
+    run_id: str = ""
+    recorded_at: int = 0
+    """Microseconds since 1970. The ledger sets this and the run."""
+
+    @classmethod
+    def of(
+        cls,
+        table: TableId,
+        day: date,
+        status: Status,
+        evidence: Evidence,
+        version: str | None = None,
+        rows: int = 0,
+        files: int = 0,
+    ) -> Self:
+        details = evidence.model_dump_json(exclude_defaults=True)
+        return cls(table, day, status, details, version, rows, files)
+
+    def amended(self, rows: int | None = None, **changes: object) -> Self:
+        """This published entry, with another count of rows or other evidence."""
+        evidence = self.evidence.model_copy(update=changes)
+        count = self.rows if rows is None else rows
+        return self.of(self.table, self.day, "amended", evidence, self.version, count, self.files)
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        return Evidence.model_validate_json(self.details)
+
+    @property
+    def problems(self) -> list[str]:
+        """What a person should know, a line each."""
+        failing = [check for check in self.evidence.checks if check.outcome != "pass"]
+        verbs = {"warn": "warns", "block": "blocked"}
+        lines = [f"{check.name} {verbs[check.outcome]}: {check.message}" for check in failing]
+        if self.status in (*UNWELL, "waiting") and self.evidence.message:
+            lines.append(f"{self.status}: {self.evidence.message}")
+        return lines

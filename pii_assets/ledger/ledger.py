@@ -1,0 +1,227 @@
+"""The record of what became of each day of each table, and the way to all other bookkeeping."""
+
+import json
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from datetime import date
+from functools import cached_property
+
+from pydantic import BaseModel
+
+from pii_assets.ledger import alerts
+from pii_assets.ledger.deliveries import DELIVERIES, Deliveries
+from pii_assets.ledger.documents import Documents
+from pii_assets.ledger.entries import PUBLISHED, UNWELL, Entry, Evidence, Status
+from pii_assets.ledger.formats import COLUMNS, FORMAT, LEDGER, StoredFormat, format_row
+from pii_assets.ledger.lists import ErasedStore
+from pii_assets.ledger.receipts import Receipts
+from pii_assets.ledger.stored_tables import StoredTables
+from pii_assets.redaction import redact_error
+from pii_assets.subjects.erased_list import Rename
+from pii_assets.warehouse.base import Warehouse
+from pii_assets.warehouse.tables import Stamp, TableId
+
+CHANGES_ROWS = (*PUBLISHED, "removed", "expired")
+
+
+class TokenKey(BaseModel):
+    fingerprint: str
+
+
+class Ledger:
+    def __init__(self, warehouse: Warehouse, stored: StoredFormat | None, run_id: str) -> None:
+        self.warehouse = warehouse
+        self.run_id = run_id
+        self.tables = StoredTables(warehouse)
+        self.receipts = Receipts(warehouse)
+        self.erased = ErasedStore(warehouse)
+        self.keys = Documents(warehouse, "_keys", TokenKey)
+        self.renames = Documents(warehouse, "_renames", Rename)
+        """Those that this warehouse has carried out."""
+        self.outcomes: list[Entry] = []
+        """What this run has settled."""
+        self.latest: dict[TableId, dict[date, Entry]] = defaultdict(dict)
+        """How each day stands."""
+        self.published: dict[TableId, dict[date, Entry]] = defaultdict(dict)
+        """The version that the table holds, which a later blocked one leaves in place."""
+        self.expired: dict[TableId, dict[date, Entry]] = defaultdict(dict)
+        self.unfinished: dict[TableId, set[date]] = defaultdict(set)
+        self.stale: dict[TableId, set[date]] = defaultdict(set)
+        self.last_at: dict[tuple[TableId, date, Status], int] = {}
+        """When each day last had each status."""
+        self._format = stored
+        self.clock = stored.since if stored else 0
+        for entry in self._read("layer <> ''", "status order by recorded_at desc"):
+            self._apply(entry)
+        self.stamps = warehouse.stamps()
+        self.behind = {
+            table.layer: stamp.covers
+            for (table, _, status), at in self.last_at.items()
+            if (stamp := self.stamps.get(table.layer)) and status in CHANGES_ROWS
+            if at > stamp.covers
+        }
+        """The layers whose file is older than the ledger, each with the time that it covers."""
+
+    @cached_property
+    def deliveries(self) -> Deliveries:
+        return Deliveries(self.warehouse)
+
+    @property
+    def key_fingerprint(self) -> str | None:
+        key = self.keys.all.get("tokens")
+        return key.fingerprint if key else None
+
+    @property
+    def attempts(self) -> list[Entry]:
+        """How this run's last attempt at each day ended. Taking rows back is no attempt."""
+        tried = (e for e in self.outcomes if e.status not in ("amended", "removed", "expired"))
+        return list({(entry.table, entry.day): entry for entry in tried}.values())
+
+    def stored_days(self, table: TableId) -> set[date]:
+        """The days on which the table, or its rejects, may have rows."""
+        latest = self.latest[table].items()
+        days = {day for day, entry in latest if entry.status not in ("removed", "expired")}
+        return days | self.unfinished[table]
+
+    def is_due(self, table: TableId, day: date, version: str) -> bool:
+        entry = self.latest[table].get(day)
+        is_current = entry is not None and entry.status in PUBLISHED and entry.version == version
+        return not is_current or day in self.unfinished[table] or day in self.stale[table]
+
+    def is_unwell(self, table: TableId, day: date) -> bool:
+        return day in self.latest[table] and self.latest[table][day].status in UNWELL
+
+    def is_blocked_by(self, table: TableId, *checks: str) -> bool:
+        """Whether one of these checks blocks any of the table's days."""
+        blocked = (entry for entry in self.latest[table].values() if entry.status == "blocked")
+        return any(entry.evidence.blocks(*checks) for entry in blocked)
+
+    def old_token_days(self, table: TableId) -> set[date]:
+        """The published days that were built in an earlier format."""
+        since = self._format.since if self._format else 0
+        days = self.published[table]
+        return {day for day in days if self.last_at.get((table, day, "published"), since) < since}
+
+    def history(self, statuses: Sequence[Status]) -> list[Entry]:
+        """Oldest first, with the entries that later runs have overtaken."""
+        wanted = f"status in ({', '.join(map(self.warehouse.literal, statuses))})"
+        return list(self._read(wanted, "run_id order by recorded_at"))
+
+    def mark(self, table: TableId, days: Iterable[date], status: Status) -> None:
+        """Record a status that needs no evidence."""
+        self._record([Entry(table, day, status) for day in sorted(days)])
+
+    def settle(self, entries: Sequence[Entry]) -> None:
+        """Record outcomes, and queue an alert for each new problem."""
+        for entry in entries:
+            alerts.queue_news(
+                self.warehouse.project, entry, self.latest[entry.table].get(entry.day)
+            )
+        self.outcomes += self._record([entry for entry in entries if entry.status != "waiting"])
+        self.outcomes += [entry for entry in entries if entry.status == "waiting"]
+
+    def caught_up(self) -> None:
+        """Record that the layers which were behind agree with the ledger again."""
+        for layer in self.behind:
+            self.warehouse.stamp(layer, Stamp(self.clock, self.clock))
+        self.behind = {}
+
+    def rename(self, old: str, new: str) -> None:
+        """Move an entity's days and deliveries to its new name, in place of that name's past."""
+        warehouse, statements = self.warehouse, []
+        for table, column in ((LEDGER, "table_name"), (DELIVERIES, "entity")):
+            if warehouse.columns(table):
+                name = warehouse.name_of(table)
+                is_old, is_new = (f"{column} = {warehouse.literal(n)}" for n in (old, new))
+                statements.append(f"delete from {name} where {is_new}")
+                statements.append(f"update {name} set {is_new} where {is_old}")
+        warehouse.transaction(statements)
+        for days in (self.latest, self.published, self.expired, self.unfinished, self.stale):
+            days.clear()
+        self.last_at.clear()
+        self.__dict__.pop("deliveries", None)
+        for entry in self._read("layer <> ''", "status order by recorded_at desc"):
+            self._apply(entry)
+
+    def replace_in_messages(self, old: str, new: str) -> None:
+        """Take a text out of every entry and receipt."""
+        warehouse = self.warehouse
+        as_stored = [json.dumps(text, ensure_ascii=False)[1:-1] for text in (old, new)]
+        texts = warehouse.stage_rows({"old_text": "STRING", "new_text": "STRING"}, [as_stored])
+        for table, column in ((LEDGER, "details"), (self.receipts.table, "content")):
+            warehouse.execute(
+                f"update {warehouse.name_of(table)} "
+                f"set {column} = replace({column}, old_text, new_text) "
+                f"from {texts} as texts where strpos({column}, old_text) > 0"
+            )
+
+    def _read(self, condition: str, first_per: str) -> Iterator[Entry]:
+        select = f"""
+            select {", ".join(COLUMNS)} from {self.warehouse.name_of(LEDGER)} where {condition}
+            qualify row_number() over (partition by layer, table_name, ingest_date, {first_per}) = 1
+            order by recorded_at
+        """
+        for at, layer, table, *rest in self.warehouse.rows(select) if self._format else ():
+            yield Entry(TableId(layer, table), *[*rest, at])
+
+    def _record(self, entries: Sequence[Entry]) -> list[Entry]:
+        if not entries:
+            return []
+        # Order must hold even when the machine's clock is set back.
+        start = max(self.clock, time.time_ns() // 1000)
+        if not self._format:
+            self.warehouse.create_if_missing(LEDGER, COLUMNS)
+            self.warehouse.append(LEDGER, COLUMNS, [format_row(start)])
+            self._format, self.clock = StoredFormat(FORMAT, start), start
+        entries = [
+            replace(entry, run_id=self.run_id, recorded_at=start + number)
+            for number, entry in enumerate(entries, 1)
+        ]
+        changed = {entry.table.layer for entry in entries if entry.status in CHANGES_ROWS}
+        for layer in changed.intersection(self.stamps).difference(self.behind):
+            self.warehouse.stamp(layer, Stamp(self.clock, entries[-1].recorded_at))
+        rows = (
+            (
+                e.recorded_at,
+                *e.table,
+                e.day,
+                e.status,
+                e.details,
+                e.version,
+                e.rows,
+                e.files,
+                e.run_id,
+            )
+            for e in entries
+        )
+        self.warehouse.append(LEDGER, COLUMNS, rows)
+        for entry in entries:
+            self._apply(entry)
+        return entries
+
+    def _apply(self, entry: Entry) -> None:
+        table, day, status = entry.table, entry.day, entry.status
+        self.clock = max(self.clock, entry.recorded_at)
+        self.last_at[table, day, status] = entry.recorded_at
+        if status in ("started", "stale"):
+            (self.stale if status == "stale" else self.unfinished)[table].add(day)
+            return
+        self.unfinished[table].discard(day)
+        if status != "amended":
+            self.stale[table].discard(day)
+        if status in PUBLISHED:
+            self.published[table][day] = entry
+        elif status in ("removed", "expired"):
+            self.published[table].pop(day, None)
+        if status == "expired":
+            self.expired[table][day] = entry
+        if status == "closed":
+            self.latest[table][day] = self.published[table].get(day, entry)
+        elif status not in ("amended", "removed") or not self.is_unwell(table, day):
+            self.latest[table][day] = entry
+
+
+def failures(table: TableId, days: Iterable[date], error: Exception) -> list[Entry]:
+    return [Entry.of(table, day, "failed", Evidence(message=redact_error(error))) for day in days]

@@ -1,0 +1,102 @@
+"""The lists of erased people and of withdrawn files, which outlive a warehouse.
+
+They lie in the state folder, which all environments share. Each warehouse has a copy, and
+whichever side lacks an entry gets it from the other.
+"""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date
+from typing import NamedTuple
+
+from pydantic import ValidationError
+
+from pii_assets.errors import PiiAssetsError
+from pii_assets.ledger.documents import Documents
+from pii_assets.project.folder import Project
+from pii_assets.project.lock import locked
+from pii_assets.subjects.erased_list import ErasedList
+from pii_assets.warehouse.base import Warehouse
+
+LEADING_ENV = "prod"
+"""Its withdrawals hold everywhere. A trial in another environment must not cost it rows."""
+
+
+class ErasedStore:
+    def __init__(self, warehouse: Warehouse) -> None:
+        self._project = warehouse.project
+        self._file = warehouse.project.state / "erased.json"
+        self._copies = Documents(warehouse, "_lists", ErasedList)
+        self.shown = warehouse.project.shown(self._file)
+
+    def read(self) -> ErasedList:
+        """All that the file or the warehouse knows."""
+        own, copy = self._in_file(), self._copies.all.get("erased")
+        if own and copy and own.secret != copy.secret:
+            raise PiiAssetsError(
+                f"{self.shown} is not the list that this warehouse has. Move it away to get the "
+                "warehouse's, then erase again whoever was only in the moved one."
+            )
+        if own and copy:
+            return own if own == copy else own.merged(copy)
+        return own or (copy.model_copy(deep=True) if copy else ErasedList())
+
+    @property
+    def is_in_step(self) -> bool:
+        return self._in_file() == self._copies.all.get("erased")
+
+    @contextmanager
+    def editing(self) -> Iterator[ErasedList]:
+        """Afterwards the file and the warehouse both have the whole list."""
+        with locked(self._project, "erased"):
+            erased = self.read()
+            yield erased
+            if (erased.requests or erased.renames) and erased != self._in_file():
+                draft = self._file.with_suffix(".new")
+                draft.touch(mode=0o600)
+                with draft.open("w", encoding="utf-8") as file:
+                    file.write(erased.model_dump_json())
+                    file.flush()
+                    os.fsync(file.fileno())
+                draft.replace(self._file)
+        if erased.requests or erased.renames:
+            self._copies.save({"erased": erased})
+
+    def _in_file(self) -> ErasedList | None:
+        try:
+            return ErasedList.model_validate_json(self._file.read_bytes())
+        except FileNotFoundError:
+            return None
+        except ValidationError:
+            raise PiiAssetsError(
+                f"{self.shown} is damaged, so erased people could come back. Restore it from your "
+                "backup, or delete it to get the warehouse's copy."
+            ) from None
+
+
+class Withdrawn(NamedTuple):
+    """An empty file, `withdrawn/<env>/<entity>/<day>/<checksum>`, so adding one needs no lock."""
+
+    entity: str
+    day: date
+    checksum: str
+
+    def add_to_list(self, project: Project) -> None:
+        folder = project.state / "withdrawn" / project.env / self.entity / str(self.day)
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / self.checksum).touch()
+
+
+def withdrawn_files(project: Project) -> dict[Withdrawn, str]:
+    """Those that hold in this environment, each with the environment that withdrew it."""
+    return {
+        Withdrawn(path.parts[-3], date.fromisoformat(path.parent.name), path.name): env
+        for env in (project.env, LEADING_ENV)
+        for path in (project.state / "withdrawn" / env).glob("*/????-??-??/[!.]*")
+    }
+
+
+def rename_in_withdrawn(project: Project, old: str, new: str) -> None:
+    for path in list(project.state.glob(f"withdrawn/*/{old}/*/*")):
+        os.renames(path, path.parents[2] / new / path.parent.name / path.name)

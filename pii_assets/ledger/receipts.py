@@ -1,0 +1,90 @@
+"""What an erasure did. It is in the ledger before any row goes, and so is the work list too."""
+
+import secrets
+from datetime import date, datetime
+
+from pydantic import BaseModel, Field
+
+from pii_assets.ledger.documents import Documents
+from pii_assets.phrases import counted
+from pii_assets.subjects.erased_list import ErasedList, Request
+from pii_assets.warehouse.base import Warehouse
+from pii_assets.warehouse.tables import TableId
+
+
+class Change(BaseModel):
+    """What becomes of one table."""
+
+    rows: int = 0
+    days: set[date] = set()
+    """Where those rows are."""
+    stale: set[date] = set()
+    """Days to build again, since they were built from the person."""
+    is_traced: bool = False
+    """Whether the person's own rows can be found, should a stale day fail to build."""
+    kept_because: str = ""
+
+    @property
+    def treatment(self) -> str:
+        if self.kept_because:
+            return f"kept: {self.kept_because}"
+        stale = f"{counted(len(self.stale), 'day')} made again"
+        removed = f"removed from {counted(len(self.days), 'day')}"
+        return ", ".join(filter(None, [removed if self.days else "", stale if self.stale else ""]))
+
+
+class Receipt(BaseModel):
+    id: str = Field(default_factory=lambda: secrets.token_hex(4))
+    requests: dict[str, int] = {}
+    """The revision of each request that it settles."""
+    asked: list[str] = []
+    people: int = 0
+    unmatched: str = ""
+    """Says which fields were searched in vain, if a value matched nobody."""
+    changes: dict[str, Change] = {}
+    landing_files: list[str] = []
+    notes: list[str] = []
+    """What else was kept, or is out of reach."""
+    finished_at: datetime | None = None
+
+    def change(self, table: TableId) -> Change:
+        return self.changes.get(str(table)) or Change()
+
+    @property
+    def matches(self) -> str:
+        return "1 person matches" if self.people == 1 else f"{self.people:,} people match"
+
+    def absorb(self, earlier: "Receipt") -> None:
+        """Take over from a try that was killed. What it removed cannot be found again."""
+        self.id, self.people = earlier.id, max(self.people, earlier.people)
+        self.unmatched = earlier.unmatched if earlier.asked else self.unmatched
+        self.landing_files = sorted({*self.landing_files, *earlier.landing_files})
+        changes = earlier.changes | self.changes
+        for table, before in earlier.changes.items():
+            change = changes[table]
+            change.rows = max(change.rows, before.rows)
+            change.days |= before.days
+            change.stale |= before.stale
+        self.changes = changes
+
+
+class Receipts(Documents[Receipt]):
+    def __init__(self, warehouse: Warehouse) -> None:
+        super().__init__(warehouse, "_receipts", Receipt)
+
+    @property
+    def unfinished(self) -> Receipt | None:
+        return next((receipt for receipt in self.all.values() if not receipt.finished_at), None)
+
+    def outstanding(self, erased: ErasedList) -> list[Request]:
+        """The requests that this warehouse has yet to carry out."""
+        done = {item for receipt in self.all.values() for item in receipt.requests.items()}
+        again = self.unfinished.requests if self.unfinished else {}
+        return [r for r in erased.requests if (r.id, r.revision) not in done or r.id in again]
+
+    def reopen(self, erased: ErasedList) -> None:
+        """Have every erasure carried out again, since rows may have come back or into reach."""
+        receipt = (self.unfinished or Receipt()).model_copy(deep=True)
+        receipt.requests |= {r.id: r.revision for r in erased.requests if r.marks}
+        if receipt.requests:
+            self.save({receipt.id: receipt})

@@ -1,0 +1,60 @@
+"""What each stored table holds and was built from, which outlives its entity or model."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from pydantic import BaseModel
+
+from pii_assets.ledger.documents import Documents
+from pii_assets.modelling.facts import ColumnFacts, Grain, Reach
+from pii_assets.warehouse.base import Warehouse
+from pii_assets.warehouse.tables import TableId
+
+_WIDTHS = ("day", "snapshot", "history")
+
+
+class StoredTable(BaseModel):
+    columns: list[ColumnFacts] = []
+    inputs: dict[str, Reach] = {}
+    grain: Grain = Grain()
+    """Of a hand-written model."""
+    searched_by: str = ""
+    """Of a lake: the fingerprint of the keys and links by which erasure has searched it."""
+    has_quarantine: bool = False
+
+
+class StoredTables:
+    def __init__(self, warehouse: Warehouse) -> None:
+        self._documents = Documents(warehouse, "_tables", StoredTable)
+
+    def __iter__(self) -> Iterator[TableId]:
+        return map(TableId.named, list(self._documents.all))
+
+    def __contains__(self, table: TableId) -> bool:
+        return str(table) in self._documents.all
+
+    def __getitem__(self, table: TableId) -> StoredTable:
+        return self._documents.all.get(str(table)) or StoredTable()
+
+    def inputs_of(self, table: TableId) -> dict[TableId, Reach]:
+        return {TableId.named(name): reach for name, reach in self[table].inputs.items()}
+
+    def built(
+        self,
+        table: TableId,
+        columns: Sequence[ColumnFacts],
+        inputs: Mapping[TableId, Reach],
+        grain: Grain,
+        *,
+        whole: bool,
+    ) -> None:
+        """Note a build. Unless it was of the whole table, other days keep their earlier inputs."""
+        reaches = {} if whole else dict(self[table].inputs)
+        for source, reach in inputs.items():
+            reaches[str(source)] = max(reach, reaches.get(str(source), reach), key=_WIDTHS.index)
+        self.update(table, columns=list(columns), inputs=reaches, grain=grain)
+
+    def update(self, table: TableId, **changes: object) -> None:
+        self.save({table: self[table].model_copy(update=changes)})
+
+    def save(self, tables: Mapping[TableId, StoredTable | None]) -> None:
+        self._documents.save({str(table): stored for table, stored in tables.items()})

@@ -1,0 +1,1 @@
+"""Taking rows back: withdraw, expire, prune, rename and erase, all through `retract`."""

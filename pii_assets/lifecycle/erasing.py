@@ -1,0 +1,80 @@
+"""`erase`, for the command line and the Dagster job alike."""
+
+from pii_assets.errors import UsageError
+from pii_assets.ledger.receipts import Receipt
+from pii_assets.ledger.trails import new_trail, spellings_for
+from pii_assets.lifecycle.erasure.receipt_text import described, unmatched
+from pii_assets.lifecycle.erasure.requests import Erasure
+from pii_assets.lifecycle.erasure.survey import Survey
+from pii_assets.lifecycle.erasure.sweep import finish_erasures
+from pii_assets.lifecycle.leftovers import leftovers, leftovers_note
+from pii_assets.lifecycle.list_copies import bring_lists_in_step
+from pii_assets.lifecycle.upkeep import keep_up, sweep_and_log
+from pii_assets.modelling.dbt import Dbt
+from pii_assets.phrases import counted
+from pii_assets.planning.planner import Planner
+from pii_assets.publish.keys import check_key
+from pii_assets.subjects.erased_list import ErasedList, Request
+from pii_assets.subjects.shared_keys import SharedKey
+
+
+def erase(dbt: Dbt, planner: Planner, erasure: Erasure | None) -> Receipt | None:
+    """Erase people, or let them come back. With no `erasure`, finish what is outstanding."""
+    ledger = planner.ledger
+    keep_up(dbt, planner)
+    if erasure and not _is_outstanding(planner, erasure):
+        sweep_and_log(dbt, planner)
+        preview(planner, erasure)  # it refuses while nothing is on the list yet
+        # From here on it is certain: whichever command writes next finishes it.
+        with ledger.erased.editing() as erased:
+            erased.add(_request(planner, erasure, erased))
+        bring_lists_in_step(ledger)
+    return finish_erasures(dbt, planner)
+
+
+def preview(planner: Planner, erasure: Erasure) -> Receipt:
+    """What erasing would do. Neither the warehouse nor the list changes."""
+    graph, ledger = planner.graph, planner.ledger
+    check_key(ledger)
+    erased = ledger.erased.read()
+    request = _request(planner, erasure, erased)
+    if request.is_lift:
+        listed = counted(len({subject for _, subject in request.lifted}), "value")
+        return Receipt(asked=[described(request)], notes=[f"On the list: {listed}."])
+    erased.add(request)
+    survey = Survey(planner, new_trail(ledger, graph.links, erased, request.marks))
+    if survey.doubts:
+        raise UsageError(_how_to_choose(survey.doubts[0]))
+    receipt = survey.receipt()
+    receipt.asked = [described(request)]
+    receipt.unmatched = unmatched(graph.links, [request], survey.subjects)
+    if left := leftovers(graph, ledger):
+        receipt.notes.append(leftovers_note(left))
+    return receipt
+
+
+def _request(planner: Planner, erasure: Erasure, erased: ErasedList) -> Request:
+    links = planner.graph.links
+    return erasure.request(links, spellings_for(planner.ledger, links, erased), erased)
+
+
+def _is_outstanding(planner: Planner, erasure: Erasure) -> bool:
+    """Whether this only repeats an erasure that was cut short."""
+    erased = planner.ledger.erased.read()
+    earlier = planner.ledger.receipts.outstanding(erased)
+    if erasure.lift or not earlier:
+        return False
+    marks = _request(planner, erasure, erased).marks
+    return any(marks <= r.marks and erasure.shared_key == r.shared_key for r in earlier)
+
+
+def _how_to_choose(doubt: SharedKey) -> str:
+    only_theirs = (
+        "To take only one of them, erase by a field that is theirs alone, such as an email, with"
+        if doubt.is_asked_for
+        else "To take only the records that have the value itself, add"
+    )
+    return (
+        f"{doubt.problem} Nothing was erased. {only_theirs} `--shared-key matching`. "
+        "If they are all one person, add `--shared-key all`."
+    )

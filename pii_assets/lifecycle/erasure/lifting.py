@@ -1,0 +1,25 @@
+"""Have the next run load again the files that records were erased from."""
+
+from pii_assets.ledger.ledger import Ledger
+from pii_assets.lifecycle.retraction import built_from
+from pii_assets.modelling.graph import Graph
+from pii_assets.schema.records import ERASED
+from pii_assets.warehouse.tables import LAKE, Days, TableId
+
+
+def reopen_days(graph: Graph, ledger: Ledger) -> None:
+    """An empty row does not show whose it was, so all are read. Those on the list stay out."""
+    warehouse, reopened = ledger.warehouse, Days()
+    for lake in filter(warehouse.columns, (TableId(LAKE, name) for name in graph.entities)):
+        # A record that only lost an element has no such row, so all its entity's days count.
+        erased = "true" if graph.entities[lake.name].array else f"_reason = '{ERASED}'"
+        select = f"select distinct ingest_date from {warehouse.name_of(lake)} where {erased}"
+        if days := {day for (day,) in warehouse.rows(select)}:
+            deliveries = {day: ledger.deliveries.on(lake.name, day) for day in days}
+            again = {
+                d: one.model_copy(update={"read_again": True}) for d, one in deliveries.items()
+            }
+            ledger.deliveries.save(lake.name, again, [])
+            reopened[lake] = days
+    for table, days in (reopened | built_from(ledger, reopened)).items():
+        ledger.mark(table, days & ledger.published[table].keys(), "stale")

@@ -1,0 +1,76 @@
+"""Where an erased person may still be, for the receipt."""
+
+from collections.abc import Collection, Iterable, Iterator
+
+from pii_assets.lifecycle.export_files import unknown_exports
+from pii_assets.lifecycle.leftovers import leftovers, leftovers_note
+from pii_assets.phrases import counted
+from pii_assets.planning.planner import Planner
+from pii_assets.project.folder import Project
+from pii_assets.schema.paths import folded
+from pii_assets.schema.records import UNREADABLE
+from pii_assets.subjects.identifiers import fields_named
+from pii_assets.warehouse.tables import LAKE, PII, POOL, TableId
+
+
+def out_of_reach(
+    planner: Planner, searched: Collection[str], asked: Iterable[str]
+) -> Iterator[str]:
+    """`searched` are names of entities, and `asked` the fields of the requests."""
+    graph, ledger = planner.graph, planner.ledger
+    for name in searched:
+        yield from _of_entity(planner, name)
+    for field in asked:
+        yield from _look_alikes(planner, field, [n for n in graph.entities if n not in searched])
+    if left := leftovers(graph, ledger):
+        yield leftovers_note(left)
+    for table, days in unknown_exports(ledger).items():
+        yield f"Not searched: {counted(len(days), 'day')} of {table} from an earlier warehouse."
+    yield "Out of reach: exports that were handed out, other copies, and backups."
+    if ledger.warehouse.dialect == "bigquery":
+        yield "BigQuery's time travel and fail-safe keep deleted rows for 9 days."
+    yield from still_elsewhere(graph.project)
+
+
+def still_elsewhere(project: Project) -> Iterator[str]:
+    for env in sorted({path.name for path in project.warehouse.parent.glob("*/")} - {project.env}):
+        yield f"Still in {env}, until its next run: `PII_ASSETS_ENV={env} pii-assets run`."
+
+
+def _look_alikes(planner: Planner, asked: str, unsearched: list[str]) -> Iterator[str]:
+    """A `contact_email` may be somebody else's, so only the user can say that it counts."""
+    entities = planner.graph.entities
+    treatments = (entities[n].treatments.get(f) for n, f in fields_named(entities, asked).items())
+    kinds = {treatment.kind for treatment in treatments if treatment}
+    for name in unsearched:
+        if alike := [f for f, item in entities[name].treatments.items() if item.kind in kinds]:
+            yield f"Not searched: {name}, which has no {asked}. Try `erase {name}.{alike[0]}`."
+        files = planner.ledger.deliveries.files(name)
+        if folded((asked,)) in {folded(column[-1:]) for file in files for column in file.columns}:
+            yield f"Not searched: {LAKE}.{name}, whose {asked} is not declared. Declare it."
+
+
+def _of_entity(planner: Planner, name: str) -> Iterator[str]:
+    ledger, raw = planner.ledger, TableId(PII, name)
+    if unread := sum(_is_not_in_the_lake(planner, name)):
+        yield f"Not searched: {counted(unread, 'file')} in landing/{name}/ that the lake lacks."
+    entries = ledger.latest[raw].values()
+    if unreadable := sum(entry.evidence.set_aside.get(UNREADABLE, 0) for entry in entries):
+        yield (
+            f"Kept: {counted(unreadable, 'unreadable record')} in {raw}_rejects and the lake, "
+            "where the person may be in a form that the search does not know."
+        )
+    if masked := len(ledger.published[TableId(POOL, name)].keys() & ledger.expired[raw]):
+        yield (
+            f"Searched by published keys and tokens only: {counted(masked, 'day')} of "
+            f"{POOL}.{name} whose raw rows have expired."
+        )
+    if source := planner.graph.entities[name].source_table:
+        yield f"Not changed: {source}, which another tool loads."
+
+
+def _is_not_in_the_lake(planner: Planner, name: str) -> Iterator[bool]:
+    for day, files in planner.sources.landed(name).items():
+        delivery = planner.ledger.deliveries.on(name, day)
+        is_gone = day in planner.ledger.expired[TableId(LAKE, name)]
+        yield from (is_gone or delivery.checksum_of(file) not in delivery.loaded for file in files)

@@ -1,0 +1,25 @@
+"""What is stored though nothing describes it: a deleted entity or model, or an old export.
+
+It is never removed unasked, since the file may be missing only on this branch.
+"""
+
+from collections.abc import Iterable
+
+from pii_assets.ledger.ledger import Ledger
+from pii_assets.modelling.graph import Graph
+from pii_assets.warehouse.tables import Days, TableId
+
+
+def leftovers(graph: Graph, ledger: Ledger) -> Days:
+    """Each such table, with the days that may have rows."""
+    gone = (
+        t for t in sorted(ledger.tables) if t not in graph.tables and t.name not in graph.broken
+    )
+    return {table: days for table in gone if (days := ledger.stored_days(table))}
+
+
+def leftovers_note(tables: Iterable[TableId]) -> str:
+    return (
+        f"No entity or model describes {', '.join(map(str, tables))} any more, so `erase`, "
+        "`withdraw` and retention may miss rows there. Remove them with `pii-assets prune`."
+    )

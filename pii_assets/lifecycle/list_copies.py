@@ -1,0 +1,56 @@
+"""Keep the lists of erasures and withdrawals whole: in the state folder and in the warehouse."""
+
+from pii_assets.errors import PiiAssetsError
+from pii_assets.ledger.ledger import Ledger
+from pii_assets.ledger.lists import LEADING_ENV, Withdrawn, withdrawn_files
+from pii_assets.ledger.reminders import (
+    FOLDER,
+    leave_reminders,
+    of_erasure,
+    of_withdrawal,
+    reminders,
+)
+from pii_assets.phrases import counted
+from pii_assets.storage import landing_of
+from pii_assets.warehouse.tables import LAKE
+
+
+def are_lists_in_step(ledger: Ledger) -> bool:
+    return ledger.erased.is_in_step and not _only_in_warehouse(ledger)
+
+
+def bring_lists_in_step(ledger: Ledger) -> None:
+    project = ledger.warehouse.project
+    for withdrawn in _only_in_warehouse(ledger):
+        withdrawn.add_to_list(project)
+    with ledger.erased.editing() as erased:
+        names = {of_erasure(request.id) for request in erased.requests if not request.is_lift}
+    names |= {of_withdrawal(env, file.checksum) for file, env in withdrawn_files(project).items()}
+    leave_reminders(project, names)
+
+
+def check_lists_are_whole(ledger: Ledger) -> None:
+    """Refuse if `landing/` knows of an erasure or a withdrawal that neither copy has."""
+    project = ledger.warehouse.project
+    if not (expected := reminders(project)):
+        return
+    files = {*withdrawn_files(project), *_only_in_warehouse(ledger)}
+    known = {of_withdrawal(env, f.checksum) for f in files for env in (project.env, LEADING_ENV)}
+    known |= {of_erasure(request.id) for request in ledger.erased.read().requests}
+    if missing := expected - known:
+        raise PiiAssetsError(
+            f"{landing_of(project).shown}/{FOLDER}/ has {counted(len(missing), 'reminder')} of "
+            f"erasures or withdrawals that {project.shown(project.state)}/ and the warehouse lack, "
+            "so erased people would come back. Restore the newest copy of either. If both are "
+            "lost for good, erase and withdraw again, then delete the reminders."
+        )
+
+
+def _only_in_warehouse(ledger: Ledger) -> set[Withdrawn]:
+    return {
+        Withdrawn(table.name, day, checksum)
+        for table in ledger.tables
+        if table.layer == LAKE
+        for day, delivery in ledger.deliveries.of(table.name).items()
+        for checksum in delivery.withdrawn
+    } - withdrawn_files(ledger.warehouse.project).keys()

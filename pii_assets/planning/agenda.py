@@ -1,0 +1,86 @@
+"""The days that a run still has to build, and which of them can be built now."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+
+from pii_assets.ledger.entries import PUBLISHED, Entry, Evidence
+from pii_assets.modelling.graph import Table
+from pii_assets.planning.input_days import touching
+from pii_assets.planning.planner import Inputs, Planner
+from pii_assets.warehouse.tables import MARTS, PII, Days, TableId
+
+MOST_DAYS_AT_ONCE = 32
+
+
+class Agenda:
+    def __init__(
+        self, planner: Planner, days: Days, *, force: bool = False, from_last_good: bool = False
+    ) -> None:
+        """`force` builds days that are not due too.
+
+        `from_last_good` builds a held day from the last good version of its inputs. It stays held.
+        """
+        self.planner = planner
+        self.pending = {table: set(of_table) for table, of_table in days.items() if of_table}
+        self._ledger = planner.ledger
+        self._force = force
+        self._from_last_good = from_last_good
+        self._known = {} if from_last_good else planner.known_days()
+
+    def take(self, table: Table, most: int = MOST_DAYS_AT_ONCE) -> dict[date, str]:
+        """The next days to build, each with its version. Those that cannot be built are settled."""
+        inputs = Inputs(self.planner, table)
+        pending = self.pending.pop(table.id, set())
+        may_be_owners = (TableId(PII, link.owner) for link in table.possible_links)
+        is_early = any(raw in self.pending for raw in may_be_owners)
+        later = pending if is_early else inputs.awaiting(pending, self.pending)
+        stopped = {} if self._from_last_good else self._stopped(table, inputs, pending - later)
+        self.settle(list(stopped.values()))
+        versions = {day: inputs.version(day) for day in sorted(pending - later - set(stopped))}
+        days = [
+            day
+            for day, version in versions.items()
+            if self._force or self._ledger.is_due(table.id, day, version)
+        ]
+        self.put_back(table, [*later, *days[most:]])
+        return {day: versions[day] for day in days[:most]}
+
+    def put_back(self, table: Table, days: list[date]) -> None:
+        if days:
+            self.pending.setdefault(table.id, set()).update(days)
+
+    def settle(self, entries: Sequence[Entry]) -> None:
+        if self._from_last_good:
+            unwell = [entry for entry in entries if self._ledger.is_unwell(entry.table, entry.day)]
+            entries = [entry for entry in entries if entry not in unwell]
+            entries += [replace(e, status="amended") for e in unwell if e.status == "published"]
+        self._ledger.settle(entries)
+
+    def _stopped(self, table: Table, inputs: Inputs, days: set[date]) -> dict[date, Entry]:
+        latest, stopped = self._ledger.latest, {}
+        for day in sorted(days):
+            unrun = [source for source in table.inputs if day not in latest[source]]
+            landed = [source for source in unrun if day in self._known[source]]
+            has_nothing = len(unrun) == len(inputs.each) and {*table.inputs.values()} == {"day"}
+            if landed or has_nothing:
+                message = f"{(landed or unrun)[0]} has not been run for this day. Run it first."
+                stopped[day] = Entry.of(table.id, day, "waiting", Evidence(message=message))
+        unwell = {source: self._unpublished(source) for source in table.inputs}
+        holds = {
+            day: f"{source} is not published for {'that day' if cause == day else cause}."
+            for day, (source, cause) in touching(inputs.each, days, unwell).items()
+        }
+        for source in self.planner.graph.upstream(table.id) if table.id.layer == MARTS else ():
+            if source.possible_links and self._ledger.is_blocked_by(source.id, "people_linked"):
+                holds = dict.fromkeys(days, f"It is not settled whom {source.id} is about.") | holds
+        for day, cause in sorted(holds.items()):
+            evidence = Evidence(message=f"{cause} Mend that first.")
+            stopped[day] = Entry.of(table.id, day, "held", evidence)
+        return stopped
+
+    def _unpublished(self, table: TableId) -> set[date]:
+        latest = self._ledger.latest[table].items()
+        days = {day for day, entry in latest if entry.status not in PUBLISHED}
+        days |= self._ledger.unfinished[table]
+        return days - self.planner.frozen(table, days)

@@ -1,0 +1,36 @@
+"""Tie a warehouse to one key, and hand that key to the macros."""
+
+from pii_assets.errors import PiiAssetsError
+from pii_assets.ledger.ledger import Ledger, TokenKey
+from pii_assets.modelling.dbt import Dbt
+from pii_assets.project.key import Key, find_key, make_key
+from pii_assets.warehouse.tables import KEY_TABLE
+
+
+def check_key(ledger: Ledger) -> None:
+    """Refuse if the warehouse's tokens were made under another key than the project's."""
+    key = find_key(ledger.warehouse.project)
+    if ledger.key_fingerprint not in (None, key and key.fingerprint):
+        other = "another key" if key else "a key that is gone"
+        raise PiiAssetsError(
+            f"This warehouse's tokens were made under {other}, so new ones would not join with "
+            "them. Restore it in PII_ASSETS_KEY or .pii_assets/key, or change the key on purpose "
+            "with `pii-assets change-key`."
+        )
+
+
+def adopt_key(ledger: Ledger) -> Key:
+    """Every day that was built under another key is due from now on."""
+    project = ledger.warehouse.project
+    key = find_key(project) or make_key(project)
+    ledger.keys.save({"tokens": TokenKey(fingerprint=key.fingerprint)})
+    return key
+
+
+def install_key(ledger: Ledger, dbt: Dbt) -> None:
+    check_key(ledger)
+    warehouse, columns = ledger.warehouse, {"inner_pad": "STRING", "outer_pad": "STRING"}
+    pads = warehouse.stage_rows(columns, [adopt_key(ledger).pads])
+    warehouse.create_as(KEY_TABLE, f"select * from {pads}")
+    if dbt.uses_sha512:
+        warehouse.provide_sha512()

@@ -1,0 +1,57 @@
+"""From `datapool_pii` to an entity's table in the `datapool`."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from pii_assets.gate.expressions import with_expressions_traced
+from pii_assets.gate.masked_rows import audit_masked
+from pii_assets.publish.current_view import write_current_view
+from pii_assets.publish.stage import Stage, Verdict
+from pii_assets.schema.entity import EntitySchema
+from pii_assets.warehouse.tables import Column
+
+
+class MaskedStage(Stage):
+    @property
+    def entity(self) -> EntitySchema:
+        return self.graph.entities[self.table.id.name]
+
+    def audit(self, columns: list[Column], sql: str) -> dict[date, Verdict]:
+        self.facts = with_expressions_traced(self.entity, self.table.facts, self.warehouse.dialect)
+        verdicts = audit_masked(
+            self.ledger, self.graph.links, self.table, self.facts, self.candidate_id, self.days
+        )
+        return {day: Verdict(evidence.kept or 0, evidence) for day, evidence in verdicts.items()}
+
+    def before_swap(self) -> None:
+        """A new `publish_as` renames the column, so that days which stay as they are keep it."""
+        warehouse, table = self.warehouse, self.table.id
+        present = {column.name for column in warehouse.columns(table)}
+        gone = present - {column.name for column in self.facts}
+        for old in (column for column in self.ledger.tables[table].columns if column.name in gone):
+            for new in self.facts:
+                is_rule = new.mask is None and new.name != self.entity.published_name(new.field)
+                if (
+                    (new.field, new.mask) == (old.field, old.mask)
+                    and new.name not in present
+                    and not (is_rule or new.is_expression)
+                ):
+                    names = f"{warehouse.quoted(old.name)} to {warehouse.quoted(new.name)}"
+                    warehouse.execute(
+                        f"alter table {warehouse.name_of(table)} rename column {names}"
+                    )
+                    present.add(new.name)
+                    break
+
+    def published_columns(self, columns: list[Column]) -> list[Column]:
+        return columns
+
+    def rows_to_publish(self, days: Sequence[date]) -> str:
+        return self.warehouse.days_of(self.candidate_id, days)
+
+    def after_swap(self, passed: Sequence[date]) -> None:
+        published = self.ledger.published[self.table.id]
+        if passed or not published:
+            delivered = [d for d, entry in published.items() if entry.files and d not in passed]
+            delivered += filter(self.files_on, passed)
+            write_current_view(self.warehouse, self.table, self.facts, delivered)

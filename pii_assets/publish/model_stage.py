@@ -1,0 +1,140 @@
+"""A hand-written model, in the `datapool` or in `datamarts`."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date
+from typing import Any
+
+from pii_assets.gate.group_size import GroupSize
+from pii_assets.gate.inheritance import inherited_facts
+from pii_assets.gate.lineage import Lineage
+from pii_assets.gate.model_rules import broken_rules
+from pii_assets.gate.raw_copies import raw_copies
+from pii_assets.gate.scan import Finding, pattern_findings, scan_check
+from pii_assets.gate.sql_tree import UnreadableSql, parse_query, side_doors
+from pii_assets.ingest.landing import today
+from pii_assets.ledger.entries import Check, Entry, Evidence
+from pii_assets.modelling.facts import ColumnFacts
+from pii_assets.modelling.graph import Table
+from pii_assets.modelling.handwritten import HandWritten
+from pii_assets.planning.input_days import InputDays
+from pii_assets.planning.planner import Planner
+from pii_assets.publish.stage import Stage, Verdict
+from pii_assets.warehouse.tables import KEY_TABLE, MARTS, Column, TableId
+
+DAY = "_day"
+"""The day that the materialization built a row for. It is published as `ingest_date`."""
+
+
+class ModelStage(Stage):
+    _groups: GroupSize
+
+    def __init__(
+        self, planner: Planner, table: Table, versions: dict[date, str], model: HandWritten
+    ) -> None:
+        super().__init__(planner, table, versions)
+        self._model = model
+        self._columns: list[Column] = []
+
+    def plan(self) -> dict[str, Any]:
+        snapshots = {
+            f"<snapshot of {self.graph[source].dbt_name}>": InputDays(
+                self.ledger, source, "snapshot"
+            )
+            for source in self.table.inputs
+        }
+        each_day = [
+            {"<day>": str(day)} | {mark: str(of.first_day(day)) for mark, of in snapshots.items()}
+            for day in self.days or [today()]
+        ]
+        return super().plan() | {"each_day": each_day}
+
+    def failed(self, problem: str, sql: str) -> list[Entry]:
+        problems = [problem]
+        # A table that it names directly may just not be there, which is not the cause to mend.
+        with suppress(UnreadableSql):
+            problems = self._side_doors(self._parsed(sql)) or problems
+        return self.entries(self._refuse(problems))
+
+    def _refuse(self, problems: Sequence[str]) -> dict[date, Verdict]:
+        self.is_refused = True
+        check = Check.of("model_rules", [f"{self._model.file}:", *problems])
+        return dict.fromkeys(self.days, Verdict(0, Evidence(checks=[check])))
+
+    def audit(self, columns: list[Column], sql: str) -> dict[date, Verdict]:
+        warehouse, table = self.warehouse, self.table
+        try:
+            query = self._parsed(sql)
+        except UnreadableSql as error:
+            return self._refuse(
+                [f"Its SQL cannot be checked, since {error}. Write that another way."]
+            )
+        lineage = Lineage(query, warehouse.dialect, list(map(self._columns_of, table.inputs)))
+        self._columns = self.published_columns(columns)
+        self.facts = [
+            inherited_facts(
+                column, lineage.sources(column.name), self._model, warehouse.project.env
+            )
+            for column in self._columns
+        ]
+        if problems := [*self._side_doors(query), *broken_rules(table, self.facts)]:
+            return self._refuse(problems)
+        self._groups = GroupSize(self.ledger, self.graph, table, self._model, query)
+        self.grain = self._groups.grain
+        if problems := list(self._groups.broken_rules()):
+            return self._refuse(problems)
+        findings = pattern_findings(warehouse, self.rows_to_publish(self.days), self._columns)
+        if table.id.layer != MARTS:  # which cannot read a raw value, and has no key to match by
+            findings += raw_copies(
+                self.ledger, self.graph, table, lineage, self.facts, self.days, self.rows_to_publish
+            )
+        has_date = any(column.name.lower() == "ingest_date" for column in columns)
+        dates = "count(distinct ingest_date)" if has_date else "0"
+        shown = warehouse.sql["count_if"](self._groups.is_shown)
+        counts = warehouse.rows(
+            f"select {DAY}, count(*), {shown}, {dates} from {self.candidate} group by {DAY}"
+        )
+        by_day = {day: rest for day, *rest in counts}
+        return {day: self._verdict(day, findings, *by_day.get(day, (0, 0, 0))) for day in self.days}
+
+    def _parsed(self, sql: str) -> Any:
+        names = map(self.warehouse.name_of, self.table.inputs)
+        return parse_query(sql, self.warehouse.dialect, names)
+
+    def _side_doors(self, query: Any) -> list[str]:
+        return list(side_doors(query, self.warehouse.name_of(KEY_TABLE), self.warehouse.dialect))
+
+    def _verdict(
+        self, day: date, findings: list[Finding], built: int, shown: int, dates: int
+    ) -> Verdict:
+        several_days = (
+            f"{self._model.file}: a model describes one day, but its rows have {dates} ingest "
+            "dates. Select `{{ ingest_day() }} as ingest_date`, and rename the other date."
+        )
+        checks = [
+            Check.of("model_rules", [several_days] if dates > 1 else []),
+            scan_check(self.table, self.facts, findings, day),
+            self._groups.check(day, built - shown),
+        ]
+        evidence = Evidence(rows_in=built, kept=shown, withheld=built - shown, checks=checks)
+        if self.table.id.layer == MARTS:
+            evidence.links = self.graph.links_behind(self.table.id)
+        return Verdict(shown, evidence)
+
+    def _columns_of(self, source: TableId) -> list[ColumnFacts]:
+        stored = {column.name: column for column in self.ledger.tables[source].columns}
+        names = [column.name for column in self.warehouse.columns(source)]
+        return [stored.get(name) or ColumnFacts(name=name) for name in names]
+
+    def published_columns(self, columns: list[Column]) -> list[Column]:
+        day = Column("ingest_date", next(column.type for column in columns if column.name == DAY))
+        own = [day if c.name.lower() == day.name else c for c in columns if c.name != DAY]
+        return own if day in own else [day, *own]
+
+    def rows_to_publish(self, days: Sequence[date]) -> str:
+        items = ", ".join(
+            f"{DAY} as ingest_date" if name == "ingest_date" else self.warehouse.quoted(name)
+            for name, _ in self._columns
+        )
+        on_days, is_shown = self.warehouse.on_days(days, DAY), self._groups.is_shown
+        return f"(select {items} from {self.candidate} where {on_days} and {is_shown})"

@@ -1,0 +1,121 @@
+"""Write, audit, publish: the steps that every model's rows take."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from pii_assets.errors import PiiAssetsError
+from pii_assets.gate.checks import check_names
+from pii_assets.gate.type_changes import days_losing_values
+from pii_assets.ledger.entries import Entry, Evidence
+from pii_assets.modelling.facts import ColumnFacts, Grain
+from pii_assets.modelling.graph import Table
+from pii_assets.phrases import span_of
+from pii_assets.planning.planner import Planner
+from pii_assets.warehouse.tables import SCRATCH, Column, TableId
+
+
+@dataclass(frozen=True)
+class Verdict:
+    rows: int
+    evidence: Evidence
+
+
+class Stage(ABC):
+    """Some days of one table. dbt writes their rows as the candidate, in restricted storage."""
+
+    def __init__(self, planner: Planner, table: Table, versions: dict[date, str]) -> None:
+        self._planner = planner
+        self.graph = planner.graph
+        self.ledger = planner.ledger
+        self.warehouse = planner.ledger.warehouse
+        self.table = table
+        self.versions = versions
+        self.days = list(versions)
+        self.candidate_id = TableId(SCRATCH, f"candidate_{table.dbt_name}")
+        self.candidate = self.warehouse.name_of(self.candidate_id)
+        self.facts: Sequence[ColumnFacts] = table.facts
+        self.grain = Grain()
+        self.is_refused = False
+
+    def plan(self) -> dict[str, Any]:
+        """What the `candidate` materialization and the model's macros need to know."""
+        return {"candidate": self.candidate, "days": list(map(str, self.days))}
+
+    @abstractmethod
+    def audit(self, columns: list[Column], sql: str) -> dict[date, Verdict]: ...
+
+    @abstractmethod
+    def published_columns(self, columns: list[Column]) -> list[Column]: ...
+
+    @abstractmethod
+    def rows_to_publish(self, days: Sequence[date]) -> str: ...
+
+    def before_swap(self) -> None:  # noqa: B027  (optional)
+        """Prepare the published table for its new columns."""
+
+    def after_swap(self, passed: Sequence[date]) -> None:  # noqa: B027  (optional)
+        """Bring whatever stands beside the table up to date."""
+
+    def files_on(self, day: date) -> int:
+        published = self.ledger.published
+        return sum(published[i][day].files for i in self.table.inputs if day in published[i])
+
+    def finish(self, sql: str) -> list[Entry]:
+        columns = self.warehouse.columns(self.candidate_id)
+        verdicts = self.audit(columns, sql)
+        passed = [day for day in self.days if not verdicts[day].evidence.is_blocked]
+        # A table that has no rows yet takes its shape now, so that others can read from it.
+        if passed or not (self.ledger.published[self.table.id] or self.is_refused):
+            self._swap(self.published_columns(columns), passed)
+        self.after_swap(passed)
+        return self.entries(verdicts)
+
+    def failed(self, problem: str, sql: str) -> list[Entry]:
+        evidence = Evidence(message=problem)
+        return [Entry.of(self.table.id, day, "failed", evidence) for day in self.days]
+
+    def entries(self, verdicts: dict[date, Verdict]) -> list[Entry]:
+        table, names, entries = self.table.id, check_names(self.table), []
+        for day, verdict in verdicts.items():
+            checks = [check for check in verdict.evidence.checks if check.name in names]
+            evidence = verdict.evidence.model_copy(update={"checks": checks})
+            counts = (self.versions[day], verdict.rows, self.files_on(day))
+            entries.append(
+                Entry.of(table, day, "blocked", evidence)
+                if verdict.evidence.is_blocked
+                else Entry.of(table, day, "published", evidence, *counts)
+            )
+        return entries
+
+    def discard(self) -> None:
+        self.warehouse.drop(self.candidate_id)
+
+    def _swap(self, columns: list[Column], days: Sequence[date]) -> None:
+        warehouse, ledger, table = self.warehouse, self.ledger, self.table.id
+        self.before_swap()
+        staying = ledger.published[table].keys() - set(days)
+        self._guard_values(columns, staying)
+        ledger.mark(table, days, "started")
+        ledger.tables.built(table, self.facts, self.table.inputs, self.grain, whole=not staying)
+        warehouse.reshape(table, columns, self.candidate)
+        warehouse.label(table, self.table.labels(self.facts))
+        if days:
+            names = [column.name for column in columns]
+            insertion = warehouse.insertion(table, names, self.rows_to_publish(days))
+            warehouse.transaction([warehouse.deletion(table, days), insertion])
+
+    def _guard_values(self, columns: list[Column], staying: set[date]) -> None:
+        """Refuse a new type that would cost values which no run can bring back."""
+        ledger, table = self.ledger, self.table.id
+        for column, days in days_losing_values(self.warehouse, table, columns, staying).items():
+            stuck = {day for day in days if day in self.days or ledger.is_unwell(table, day)}
+            if lost := stuck | self._planner.frozen(table, days):
+                raise PiiAssetsError(
+                    f"As {column.type}, {column.name} would lose values of "
+                    f"{span_of(sorted(lost))}, which cannot be built again. Keep its type, and "
+                    "give the new type to a second column."
+                )
+            ledger.mark(table, days, "stale")

@@ -1,0 +1,70 @@
+"""Recognise an erased person in the name of a file."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+
+from pii_assets.catalogue import words_of
+from pii_assets.redaction import redact_path
+from pii_assets.subjects.erased_list import ErasedList
+
+_NEUTRAL = "[erased"
+_SHORTEST_VALUE = 8
+"""A shorter value, such as a small id, turns up in any name by chance."""
+
+
+class FileNames:
+    def __init__(self, erased: ErasedList) -> None:
+        signs = {sign for request in erased.requests for sign in request.signs}
+        self._token = erased.key.token
+        self._values = {mark.token for mark in erased.marks}
+        self._values |= {sign.token for sign in signs if sign.kind not in ("NAME", "DOB")}
+        self._named: dict[str, set[str]] = defaultdict(set)
+        for sign in signs:
+            if sign.kind == "NAME":
+                self._named[sign.token].add(sign.subject)
+
+    def is_personal(self, name: str, *, holds_them: bool) -> bool:
+        """Whether a name has the person's. In a file with their records, one word is enough."""
+        if is_neutral(name):
+            return False
+        words: dict[str, set[str]] = defaultdict(set)
+        for word in self._name_words(name):
+            for subject in self._named.get(self._token(word), ()):
+                words[subject].add(word)
+        return (
+            any(len(found) > 1 or holds_them for found in words.values())
+            or any(self._token(value) in self._values for value in _values_in(name))
+            or (holds_them and redact_path(name) != name)
+        )
+
+    def _name_words(self, name: str) -> Iterator[str]:
+        """Each word, and the halves of `mariagarcia` and `mgarcia`."""
+        for word in (word for word in words_of(name) if word.isalpha() and len(word) > 1):
+            yield word
+            for place in range(1, len(word) - 1):
+                first, last = word[:place], word[place:]
+                if place == 1 < len(last) - 3:
+                    yield last
+                elif all(self._token(half) in self._named for half in (first, last)):
+                    yield from (first, last)
+
+
+def is_neutral(name: str) -> bool:
+    return name.startswith(_NEUTRAL)
+
+
+def neutral_name(name: str, arrival: int) -> str:
+    ending = PurePosixPath(name).suffix
+    return f"{_NEUTRAL} {arrival}]{ending if re.fullmatch(r'[.][a-z]{2,7}', ending) else ''}"
+
+
+def _values_in(name: str) -> Iterator[str]:
+    """Each run of the name's pieces, in each canonical form."""
+    pieces = list(re.finditer(r"[^\W_]+", name))
+    for place, first in enumerate(pieces):
+        for last in pieces[place:]:
+            text = name[first.start() : last.end()]
+            forms = {text, text.lower(), re.sub(r"[\W_]", "", text.lower())}
+            yield from (form for form in forms if len(form) >= _SHORTEST_VALUE)

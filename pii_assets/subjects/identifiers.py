@@ -1,0 +1,146 @@
+"""The fields by which an entity's records are matched with a person.
+
+A mark counts in one scope:
+
+- `asked:<field>`: the value that the request gave, in any entity with that field;
+- `person:<entity>`: the key of a record that is the person;
+- `owner:<entity>:<fields>`: the values by which other entities point at a record of theirs.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from pii_assets.schema.entity import EntitySchema
+from pii_assets.schema.paths import ELEMENT, folded, steps_of
+from pii_assets.subjects.links import Link, Links
+from pii_assets.subjects.people import doubt_about, signs_of_a_person
+
+ASKED = "asked:"
+PERSON = "person:"
+
+
+class Part(NamedTuple):
+    """One field, and how it is read: by its type `007` meets 7, and by its kind `A@b` `a@b`."""
+
+    field: str
+    type: str
+    kind: str
+
+
+@dataclass(frozen=True)
+class Identifier:
+    scope: str
+    parts: tuple[Part, ...]
+    of_element: bool = False
+    """It picks one element of a record that holds several people."""
+    is_link: bool = False
+    doubt: str = ""
+    """Why a match by it alone is not enough."""
+
+    @property
+    def fields(self) -> list[str]:
+        return [part.field for part in self.parts]
+
+    @property
+    def is_direct(self) -> bool:
+        """Whether a record that it matches is the person, and not just one of their things."""
+        return self.scope.startswith((ASKED, PERSON))
+
+
+class Identifiers:
+    def __init__(self, links: Links, scopes: Collection[str]) -> None:
+        self._links = links
+        self._asked = {
+            scope: fields_named(links.entities, scope.removeprefix(ASKED))
+            for scope in sorted(scopes)
+            if scope.startswith(ASKED)
+        }
+
+    def matching(self, entity: EntitySchema) -> list[Identifier]:
+        """A record is the person's if any of these has a mark."""
+        name = entity.entity_name
+        asked = [(scope, [fields[name]]) for scope, fields in self._asked.items() if name in fields]
+        return [
+            *(_own(entity, scope, fields) for scope, fields in asked),
+            *self.key(entity),
+            *self.owners(entity),
+            *(target for target in self.targets(entity) if target.fields == entity.primary_key),
+        ]
+
+    def key(self, entity: EntitySchema) -> list[Identifier]:
+        key = entity.primary_key
+        return [_own(entity, PERSON + entity.entity_name, key)] if key else []
+
+    def owners(self, entity: EntitySchema) -> list[Identifier]:
+        return list(map(self._of_link, self._links.owners(entity.entity_name)))
+
+    def targets(self, entity: EntitySchema) -> list[Identifier]:
+        """The values by which other entities point at this one's records."""
+        name = entity.entity_name
+        fields = dict.fromkeys(link.to for link in self._links if link.owns and link.owner == name)
+        return [_own(entity, owner_scope(name, to), to) for to in fields]
+
+    def naming(self, entity: EntitySchema) -> list[list[Identifier]]:
+        """What a direct match says of who the person is. The first choice that is filled counts.
+
+        An IBAN leads to the account's owner. A record with a name or an email of its own may be
+        about somebody else than its owner, so it leads only to its own key.
+        """
+        links = self._links.owners(entity.entity_name)
+        if len(links) != 1 or signs_of_a_person(entity):
+            return [self.key(entity)]
+        [link] = links
+        owner = self._of_link(link)
+        is_to_key = list(link.to) == self._links.entities[link.owner].primary_key
+        as_person = [replace(owner, scope=PERSON + link.owner)] if is_to_key else []
+        return [[owner, *as_person], self.key(entity)]
+
+    def _of_link(self, link: Link) -> Identifier:
+        entity, owner = (self._links.entities[name] for name in (link.entity, link.owner))
+        pairs = zip(link.fields, link.to, strict=True)
+        return Identifier(
+            owner_scope(link.owner, link.to),
+            tuple(part_of(owner, to)._replace(field=field) for field, to in pairs),
+            _in_element(entity, link.fields),
+            is_link=True,
+            doubt=doubt_about(self._links, link),
+        )
+
+
+def owner_scope(entity: str, fields: Sequence[str]) -> str:
+    return f"owner:{entity}:{','.join(fields)}"
+
+
+def part_of(entity: EntitySchema, field: str) -> Part:
+    return Part(field, entity.field(field).field_type, entity.kind_of(field))
+
+
+def fields_named(entities: Mapping[str, EntitySchema], name: str) -> dict[str, str]:
+    """The field that `email` or `customers.email` means in each entity, also once renamed."""
+    owner, _, rest = name.partition(".")
+    if rest and owner in entities:
+        entities, name = {owner: entities[owner]}, rest
+    found, wanted = {}, folded((name,))
+    for entity in entities.values():
+        own = [field for field in entity.fields if folded((field.name,)) == wanted]
+        renamed = [f for f in entity.fields if wanted in (folded((path,)) for path in f.paths)]
+        if fields := own or renamed:
+            found[entity.entity_name] = fields[0].name
+    return found
+
+
+def _own(entity: EntitySchema, scope: str, fields: Sequence[str]) -> Identifier:
+    parts = tuple(part_of(entity, field) for field in fields)
+    return Identifier(scope, parts, _in_element(entity, fields))
+
+
+def _in_element(entity: EntitySchema, fields: Sequence[str]) -> bool:
+    """`members[].email` is one of several people; `emails[]` is one of a person's addresses."""
+    nested = [field for field in map(entity.field, fields) if field.depth]
+    if not nested or not entity.primary_key:
+        return bool(nested)
+    if all(steps_of(field.paths[0])[-1] == ELEMENT for field in nested):
+        return False
+    kinds = [(entity.field(name).depth, item.kind) for name, item in entity.own_treatments.items()]
+    return all(depth for depth, _ in kinds) or any(d and kind == "NAME" for d, kind in kinds)

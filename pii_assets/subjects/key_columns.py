@@ -1,0 +1,139 @@
+"""Find the columns that plainly hold another entity's keys, by their names and their values."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from pii_assets.catalogue import words_of
+from pii_assets.schema.entity import EntitySchema
+from pii_assets.schema.headings import IDS, singular, topic_of
+from pii_assets.subjects.links import ANY_TABLES_KEY, Link, Links
+from pii_assets.warehouse.base import Warehouse
+
+SAYS_NOTHING = "'null', 'none', 'n/a', 'na', 'unknown', 'other', 'true', 'false', 'yes', 'no'"
+_DISTINCTIVE = r"\pL.|.\pL|.{7}"
+"""A UUID, a code or a long number. Small numbers turn up in any column."""
+
+
+@dataclass(frozen=True)
+class KeyColumn:
+    link: Link
+    shared: int
+    """How many of its distinct values are keys."""
+    evidence: str
+
+
+def possible_links(links: Links, name: str, keys: Mapping[str, str] | None = None) -> list[Link]:
+    """Each unlinked field with each key that it could hold. `keys` default to the primary ones."""
+    entity = links.entities[name]
+    if keys is None:
+        keys = {n: e.primary_key[0] for n, e in links.entities.items() if len(e.primary_key) == 1}
+    taken = {field for link in links.of(name) for field in link.fields}
+    taken |= {field for link in links if link.owner == name for field in link.to}
+    return [
+        Link(name, (field.name,), owner, (key,))
+        for owner, key in keys.items()
+        if owner != name and links.can_own(owner)
+        for field in entity.fields
+        if field.name not in taken and field.field_type in ("STRING", "INTEGER")
+    ]
+
+
+def key_columns(
+    warehouse: Warehouse,
+    entity: EntitySchema,
+    rows: str,
+    possible: Sequence[Link],
+    owners: Mapping[str, str],
+) -> Iterator[KeyColumn]:
+    """The possible links that hold. `owners` has the relation of each owner that has rows."""
+    overlaps = _overlaps(warehouse, entity, rows, possible, owners)
+    totals = _distinct_values(warehouse, rows, {field for field, _ in overlaps})
+    for link in possible:
+        [field] = link.fields
+        shared, distinctive = overlaps.get((field, link.owner), (0, 0))
+        if _names_the_key(link):
+            yield KeyColumn(link, shared, "its name")
+        elif shared and _names_the_owner(link) and is_telling_share(shared, totals[field]):
+            yield KeyColumn(link, shared, "its name and values")
+        elif distinctive and is_telling_share(distinctive, totals[field]):
+            yield KeyColumn(link, shared, "its values")
+
+
+def is_telling_share(matches: int, total: int) -> bool:
+    """Over half, or a fifth and at least three: among a handful, one match may be chance."""
+    return matches * 2 > total or (matches >= 3 and matches * 5 >= total)
+
+
+def _subject_of(link: Link) -> list[str]:
+    """The words of the field's name, less those that only say "id"."""
+    return [singular(word) for word in words_of(link.fields[0]) if word not in IDS]
+
+
+def _owner_names(link: Link) -> set[str]:
+    by_key = [word for word in words_of(link.to[0]) if word not in IDS]
+    return {topic_of(link.owner), singular(topic_of(link.owner)), *by_key[-1:]} - {""}
+
+
+def _names_the_key(link: Link) -> bool:
+    """As `user_id` and `userid` do beside `users.id`."""
+    name, key = ("".join(words_of(field)) for field in (*link.fields, *link.to))
+    if link.to[0].lower() not in ANY_TABLES_KEY:
+        return name == key
+    return any(name in (owner + key, key + owner) for owner in _owner_names(link))
+
+
+def _names_the_owner(link: Link) -> bool:
+    """As `customer`, `customer_no` and `billing_customer_id` do."""
+    return not _owner_names(link).isdisjoint(_subject_of(link)[-1:])
+
+
+def _overlaps(
+    warehouse: Warehouse,
+    entity: EntitySchema,
+    rows: str,
+    possible: Sequence[Link],
+    owners: Mapping[str, str],
+) -> dict[tuple[str, str], tuple[int, int]]:
+    """By field and owner: how many distinct values are keys, and how many distinctive keys."""
+    sql, literal = warehouse.sql, warehouse.literal
+    keys = {link.owner: link.to[0] for link in possible if link.owner in owners}
+    fields = list(dict.fromkeys(link.fields[0] for link in possible))
+    if not keys:
+        return {}
+    cells = [f"{sql['text'](warehouse.quoted(field))} as c{n}" for n, field in enumerate(fields)]
+    all_keys = " union all ".join(
+        f"select {literal(owner)} as key_owner, {sql['text'](warehouse.quoted(key))} as cell "
+        f"from {owners[owner]}"
+        for owner, key in keys.items()
+    )
+    is_distinctive, has_letter = (
+        sql["matches"]("cell", literal(p)) for p in (_DISTINCTIVE, r"\pL")
+    )
+    found = warehouse.rows(
+        f"""
+        select place, key_owner, count(*), {sql["count_if"](is_distinctive)},
+            {sql["count_if"](f"{is_distinctive} and {has_letter}")}
+        from (
+            select distinct place, key_owner, cell
+            from (
+                select * from (select {", ".join(cells)} from {rows})
+                unpivot (cell for place in ({", ".join(f"c{n}" for n in range(len(fields)))}))
+            ) as own_cells
+            join ({all_keys}) as all_keys using (cell)
+        )
+        where lower(cell) not in ({SAYS_NOTHING})
+        group by 1, 2
+        """
+    )
+    overlaps = {}
+    for place, owner, shared, distinctive, lettered in found:
+        field = fields[int(place[1:])]
+        # Two tables may well number their own rows alike.
+        overlaps[field, owner] = shared, lettered if [field] == entity.primary_key else distinctive
+    return overlaps
+
+
+def _distinct_values(warehouse: Warehouse, rows: str, fields: Collection[str]) -> dict[str, int]:
+    counts = ", ".join(f"count(distinct {warehouse.quoted(field)})" for field in fields)
+    [found] = warehouse.rows(f"select {counts} from {rows}") if fields else [()]
+    return dict(zip(fields, found, strict=True))

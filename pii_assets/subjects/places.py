@@ -1,0 +1,61 @@
+"""A table in which a person is searched for, with a text for each of the fields that it has."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from pii_assets.schema.entity import EntitySchema
+from pii_assets.schema.matching import DeliveredFile, field_paths
+from pii_assets.subjects.identifiers import Identifier
+from pii_assets.warehouse.base import Warehouse
+from pii_assets.warehouse.tables import TableId
+
+
+@dataclass(frozen=True)
+class Place:
+    table: TableId
+    entity: EntitySchema
+    rows: str
+    texts: dict[str, str]
+    """SQL for each field's raw value or, for those in `hashed`, its hash."""
+    records: str = ""
+    """Where its rows are JSON: the relation that has their `content`."""
+    hashed: Collection[str] = ()
+    old_token_days: Collection[date] = ()
+
+    def usable(self, identifiers: Iterable[Identifier]) -> list[Identifier]:
+        return [item for item in identifiers if self.texts.keys() >= set(item.fields)]
+
+
+def json_place(
+    warehouse: Warehouse,
+    table: TableId,
+    entity: EntitySchema,
+    records: str,
+    fields: Sequence[str],
+    files: Iterable[DeliveredFile],
+) -> Place:
+    """`records` has the lake's columns and came in `files`. Only `fields` are parsed out."""
+    paths = field_paths(entity, files)
+    texts = {name: f"_field_{number}" for number, name in enumerate(fields)}
+    parsed = warehouse.macros.lake_records(records, {texts[name]: paths[name] for name in fields})
+    return Place(table, entity, f"({parsed})", texts, records)
+
+
+def typed_place(
+    warehouse: Warehouse,
+    table: TableId,
+    entity: EntitySchema,
+    columns: Mapping[str, str],
+    hashed: Collection[str] = (),
+    old_token_days: Collection[date] = (),
+) -> Place:
+    """`columns` names the column of each field. Those that the table lacks are left out."""
+    stored = warehouse.columns(table) if columns else []
+    present = {column.name for column in stored if column.family != "other"}
+    texts = {
+        field: str(warehouse.macros.sql_text(warehouse.quoted(column)))
+        for field, column in columns.items()
+        if column in present
+    }
+    return Place(table, entity, warehouse.name_of(table), texts, "", hashed, old_token_days)

@@ -1,0 +1,180 @@
+"""Follow a person from one value to their keys, and from those to all their records."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
+
+from pii_assets.errors import UsageError
+from pii_assets.schema.entity import EntitySchema
+from pii_assets.subjects.erased_list import ErasedList, Mark, Sign
+from pii_assets.subjects.identifiers import (
+    PERSON,
+    Identifier,
+    Identifiers,
+    Part,
+    owner_scope,
+    part_of,
+)
+from pii_assets.subjects.likeness import OWNER, WEIGHTS, Profile, profile_of
+from pii_assets.subjects.links import Links
+from pii_assets.subjects.places import Place
+from pii_assets.subjects.search import Hit, Search
+from pii_assets.subjects.spellings import Spellings, Value
+from pii_assets.warehouse.base import Warehouse
+
+Found = list[tuple[Place, list[Hit]]]
+PlacesOf = Callable[[EntitySchema, list[str]], Iterable[Place]]
+"""From an entity and the fields to read, to the tables to search."""
+
+
+class Trail:
+    def __init__(
+        self,
+        warehouse: Warehouse,
+        links: Links,
+        erased: ErasedList,
+        spellings: Spellings,
+        marks: Collection[Mark],
+    ) -> None:
+        self.links = links
+        self.erased = erased
+        self.spellings = spellings
+        self.search = Search(warehouse, erased.key)
+        self.identifiers = Identifiers(links, {mark.scope for mark in marks})
+        self._start = {*marks, *self._as_owners(marks)}
+        self.marks: set[Mark] = set()
+        choices, left_out = erased.choices, (m for r in erased.requests for m in r.left_out)
+        self.left_out = {mark for mark in left_out if choices.get(mark.subject) != "all"}
+        self.found: dict[str, Found] = {}
+        """The tables of each entity that the trail reaches, with the person's rows."""
+        self.strangers: dict[str, list[Hit]] = {}
+        """Records under one of the person's keys that name another owner."""
+
+    def _as_owners(self, marks: Collection[Mark]) -> Iterator[Mark]:
+        """A person's key also counts for links that were declared after they were erased."""
+        for mark in marks:
+            if entity := self.links.entities.get(mark.scope.removeprefix(PERSON)):
+                yield mark._replace(scope=owner_scope(entity.entity_name, entity.primary_key))
+
+    def follow(self, names: Iterable[str], places_of: PlacesOf) -> None:
+        """Search these entities, each again for as long as there are new marks that count in it."""
+        self.marks, self.found, self.strangers = self._start - self.left_out, {}, {}
+        self.search.look_for(self.marks)
+        searched = dict.fromkeys(sorted(names, key=lambda name: len(self.links.owners(name))), 0)
+        while name := next((n for n in searched if self._marks_in(n) > searched[n]), None):
+            searched[name], self.strangers[name] = self._marks_in(name), []
+            entity = self.links.entities[name]
+            places = places_of(entity, self.fields(entity))
+            self.found[name] = [(place, self._examine(place)) for place in places]
+
+    def hits_in(self, place: Place) -> list[Hit]:
+        """The person's rows in a table that can say nothing new about them."""
+        hits = self.search.hits(
+            place, self.identifiers.matching(place.entity), self._parts(place.entity)
+        )
+        return [hit for hit in hits if not self._is_a_strangers(place.entity, hit)]
+
+    def can_find_in(self, place: Place) -> bool:
+        return bool(place.usable(self.search.marked(self.identifiers.matching(place.entity))))
+
+    def fields(self, entity: EntitySchema) -> list[str]:
+        return list(dict.fromkeys(part.field for part in self._parts(entity)))
+
+    def profile(self, entity: EntitySchema, hit: Hit) -> Profile:
+        return profile_of(hit.values, self._signs_in(entity), self.spellings.token)
+
+    @property
+    def signs(self) -> set[Sign]:
+        """Those of the raw records that are the person."""
+        return {
+            Sign(kind, token, subject)
+            for found in self.found.values()
+            for place, hits in found
+            for hit in hits
+            if not place.hashed and not hit.is_element and any(i.is_direct for i in hit.marks)
+            for kind, token in self.profile(place.entity, hit)
+            for subject in hit.subjects
+            if kind != OWNER
+        }
+
+    @property
+    def people(self) -> int:
+        """How many keys of people match. A value with records but no such key counts as one."""
+        keys: dict[str, dict[object, set[object]]] = {}
+        for name, found in self.found.items():
+            entity = self.links.entities[name]
+            is_people = entity.delivery or not self.links.owners(name)
+            for place, hit in ((place, hit) for place, hits in found for hit in hits):
+                for subject in hit.subjects:
+                    by_table = keys.setdefault(subject, defaultdict(set))
+                    for key in self.identifiers.key(entity) if is_people else ():
+                        if any(item.is_direct for item in hit.marks) and hit.value_of(key):
+                            canonical = tuple(value.canonical for value in hit.value_of(key))
+                            by_table[place.table].add((name, canonical))
+        most = (max(found.values(), key=len, default={s}) for s, found in keys.items())
+        return len(set[object]().union(*most))
+
+    def _marks_in(self, name: str) -> int:
+        scopes = {item.scope for item in self.identifiers.matching(self.links.entities[name])}
+        return sum(mark.scope in scopes for mark in self.marks)
+
+    def _signs_in(self, entity: EntitySchema) -> dict[Part, str]:
+        parts = (part_of(entity, name) for name in entity.own_treatments)
+        own = {p: p.kind for p in parts if p.kind in WEIGHTS and not entity.field(p.field).depth}
+        signs = own | {
+            part: OWNER for item in self.identifiers.owners(entity) for part in item.parts
+        }
+        return {part: kind for part, kind in signs.items() if part.field not in entity.primary_key}
+
+    def _parts(self, entity: EntitySchema) -> list[Part]:
+        naming = (item for choice in self.identifiers.naming(entity) for item in choice)
+        read = [*self.identifiers.matching(entity), *self.identifiers.targets(entity), *naming]
+        return [*(part for item in read for part in item.parts), *self._signs_in(entity)]
+
+    def _examine(self, place: Place) -> list[Hit]:
+        """The person's rows in one table. What they say of the person joins the marks."""
+        entity, own = place.entity, list[Hit]()
+        for hit in self.search.hits(place, self.identifiers.matching(entity), self._parts(entity)):
+            if all(doubts := [identifier.doubt for identifier in hit.marks]):
+                raise UsageError(doubts[0])
+            is_strangers = self._is_a_strangers(entity, hit)
+            (self.strangers[entity.entity_name] if is_strangers else own).append(hit)
+        lessons = {lesson for hit in own for lesson in self._lessons(entity, hit)}
+        marks = {
+            mark._replace(form="old_token") if is_old_token else mark
+            for scope, values, subject, is_old_token in lessons
+            for mark in self.spellings.marks(scope, values, subject)
+        }
+        if new := marks - self.left_out - self.marks:
+            self.marks |= new
+            self.search.look_for(self.marks)
+        return own
+
+    def _is_a_strangers(self, entity: EntitySchema, hit: Hit) -> bool:
+        """As the records of an account are, from the day that it changed hands."""
+        by_own_key = not any(item.is_direct or item.is_link for item in hit.marks)
+        return by_own_key and any(map(hit.value_of, self.identifiers.owners(entity)))
+
+    def _lessons(
+        self, entity: EntitySchema, hit: Hit
+    ) -> Iterator[tuple[str, tuple[Value, ...], str, bool]]:
+        """The scope, values and subject of each mark that these rows lead to.
+
+        The fourth item says that the value is an old token, which today may be somebody else's.
+        """
+        for matched, marks in hit.marks.items():
+            leads = self.identifiers.targets(entity)
+            if matched.is_direct:  # its own spelling may be what a plain hash was made from
+                leads += [matched, *self._naming(entity, hit)]
+            if matched.of_element:  # one member of a household does not lead to the household
+                leads = [identifier for identifier in leads if identifier.of_element]
+            for identifier in leads:
+                if values := hit.value_of(identifier):
+                    is_same = identifier.fields == matched.fields
+                    for mark in marks:
+                        is_old_token = is_same and mark.form == "old_token"
+                        yield identifier.scope, values, mark.subject, is_old_token
+
+    def _naming(self, entity: EntitySchema, hit: Hit) -> list[Identifier]:
+        """The first way to name the person for which these rows have every value."""
+        choices = self.identifiers.naming(entity)
+        return next((choice for choice in choices if all(map(hit.value_of, choice))), [])
