@@ -24,6 +24,8 @@ class Cells:
     """Distinct values from all over the file; the same ones each time."""
     matches: dict[str, int] = field(default_factory=dict)
     """How many cells the gate's patterns find, by kind."""
+    labels: list[str] = field(default_factory=list, repr=False)
+    """What the further header rows say of it, such as a survey's question."""
 
 
 def flattened(records: str, paths: Sequence[Steps]) -> str:

@@ -38,6 +38,8 @@ def survey(db: DuckDBPyConnection, file: Path, options: reading.ReadOptions) -> 
     """Leaves the file's records in the table RECORDS."""
     profile = read_records(db, file, options)
     columns = _measure(db, [tuple(path) for path in profile.columns])
+    for cells in columns:
+        cells.labels = profile.labels.get(cells.path[0], [])
     verdicts = judge(columns, file.name)
     header_is_open = options.header_row is None and reading.has_header_row(file)
     if header_is_open and is_a_record(columns, verdicts):

@@ -1,7 +1,7 @@
 """What goes into a read, what comes out, and the limits. Light enough to import without DuckDB."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any, Self
 
 from pii_assets.errors import PiiAssetsError
@@ -45,6 +45,8 @@ class FileProfile:
     columns: list[list[str]]
     tabular: bool
     signs: Signs
+    labels: dict[str, list[str]] = field(default_factory=dict)
+    """What the further header rows say of each column, by its name, from the top."""
 
 
 class UnreadableFile(PiiAssetsError):
