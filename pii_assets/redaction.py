@@ -1,8 +1,12 @@
 """Blank personal values in a message, with the scan's own patterns."""
 
+import html
 import os
 import re
+import unicodedata
 from functools import cache
+from typing import Any
+from urllib.parse import unquote
 
 from pii_assets.macros import macros_for
 from pii_assets.person_names import is_name_in_file_name
@@ -32,9 +36,33 @@ def _steps() -> list[Step]:
 
 def redact(text: str) -> str:
     """Replace each email, phone, SSN, card, IBAN and IP address by a label such as `[EMAIL]`."""
+    labelled = plain = normalized(text)
     for pattern, replacement in _steps():
-        text = pattern.sub(replacement, text)
-    return text
+        labelled = pattern.sub(replacement, labelled)
+    return text if labelled == plain else labelled
+
+
+def normalized(text: str) -> str:
+    """Decode escapes and give each character its plain form, as the macro `pii_normalized` does."""
+    spellings = _spellings()
+    for pattern, replacement in spellings["unnest"]:
+        text = re.sub(pattern, replacement, text)
+    text = re.sub(spellings["escape"], _unescaped, text)
+    text = re.sub(spellings["wide"], lambda wide: unicodedata.normalize("NFKC", wide[0]), text)
+    for pattern, replacement in spellings["steps"]:
+        text = re.sub(pattern, replacement, text)
+    return unicodedata.normalize("NFC", text)
+
+
+@cache
+def _spellings() -> Any:
+    return macros_for("duckdb").pii_spellings()
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    if escape[0].startswith("\\"):
+        return chr(int(escape[0][-4:], 16))
+    return html.unescape(unquote(escape[0]))
 
 
 def redact_path(path: str) -> str:

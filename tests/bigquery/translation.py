@@ -57,6 +57,10 @@ def _mended(node, project):
             return _call("bq_parse_json", parse.this)
         case exp.In() if array := node.args.get("unnest"):
             return _call("list_contains", array.expressions[0], node.this)
+        case exp.Chr():
+            return _call("chr", exp.cast(node.expressions[0], "int"))
+        case exp.TryCast(this=exp.Unhex()):
+            return _call("try", _call("decode", node.this))
         case exp.Normalize():
             return _call("nfc_normalize", node.this)
         case exp.DateTrunc():

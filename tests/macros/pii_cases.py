@@ -67,6 +67,14 @@ SCRUBBED = {
     "Desk(415) 555-0134": "Desk[PHONE]",
     "ip 8.8.8.8": "ip [IP]",
     "http://203.0.113.7:8080/a": "http://[IP]:8080/a",
+    "123\u201345\u20136789 or 415\u2011555\u20110134": "[SSN] or [PHONE]",
+    "\uff14\uff11\uff15\uff0d555\uff0d0134": "[PHONE]",
+    "to d.o\u2019neil@\u200bexam\u00adple.com": "to [EMAIL]",
+    "zoe\u0308@example.com": "[EMAIL]",
+    "/cb?to=%2B14155550134&cc=zo%C3%AB%2540example.com": "/cb?to=[PHONE]&cc=[EMAIL]",
+    '["\\u002B14155550134"]': '["[PHONE]"]',
+    "Desk&nbsp;415&#32;555&amp;nbsp;0134, zo&euml;&#x40;example.com": "Desk [PHONE], [EMAIL]",
+    "like '%415-555-0134%'": "like '%[PHONE]%'",
 }
 
 CLEAN = [
@@ -82,6 +90,12 @@ CLEAN = [
     *["1.2.3.4", "v10.20.30.40", "version 10.2.14.7", "Chrome/120.0.0.0", "1.0.0+20260101120000"],
     *["00:1a:2b:3c:4d:5e", "12:30:45", "std::vector", "id::date", "256.1.1.1"],
     *["123-4567890-1234567", "SKU-123-45-6789", "1234 0567 8901 2345", "called about 1234567"],
+    *[
+        "it\u2019s 9\u20135",
+        "a%20b &amp; caf\\u00e9",
+        "10%effective %C3%28 %ED%A0%80",
+        "&#0; &#55296; &x;",
+    ],
     *["", " ", "<a>;~b", "line\nbreak"],
 ]
 

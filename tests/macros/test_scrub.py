@@ -27,6 +27,7 @@ def test_replaces_the_rows_own_names(engine: Engine) -> None:
         ("a note by Jean-Luc O'Neil", "Jean-Luc A.", "O'Neil", "a note by [NAME] [NAME]"),
         ("ΟΔΥΣΣΕΥΣ, İPEK", "Οδυσσευς", "İpek", "[NAME], [NAME]"),
         ("请联系王伟谢谢", "伟", "王", "请联系[NAME]谢谢"),
+        ("Zoe\u0308 called", "Zoë", None, "[NAME] called"),
         ("ann.lee@example.com", "Ann", "Email", "[EMAIL]"),
         ("Ann123-45-6789", "Ann", "", "[NAME][SSN]"),
         ("any (text) a|b", ".*", "(\\[|", "any (text) a|b"),
@@ -101,7 +102,8 @@ def test_the_scan_finds_nothing_in_scrubbed_text(engine: Engine, texts: list[str
 @QUICK
 @given(texts=JUMBLES)
 def test_the_quick_test_hides_no_value(engine: Engine, texts: list[str]) -> None:
-    unguarded = engine.macros.pii_labelled("x", engine.macros.pii_patterns())
+    macros = engine.macros
+    unguarded = macros.pii_labelled(macros.pii_normalized("x"), macros.pii_patterns())
     texts = [text.replace("@", "").replace("%40", "") for text in texts]
-    guarded = evaluate(engine, engine.macros.mask_scrub("x"), texts)
+    guarded = evaluate(engine, macros.pii_without_patterns("x"), texts)
     assert guarded == evaluate(engine, unguarded, texts)

@@ -3,13 +3,15 @@
     {%- set pii = dbt_shared | default(context) -%}
     {%- set sql, lists, patterns = pii.sql_dialect(), pii.scan_dialect(), pii.pii_patterns() -%}
     {%- set text = sql.text(column) -%}
+    {%- set normal = pii.pii_normalized(text) -%}
+    {%- set is_odd = sql.matches(text, pii.sql_literal(pii.pii_spellings().any)) -%}
     {%- set has_name = '' -%}
     {#- Emails go first, as they hold names; numbers next, as a removed name can lay one bare. -#}
-    {%- set scrubbed = sql.replace_all(text, pii.sql_literal(patterns.email), "'[EMAIL]'") -%}
+    {%- set scrubbed = sql.replace_all(normal, pii.sql_literal(patterns.email), "'[EMAIL]'") -%}
     {%- if names -%}
         {%- set words = pii.pii_name_words(text, names) -%}
         {%- set has_name = ' or ' ~ words.may_occur -%}
-        {%- set scrubbed = 'if(%s, %s, %s)' % (words.may_occur, pii.pii_without_names(scrubbed, words), scrubbed) -%}
+        {%- set scrubbed = 'if(%s or %s, %s, %s)' % (words.may_occur, is_odd, pii.pii_without_names(scrubbed, words), scrubbed) -%}
     {%- endif -%}
     {%- set choice = 'case when {0} then {1} else {2} end'.format -%}
     {%- set labelled = pii.pii_labelled(scrubbed, patterns) -%}
@@ -22,6 +24,8 @@
         {%- set replaced = choice(has_signs, pii.pii_without_identifiers(scrubbed, own), labelled) -%}
         {%- set scrubbed = choice(guard ~ has_name, replaced, text) -%}
     {%- endif -%}
+    {#- A cell with nothing to hide keeps its spelling. -#}
+    {%- set scrubbed = lists.let(scrubbed, 'pii_cell', choice('pii_cell = %s or pii_cell = %s' % (text, normal), text, 'pii_cell')) -%}
     {#- Digits with no word beside them are a value of the column's kind that no pattern knows. -#}
     {%- if kind -%}
         {%- set word = '(?:^|\\s)[{spaced}]{{3,}}[.,:;!?]?(?:\\s|$)|[{unspaced}]'.format(**pii.pii_letters()) -%}

@@ -57,16 +57,16 @@
         ('<(?:%s)>' % iban, ';~a\\0;'),
         ('[<>]', ''),
     ] %}
-        {% set pattern = '(?i)' ~ pattern.replace('[ ', '[ \u00a0') %}
+        {% set pattern = '(?i)' ~ pattern %}
         {% do steps.append((
             pattern.replace('<', '\\x1c').replace('>', '\\x1d').replace(';', '\\x1e').replace('~', '\\x1f'),
             replacement,
         )) %}
     {% endfor %}
 
-    {#- Matches wherever the email pattern or a step would, and is quick to compile. -#}
+    {#- Matches wherever normalising, the email pattern or a step would change a text, and is quick to compile. -#}
     {% set any_iban = '[a-z]{2}\\d\\d(?:[ -]?[a-z0-9](?:[ ]?\\d|[a-z]){3}){2}(?:[ -]?[a-z0-9]){3,21}' %}
-    {% set needs_no_gap = '@|%40|[\\x1c-\\x1f]|\\(\\+?\\d{1,5}\\)[ .-]?\\d|::[0-9f]' %}
+    {% set needs_no_gap = '@|\\(\\+?\\d{1,5}\\)[ .-]?\\d|::[0-9f]' %}
     {% set suspect = '(?im)%s|(?:(?:^|[^a-z0-9]|%s)(?:%s|%s)|%s)(?:$|[^a-z0-9])'
         % (needs_no_gap, escape, numbers, any_iban, cued | join('|')) %}
     {{ return({
@@ -74,6 +74,6 @@
         'steps': steps,
         'marks': {'<': 28, '>': 29, ';': 30, '~': 31},
         'issuer': '^(?:%s)$' % shapes.issuers,
-        'suspect': suspect.replace('[ ', '[ \u00a0'),
+        'suspect': pii.pii_spellings().any ~ '|' ~ suspect,
     }) }}
 {% endmacro %}

@@ -34,12 +34,17 @@ with pii_cells as (
     unpivot (cell for place in ({{ repeated | join(', ') }}))
 ),
 
+pii_normal as (
+    select scan_group, place, {{ pii.pii_normalized('cell') }} as cell, copies
+    from pii_cells
+    where {{ sql.matches('cell', pii.sql_literal(patterns.suspect)) }}
+),
+
 pii_suspects as (
     select
         scan_group, place, cell, sum(copies) as copies,
         {{ sql.replace_all('cell', pii.sql_literal(patterns.email), "'[]'") }} as without_emails
-    from pii_cells
-    where {{ sql.matches('cell', pii.sql_literal(patterns.suspect)) }}
+    from pii_normal
     group by scan_group, place, cell
 ),
 

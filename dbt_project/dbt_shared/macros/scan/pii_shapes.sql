@@ -1,4 +1,4 @@
-{#- How each kind of number is written. Case is ignored, and a space always opens a class: `[ -]`.
+{#- How each kind of number is written. Case is ignored.
 
     digits: a bare run that may be a card; one that starts 14 to 19 is an epoch time.
     cued: too common to count unless one of the words, or the column's kind, announces it.

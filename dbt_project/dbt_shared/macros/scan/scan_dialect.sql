@@ -13,6 +13,7 @@
         'join': "list_aggregate({0}, 'string_agg', '')".format,
         'has': 'list_contains({0}, {1})'.format,
         'json': 'cast(to_json({0}) as varchar)'.format,
+        'character': 'chr(cast({0} as integer))'.format,
         'decode': 'try(decode({0}))'.format,
     }) }}
 {% endmacro %}
@@ -26,6 +27,7 @@
         'join': "array_to_string({0}, '')".format,
         'has': '({1} in unnest({0}))'.format,
         'json': 'to_json_string({0})'.format,
+        'character': 'chr({0})'.format,
         'decode': 'safe_cast({0} as string)'.format,
     }) }}
 {% endmacro %}
