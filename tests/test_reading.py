@@ -102,6 +102,10 @@ SAVED_AS = {
     "padded title": "Customers,,\n,,\n" + CLEAN,
     "preamble": "Customers, all regions\n\nExported:,2026-04-25,\n\n" + CLEAN,
     "sep": "sep=;\r\n" + CLEAN.replace(",", ";").replace("\n", "\r\n"),
+    "header ends in a comma": CLEAN.replace("zip", "zip,"),
+    "header ends in two": "Customers\n" + CLEAN.replace("zip", "zip,, "),
+    "header and one row end in a comma": CLEAN.replace("zip", "zip,").replace("34", "34,"),
+    "rows end in a comma": CLEAN.replace("\n", ",\n").replace("zip,", "zip"),
     "padded header": CLEAN.replace("id,name", " id , name "),
 }
 
@@ -161,6 +165,46 @@ def test_rows_that_do_not_fit_are_kept_with_a_reason(lake: Lake) -> None:
     ]
 
 
+def test_a_last_column_without_a_name_is_kept(lake: Lake) -> None:
+    result = lake.read("a.csv", "a,b,\n1,2,x\n3,4\n5,6,y\n")
+    assert result.contents[0] == {"a": "1", "b": "2", "column_3": "x"}
+    assert result.problems == [None, "line 3 has fewer cells than the header", None]
+    result = lake.read("a.csv", "a,b,\n1,2\n3,4,x\n5,6\n")
+    assert result.contents == [{"a": "1", "b": "2"}, "3,4,x", {"a": "5", "b": "6"}]
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        (r'"pipe 3\" wide"', 'pipe 3" wide'),
+        (r'"3\""', '3"'),
+        (r'"\"a\",\"b\""', '"a","b"'),
+        (r'"{\"k\": \"C:\\\\\"}"', r'{"k": "C:\\"}'),
+        (r'"say \"no\" to C:\new\\"', 'say "no" to C:\\new\\'),
+        ('"two\n\\"lines\\" or ""so"""', 'two\n"lines" or "so"'),
+    ],
+)
+@pytest.mark.parametrize("rows_above", [0, 20_000])
+def test_quotes_escaped_by_a_backslash(
+    lake: Lake, written: str, meant: str, rows_above: int
+) -> None:
+    rows = "id,item,n\n" + f'0,"{"x" * 60}",0\n' * rows_above + f'1,{written},2\n2,"plain",3\n'
+    result = lake.read("a.csv", rows)
+    assert [record["item"] for record in result.contents[rows_above:]] == [meant, "plain"]
+    assert result.profile.backslash_escapes
+
+
+def test_backslashes_are_text_unless_proven_or_declared(lake: Lake) -> None:
+    paths = lake.read("a.csv", 'a,b\n1,"C:\\dir\\"\n2\n3,"\\\\host"\n')
+    assert paths.contents == [{"a": "1", "b": "C:\\dir\\"}, "2", {"a": "3", "b": "\\\\host"}]
+    assert lake.read("a.csv", 'a,b\n1,3\\" nail\n').contents[0]["b"] == '3\\" nail'
+    assert lake.read("a.csv", backslash_escapes=True).contents[0]["b"] == '3" nail'
+    text = 'a,"b \\"x\\""\n1,"3\\" nail"\n"2\\"\\\\"\n'
+    assert lake.read("a.csv", text).contents == [{"a": "1", 'b "x"': '3" nail'}, '"2\\"\\\\"']
+    result = lake.read("a.csv", 'a,b\n1,"3\\" nail"\n', backslash_escapes=False)
+    assert result.problems == ["line 2 has a misplaced quote"]
+
+
 def test_a_repeated_header_and_a_total_are_set_aside(lake: Lake) -> None:
     result = lake.read("a.csv", "a,b,c\nTotal,x,1\na,b,c\ny,z,2\nTotal,,3\n")
     assert [problem is None for problem in result.problems] == [True, False, True, False]
@@ -170,6 +214,11 @@ def test_a_repeated_header_and_a_total_are_set_aside(lake: Lake) -> None:
 @pytest.mark.parametrize("rest", ["2,x\n3,y\n", '2,"x"\n3,y\n'])
 def test_an_open_quote_does_not_swallow_rows(lake: Lake, rest: str) -> None:
     assert "line 2" in lake.refusal("a.csv", 'a,b\n1,"secret\n' + rest)
+
+
+def test_a_misplaced_quote_in_the_header_loses_no_rows(lake: Lake) -> None:
+    assert "misplaced quote" in lake.refusal("a.csv", 'a,"the "secret" one"\n1,2\n')
+    assert lake.read("a.csv", '"a" ,"b ""c"" " \n1,2\n').contents == [{"a": "1", 'b "c"': "2"}]
 
 
 def test_random_tables_survive_csv(lake: Lake) -> None:
@@ -194,11 +243,23 @@ def test_random_tables_survive_csv(lake: Lake) -> None:
         assert lake.read("a.csv", saved.getvalue()).contents == expected
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
-def test_other_encodings_must_be_named(lake: Lake, encoding: str) -> None:
-    for name, text in {"a.csv": CLEAN, "a.json": json.dumps(PEOPLE, ensure_ascii=False)}.items():
-        assert "`encoding`" in lake.refusal(name, text.encode(encoding))
-        assert lake.read(name, encoding=encoding).contents == PEOPLE
+TEXTS = {"a.csv": CLEAN, "a.json": json.dumps(PEOPLE, ensure_ascii=False)}
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le"])
+@pytest.mark.parametrize("name", TEXTS)
+def test_a_byte_order_mark_proves_the_encoding(lake: Lake, name: str, encoding: str) -> None:
+    data = ("\ufeff" + TEXTS[name]).encode(encoding)
+    assert lake.read(name, data).contents == PEOPLE
+    assert lake.read(name, encoding=encoding[:6]).contents == PEOPLE
+    assert "`encoding`" in lake.refusal(name, encoding="cp1252")
+    assert lake.read(f"{name}.gz", gzip.compress(data)).contents == PEOPLE
+
+
+@pytest.mark.parametrize("name", TEXTS)
+def test_other_encodings_must_be_named(lake: Lake, name: str) -> None:
+    assert "`encoding`" in lake.refusal(name, TEXTS[name].encode("cp1252"))
+    assert lake.read(name, encoding="cp1252").contents == PEOPLE
 
 
 def test_a_wrong_byte_is_found_late_in_a_file(lake: Lake) -> None:
@@ -283,6 +344,27 @@ def test_parquet_values_are_exact_in_any_zone(lake: Lake) -> None:
     ]
     assert ["events", "[]", "at"] in result.profile.columns
     assert lake.db.sql("select current_setting('TimeZone')").fetchall() == [("Asia/Tokyo",)]
+
+
+def test_parquet_bytes_that_spell_text_are_text(lake: Lake) -> None:
+    data = lake.parquet(
+        r"""
+        select name, [{'a''s': name, 'n': 1}, null] as nested, map {name: [name]} as pairs,
+            '\xFF\x41'::blob as bytes, '\x00\x01'::blob as id, null::blob as missing
+        from (select encode('Müller "M"') as name)
+        """
+    )
+    name = 'Müller "M"'
+    assert lake.read("a.parquet", data).contents == [
+        {
+            "name": name,
+            "nested": [{"a's": name, "n": 1}, None],
+            "pairs": {name: [name]},
+            "bytes": r"\xFFA",
+            "id": r"\x00\x01",
+            "missing": None,
+        }
+    ]
 
 
 @pytest.mark.parametrize("corner", [(0, 0), (3, 2)])

@@ -125,6 +125,14 @@ def test_a_first_line_of_values_is_scanned_and_not_shown(tmp_path, columns):
     assert any(column["pii_type"] for column in found["columns"])
 
 
+def test_an_encoding_is_an_option(tmp_path):
+    file = tmp_path / "a.csv"
+    file.write_text("Straße;n\nHauptstraße 5;1\n", encoding="cp1252")
+    assert "`--encoding cp1252`" in cli("scan", file).stderr
+    found = json.loads(cli("scan", "--json", "--encoding", "cp1252", file).stdout)
+    assert found["columns"][0].items() >= {"name": "Straße", "pii_type": "ADDRESS"}.items()
+
+
 def test_years_are_headers(tmp_path):
     file = table(tmp_path, {"land": PRODUCTS, "2024": "12345", "2025": "67890"})
     assert list(kinds(file)) == ["land", "2024", "2025"]

@@ -123,11 +123,14 @@ def query(
 def scan(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...")],
     as_json: Annotated[bool, typer.Option("--json", help="One JSON object per file.")] = False,
+    encoding: Annotated[
+        str | None, typer.Option(help="Of text that is neither UTF-8 nor UTF-16, such as cp1252.")
+    ] = None,
 ) -> None:
     """Show which columns of some files hold PII. Needs no project."""
     from pii_assets.cli.scan import scan
 
-    scan(files, as_json)
+    scan(files, as_json, encoding)
 
 
 @app.command()

@@ -32,7 +32,7 @@ def add(file: Path, name: str | None, day: date | None) -> None:
         print(
             f"Guessed for {entity}: `belongs_to: {links_as_text(guess.belongs_to)}` ({guess.why})."
         )
-    print(f"Landed {counted(draft.profile.records, 'record')} as {shown_path(Path(place))}.")
+    print(f"Landed {counted(draft.profile.rows, 'record')} as {shown_path(Path(place))}.")
     for note in [*draft.notes, *notes]:
         print(f"Note: {note}")
     print("Check the entity file, then:" if draft.fields else "Next:")

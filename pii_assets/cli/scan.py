@@ -13,26 +13,29 @@ from pii_assets.discovery.verdicts import BY_MATCHES
 from pii_assets.errors import PiiAssetsError, UsageError
 from pii_assets.reading import is_stray
 
-_NO_ENTITY_FILE = " `scan` reads no entity file; `pii-assets add` does."
 
-
-def scan(files: list[Path], as_json: bool) -> None:
+def scan(files: list[Path], as_json: bool, encoding: str | None) -> None:
     status = 0
     for file in files:
         name = shown_path(file)
         try:
-            findings = scan_file(file)
+            findings = scan_file(file, encoding)
         except PiiAssetsError as error:
             if file.is_file() and is_stray(file.name):
                 print(f"{name}: skipped, since it is no data file.", file=sys.stderr)
                 continue
-            hint = _NO_ENTITY_FILE * ("entity file" in str(error))
-            print(f"Error: {name}: {error}{hint}", file=sys.stderr)
+            print(f"Error: {name}: {error}{_hint(str(error))}", file=sys.stderr)
             status = UsageError.exit_status
             continue
         (_print_json if as_json else _print_text)(name, findings)
         status = max(status, int(any(column.verdict.kind for column in findings.columns)))
     raise typer.Exit(status)
+
+
+def _hint(error: str) -> str:
+    if "`encoding`" in error:
+        return " `scan` takes it as an option, such as `--encoding cp1252`."
+    return " `scan` reads no entity file; `pii-assets add` does." * ("entity file" in error)
 
 
 def _print_json(file: str, findings: FileFindings) -> None:

@@ -51,7 +51,7 @@ class Draft:
 def draft_entity(base: EntityFile, file: Path) -> Draft:
     with guarded(), connect(memory_limit=base.project.settings.memory_limit) as db:
         found, records, notes = _survey_records(db, base, file)
-        notes += _set_aside(db, base, found.profile)
+        notes += _set_aside(db, base, found.profile) + _guessed_labels(base, found.profile)
         paths = new_columns(base, found, notes)
         draft = Draft(base, found.profile, {"entity_name": base.name}, [], notes, {})
         if paths:
@@ -59,7 +59,7 @@ def draft_entity(base: EntityFile, file: Path) -> Draft:
         if not base.entity:
             key = likely_key(db, base.name, draft.fields)
             keys = {"entity_name": base.name, "records": records, "primary_key": key and [key]}
-            keys |= _proven(draft)
+            keys |= {"label_rows": found.profile.label_rows} | _proven(draft)
             draft.keys = {k: value for k, value in keys.items() if value and k not in base.content}
         gate, others = Rehearsal(base.project, db), base.others()
         _guess_links(gate, draft, others)
@@ -114,11 +114,26 @@ def _set_aside(db: DuckDBPyConnection, base: EntityFile, profile: FileProfile) -
     return [f"{found}, and will go to {base.name}_rejects."] if broken else []
 
 
+def _guessed_labels(base: EntityFile, profile: FileProfile) -> list[str]:
+    """A run takes no row for labels unless the entity file says so."""
+    if not profile.label_rows or base.keys["label_rows"] is not None:
+        return []
+    found = f"{counted(profile.label_rows, 'row')} of labels below the header"
+    key = f"`label_rows: {profile.label_rows}`"
+    if base.entity:
+        raise UnreadableFile(
+            f"it seems to have {found}. In the entity file, set {key}, or `label_rows: 0` if "
+            "there are only records."
+        )
+    return [f"Guessed {found}, to be set aside: {key}. Set it to 0 if there are only records."]
+
+
 def _proven(draft: Draft) -> dict[str, Any]:
-    """A later file may not prove how it writes dates and numbers."""
+    """A later file may not prove how it writes dates, numbers and quotes."""
     day_first, decimal_comma = draft.conventions().proven
     types = {field.keys["field_type"] for field in draft.fields}
     return {
+        "backslash_escapes": draft.profile.backslash_escapes,
         "date_order": {True: "DMY", False: "MDY", None: None}[day_first],
         "decimal_mark": types & {"NUMERIC", "FLOAT"} and decimal_comma and ",",
     }

@@ -41,10 +41,13 @@ class FileFindings:
     columns: list[ColumnFinding]
 
 
-def scan_file(file: Path) -> FileFindings:
+def scan_file(file: Path, encoding: str | None = None) -> FileFindings:
     sheets: list[str | None] = [*reading.sheet_names(file)] if file.is_file() else []
     with guarded(), connect() as db:
-        tables = {n: _scan_table(db, file, sheet) for n, sheet in enumerate(sheets or [None], 1)}
+        tables = {
+            number: _scan_table(db, file, reading.ReadOptions(encoding=encoding, sheet=sheet))
+            for number, sheet in enumerate(sheets or [None], 1)
+        }
     used = {number: table for number, table in tables.items() if table.columns}
     columns = [
         # Sheets are often named after people, so they go by number.
@@ -55,14 +58,17 @@ def scan_file(file: Path) -> FileFindings:
     return FileFindings(sum(table.rows for table in used.values()), columns)
 
 
-def _scan_table(db: DuckDBPyConnection, file: Path, sheet: str | None) -> FileFindings:
+def _scan_table(db: DuckDBPyConnection, file: Path, options: reading.ReadOptions) -> FileFindings:
+    """A row that may be a record is scanned as one."""
     try:
-        found = survey(db, file, reading.ReadOptions(sheet=sheet))
+        found = survey(db, file, options)
+    except reading.UnclearLabels:
+        return _scan_table(db, file, replace(options, label_rows=0))
     except reading.UnclearHeader:
-        found = survey(db, file, reading.ReadOptions(sheet=sheet, header_row=0))
-    wrapped = wrapped_records(db, file, None, found)
+        found = survey(db, file, replace(options, header_row=0))
+    wrapped = wrapped_records(db, file, options.encoding, found)
     columns = [*map(_finding, found.columns, found.verdicts), *_in_broken_rows(db)]
-    return FileFindings(wrapped[1] if wrapped else found.profile.records, columns)
+    return FileFindings(wrapped[1] if wrapped else found.profile.rows, columns)
 
 
 def _finding(cells: Cells, verdict: Verdict) -> ColumnFinding:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from duckdb import DuckDBPyConnection
@@ -36,6 +36,8 @@ def read_records(
 
 def survey(db: DuckDBPyConnection, file: Path, options: reading.ReadOptions) -> Survey:
     """Leaves the file's records in the table RECORDS."""
+    if options.label_rows is None:
+        options = replace(options, label_rows="guess")
     profile = read_records(db, file, options)
     columns = _measure(db, [tuple(path) for path in profile.columns])
     for cells in columns:

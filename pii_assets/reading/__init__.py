@@ -5,6 +5,7 @@ from pii_assets.reading.contract import (
     FileProfile,
     ReadOptions,
     UnclearHeader,
+    UnclearLabels,
     UnreadableFile,
 )
 from pii_assets.reading.reader import create_records_table, has_header_row, read_file, sheet_names
@@ -15,6 +16,7 @@ __all__ = [
     "FileProfile",
     "ReadOptions",
     "UnclearHeader",
+    "UnclearLabels",
     "UnreadableFile",
     "create_records_table",
     "has_header_row",

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pii_assets.errors import PiiAssetsError
 
@@ -27,6 +27,9 @@ class ReadOptions:
     sheet: str | None = None
     header_row: int | None = None
     """Counted from 1. With 0 there is no header, and the columns are numbered."""
+    label_rows: int | Literal["guess"] | None = None
+    """The further header rows below it. Only `scan` and `add` guess."""
+    backslash_escapes: bool | None = None
 
     @classmethod
     def of(cls, keys: Mapping[str, Any]) -> Self:
@@ -47,6 +50,14 @@ class FileProfile:
     signs: Signs
     labels: dict[str, list[str]] = field(default_factory=dict)
     """What the further header rows say of each column, by its name, from the top."""
+    label_rows: int = 0
+    """They are set aside, and so count among the `records`."""
+    backslash_escapes: bool = False
+
+    @property
+    def rows(self) -> int:
+        """The number of records, less the label rows."""
+        return self.records - self.label_rows
 
 
 class UnreadableFile(PiiAssetsError):
@@ -57,13 +68,17 @@ class UnclearHeader(UnreadableFile):
     """No row is plainly the header."""
 
 
+class UnclearLabels(UnreadableFile):
+    """The row below the header could be labels or a record."""
+
+
 DAMAGED = (
     "it is cut short, damaged, or not in the format that its name says. "
     "If it is still being written, run again later; otherwise have it delivered again."
 )
 NOT_DECODABLE = (
-    "it is not text in the expected encoding (UTF-8 by default). Save it as UTF-8, or set "
-    "`encoding` in the entity file, such as `encoding: cp1252` or `encoding: utf-16`."
+    "it is not text in the expected encoding (UTF-8 or UTF-16 by default). Save it as UTF-8, or "
+    "set `encoding` in the entity file, such as `encoding: cp1252`."
 )
 RECORD_TOO_LARGE = (
     f"a record is larger than the limit of {MAX_RECORD_BYTES // MEGABYTE} MB. If it is a JSON "

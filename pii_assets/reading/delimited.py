@@ -3,151 +3,84 @@
 import csv
 from collections import deque
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from itertools import islice
+from math import inf
 from pathlib import Path
 
-import duckdb
-
+from pii_assets.reading import backslashes
 from pii_assets.reading.contract import (
     MAX_RECORD_BYTES,
     MEGABYTE,
-    NOT_DECODABLE,
-    RECORD_TOO_LARGE,
+    NOT_A_RECORD,
+    FileProfile,
     ReadOptions,
     UnreadableFile,
 )
+from pii_assets.reading.csv_rows import read_rows
 from pii_assets.reading.layout import Layout, find_layout
 from pii_assets.reading.non_records import mark_non_records
-from pii_assets.reading.target import Target, literal
+from pii_assets.reading.target import Target
 from pii_assets.reading.text import TextFile
 
-SIZE_LIMITS = f"max_line_size = {MAX_RECORD_BYTES}, buffer_size = {2 * MAX_RECORD_BYTES}"
-_SCRATCH_TABLES = ("csv_rows", "csv_rejects", "csv_scans")
+
+def read_delimited(target: Target, path: Path, options: ReadOptions) -> FileProfile:
+    """Unless the entity says, backslashes are escapes only if more rows are whole that way."""
+    file = TextFile(path, options.encoding, bool(options.backslash_escapes))
+    if options.backslash_escapes is not None:
+        return _read(target, file, options)
+    profile, broken = _attempt(target, file, options)
+    if broken and file.has_escaped_quote():
+        target.clear()
+        profile, still_broken = _attempt(target, TextFile(path, options.encoding, True), options)
+        if still_broken >= broken:
+            target.clear()
+            return _read(target, file, options)
+    if isinstance(profile, UnreadableFile):
+        raise profile
+    return profile
 
 
-def read_delimited(target: Target, path: Path, options: ReadOptions) -> tuple[int, list[list[str]]]:
-    file = TextFile(path, options.encoding)
+def _attempt(
+    target: Target, file: TextFile, options: ReadOptions
+) -> tuple[FileProfile | UnreadableFile, float]:
+    """The outcome of a read, and how many rows it found broken."""
+    try:
+        profile = _read(target, file, options)
+    except UnreadableFile as error:
+        return error, inf
+    is_broken = f"not ends_with(problem, '{NOT_A_RECORD}')"
+    return profile, target.one(f"select count(*) from {target.rows} and {is_broken}")[0]
+
+
+def _read(target: Target, file: TextFile, options: ReadOptions) -> FileProfile:
     layout = find_layout(file, options)
     if layout is None:
-        return 0, []
+        return FileProfile(0, [], True, {})
     with ThreadPoolExecutor(1) as thread:
         counting = thread.submit(file.count_lines, layout.line_end[-1])
         try:
-            records = _read_rows(target, file, layout)
+            records = read_rows(target, file, layout)
         finally:
             # A line over the limit explains whatever else went wrong.
             lines, size = counting.result()
     if size > MAX_RECORD_BYTES and records + layout.lines_above + bool(layout.header_row) != lines:
         _refuse_endless_cell(file, layout)
     if records:
-        mark_non_records(target, layout.names)
-    return records, [[name] for name in layout.names]
-
-
-def _read_rows(target: Target, file: TextFile, layout: Layout) -> int:
-    try:
-        with file.source(layout.lines_above) as source:
-            return _append(target, source, layout, layout.line_end)
-    except duckdb.InvalidInputException:  # DuckDB stops at mixed line ends
-        with file.source(layout.lines_above, unify_lines=True) as source:
-            return _append(target, source, layout, "\n")
+        mark_non_records(target, layout.header.names, layout.header.label_rows)
+    return replace(layout.header.profile(records), backslash_escapes=file.escaped)
 
 
 def _refuse_endless_cell(file: TextFile, layout: Layout) -> None:
     """DuckDB drops a cell that outgrows its buffer without a word, and the rows inside it."""
     with file.open() as text:
+        lines = islice(
+            map(backslashes.hidden, text) if file.escaped else text, layout.lines_above, None
+        )
         try:
-            deque(csv.reader(islice(text, layout.lines_above, None), delimiter=layout.delimiter), 0)
+            deque(csv.reader(lines, delimiter=layout.delimiter), 0)
         except csv.Error:
             raise UnreadableFile(
                 f"a quoted cell is larger than the limit of {MAX_RECORD_BYTES // MEGABYTE} MB. "
                 "Look for a quote that is never closed."
             ) from None
-
-
-def _append(target: Target, source: str, layout: Layout, line_end: str) -> int:
-    cells = [f"c{index}" for index in range(len(layout.names))]
-    pairs = ", ".join(
-        f"{literal(name)}: {cell}" for name, cell in zip(layout.names, cells, strict=True)
-    )
-    content = f"to_json({{{pairs}}})::varchar"
-    # The first cell nearly always shows that a row is not blank.
-    used = f"case when c0 >= '!' then true else trim(concat({', '.join(cells)}), e' \\t') <> '' end"
-    arguments = f"""
-        {source}, auto_detect = false, hive_partitioning = false, {SIZE_LIMITS},
-        header = {layout.header_row > 0},
-        delim = {literal(layout.delimiter)}, quote = '"', escape = '"', comment = '',
-        new_line = {line_end!r}, columns = {{{", ".join(f"{cell}: 'varchar'" for cell in cells)}}}
-    """
-    try:
-        return target.append(f"select {content} as content from read_csv({arguments}) where {used}")
-    except duckdb.InvalidInputException:
-        return _append_with_rejects(
-            target, f"case when {used} then {content} end", arguments, layout
-        )
-
-
-def _append_with_rejects(target: Target, content: str, arguments: str, layout: Layout) -> int:
-    """The slower way, for a file with rows that do not fit its header."""
-    try:
-        target.db.execute(
-            f"""
-            create temp table csv_rows as
-            select {content} as content
-            from read_csv({arguments}, rejects_table = 'csv_rejects', rejects_scan = 'csv_scans',
-                rejects_line_size_limit = {MAX_RECORD_BYTES})
-            """
-        )
-        rejects = f"""
-            select
-                line + {max(layout.header_row - 1, 0)} as line,
-                trim(any_value(csv_line), e'\\r\\n') as raw,
-                list(error_type::varchar) as errors,
-                line - {min(layout.header_row, 1)} - row_number() over (order by line) as rows_above
-            from csv_rejects
-            group by csv_rejects.line
-        """
-        _refuse_lost_rows(target, rejects)
-        return target.append(
-            f"""
-            select content, problem
-            from (
-                select content, null as problem, rowid as place, null as line
-                from csv_rows
-                where content is not null
-                union all
-                select to_json(raw)::varchar, 'line ' || line || case
-                    when 'UNQUOTED VALUE' in errors then ' has a misplaced quote'
-                    when 'MISSING COLUMNS' in errors then ' has fewer cells than the header'
-                    else ' has more cells than the header' end, rows_above, line
-                from ({rejects})
-                where trim(raw, {literal(layout.delimiter)} || e' \\t') <> ''
-            )
-            order by place, line nulls last
-            """
-        )
-    finally:
-        for table in _SCRATCH_TABLES:
-            target.db.execute(f"drop table if exists temp.{table}")
-
-
-def _refuse_lost_rows(target: Target, rejects: str) -> None:
-    """Fail where one reject may stand for many records, or cannot be kept as it came."""
-    undecodable, too_large, open_quote = target.one(
-        f"""
-        select
-            bool_or('INVALID ENCODING' in errors),
-            bool_or('LINE SIZE OVER MAXIMUM' in errors),
-            min(line) filter ('UNQUOTED VALUE' in errors and regexp_matches(raw, '[\\r\\n]'))
-        from ({rejects})
-        """
-    )
-    if undecodable:
-        raise UnreadableFile(NOT_DECODABLE)
-    if too_large:
-        raise UnreadableFile(RECORD_TOO_LARGE)
-    if open_quote:
-        raise UnreadableFile(
-            f"a quote on line {open_quote} is not closed properly, so the rows after it cannot be "
-            'told apart. Close it, and write a quote inside a quoted cell as "".'
-        )

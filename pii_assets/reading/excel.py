@@ -16,8 +16,8 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from pii_assets.reading.contract import ReadOptions, UnreadableFile
-from pii_assets.reading.header import HEAD_ROWS, column_names, find_header
+from pii_assets.reading.contract import FileProfile, ReadOptions, UnreadableFile
+from pii_assets.reading.header import HEAD_ROWS, find_header
 from pii_assets.reading.non_records import mark_non_records
 from pii_assets.reading.sheet_size import check_sheet_sizes
 from pii_assets.reading.target import Target, literal
@@ -25,27 +25,26 @@ from pii_assets.reading.target import Target, literal
 _BATCH_ROWS = 10_000
 
 
-def read_excel(target: Target, path: Path, options: ReadOptions) -> tuple[int, list[list[str]]]:
+def read_excel(target: Target, path: Path, options: ReadOptions) -> FileProfile:
     check_sheet_sizes(path)
     with _workbook(path) as workbook:
         name = options.sheet
         sheet = _only_sheet(workbook) if name is None else _named_sheet(workbook, name)
     if sheet is None or sheet.start is None:
-        return 0, []
+        return FileProfile(0, [], True, {})
     rows = ([_value(cell) for cell in row] for row in sheet.iter_rows())
     head = list(islice(rows, sheet.start[0] + HEAD_ROWS + (options.header_row or 0)))
     texts = [["" if cell is None else str(cell) for cell in row] for row in head]
-    index = find_header(texts, options.header_row)
-    if index is None:
-        return 0, []
-    names = column_names(texts, index)
-    lines = _json_lines(names, chain(head[index + 1 :], rows))
+    header = find_header(texts, options)
+    if header is None:
+        return FileProfile(0, [], True, {})
+    lines = _json_lines(header.names, chain(head[header.index + 1 :], rows))
     records = 0
     while batch := "\n".join(islice(lines, _BATCH_ROWS)):
         records += target.append(f"select unnest(split({literal(batch)}, chr(10))) as content")
     if records:
-        mark_non_records(target, names)
-    return records, [[name] for name in names]
+        mark_non_records(target, header.names, header.label_rows)
+    return header.profile(records)
 
 
 def worksheet_names(path: Path) -> list[str]:

@@ -14,7 +14,7 @@ from pii_assets.reading.contract import (
     ReadOptions,
     UnreadableFile,
 )
-from pii_assets.reading.delimited import SIZE_LIMITS
+from pii_assets.reading.csv_rows import SIZE_LIMITS
 from pii_assets.reading.json_paths import find_paths
 from pii_assets.reading.json_records import append_documents, append_elements
 from pii_assets.reading.target import Target

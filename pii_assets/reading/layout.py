@@ -7,6 +7,7 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import islice
 
+from pii_assets.reading import backslashes
 from pii_assets.reading.contract import (
     MAX_RECORD_BYTES,
     MEGABYTE,
@@ -14,7 +15,7 @@ from pii_assets.reading.contract import (
     ReadOptions,
     UnreadableFile,
 )
-from pii_assets.reading.header import HEAD_ROWS, column_names, filled, find_header
+from pii_assets.reading.header import HEAD_ROWS, Header, filled, find_header
 from pii_assets.reading.text import TextFile
 
 _DELIMITERS = ("\t", ";", "|", ",")
@@ -24,10 +25,15 @@ NO_DELIMITER = "\x1f"
 @dataclass(frozen=True)
 class Layout:
     delimiter: str
-    names: list[str]
-    header_row: int  # counted from 1, or 0 for none; a quoted line break starts no new row
+    header: Header
     lines_above: int
     line_end: str
+    escaped: bool
+
+    @property
+    def header_row(self) -> int:
+        """Counted from 1, or 0 for none. A quoted line break starts no new row."""
+        return self.header.index + 1
 
 
 def find_layout(file: TextFile, options: ReadOptions) -> Layout | None:
@@ -43,23 +49,36 @@ def find_layout(file: TextFile, options: ReadOptions) -> Layout | None:
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != " ")
     rows, ends = [], [0]
     for row in islice(reader, HEAD_ROWS + (options.header_row or 0)):
-        rows.append(row)
+        rows.append([*map(backslashes.resolved, row)] if file.escaped else row)
         ends.append(reader.line_num)
-    index = find_header(rows, options.header_row)
+    header = find_header(rows, options)
     whole = sum(map(len, lines)) < MEGABYTE and len(lines) < 50 * HEAD_ROWS
-    if index is None:
+    if header is None:
         if whole and reader.line_num == len(lines):
             return None
         raise UnreadableFile("its first rows are blank. Set `header_row` in the entity file.")
-    names = column_names(rows, index)
+    index = header.index
     if index < 0:
-        return Layout(delimiter, names, 0, int(bool(declared)), _line_end(lines[ends[1] - 1]))
-    header = "".join(lines[ends[index] : ends[index + 1]])
+        line_end = _line_end(lines[ends[1] - 1])
+        return Layout(delimiter, header, int(bool(declared)), line_end, file.escaped)
+    text = "".join(lines[ends[index] : ends[index + 1]])
     if ends[index + 1] == len(lines) and not whole:
         raise UnreadableFile(RECORD_TOO_LARGE)
-    if ends[index + 1] > ends[index] + 1 and header.count('"') % 2:
+    if ends[index + 1] > ends[index] + 1 and text.count('"') % 2:
         raise UnreadableFile("a quote in the header is never closed. Close or remove it.")
-    return Layout(delimiter, names, index + 1, ends[index], _line_end(header))
+    _refuse_misplaced_quote(text, delimiter)
+    return Layout(delimiter, header, ends[index], _line_end(text), file.escaped)
+
+
+def _refuse_misplaced_quote(header: str, delimiter: str) -> None:
+    """DuckDB finds no rows below such a header, without a word."""
+    unpadded = header if delimiter == " " else re.sub('" +(?!")', '"', header)
+    try:
+        next(csv.reader([unpadded], delimiter=delimiter, skipinitialspace=True, strict=True))
+    except csv.Error:
+        raise UnreadableFile(
+            'the header has a misplaced quote. Write a quote inside a quoted name as "".'
+        ) from None
 
 
 def _line_end(line: str) -> str:

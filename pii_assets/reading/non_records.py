@@ -9,8 +9,11 @@ from pii_assets.reading.target import Target, literal
 _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt(summe)?|totale?|totaal):?", re.IGNORECASE)
 
 
-def mark_non_records(target: Target, names: list[str]) -> None:
-    """A header repeated where files were joined, and a spreadsheet's closing total."""
+def mark_non_records(target: Target, names: list[str], label_rows: int) -> None:
+    """Labels, a header repeated where files were joined, and a spreadsheet's closing total."""
+    if label_rows:
+        first = f"select rowid from {target.rows} order by rowid limit {label_rows}"
+        _set_aside(target, f"rowid in ({first})", "the row holds the columns' labels")
     header = json.dumps({name: name for name in names}, ensure_ascii=False, separators=(",", ":"))
     is_header = f"content = {literal(header)}"
     repeats, last = target.one(f"select bool_or({is_header}), max(rowid) from {target.rows}")
@@ -36,6 +39,8 @@ def _is_total(above: list[str], cells: list[str]) -> bool:
 
 def _set_aside(target: Target, rows: str, problem: str) -> None:
     target.db.execute(
-        f"update {target.table} set content = to_json(content), "
-        f"problem = '{problem}, {NOT_A_RECORD}' where file_id = {target.file_id} and {rows}"
+        f"update {target.table} "
+        "set content = if(problem is null, to_json(content)::varchar, content), "
+        f"problem = {literal(f'{problem}, {NOT_A_RECORD}')} "
+        f"where file_id = {target.file_id} and {rows}"
     )

@@ -21,6 +21,8 @@ from pii_assets.reading.json_paths import find_paths
 from pii_assets.reading.target import Target, literal
 from pii_assets.reading.text import exact_path
 
+_CONTROL = r"[\x00-\x08\x0e-\x1f]"
+
 
 def read_parquet(target: Target, path: Path) -> tuple[int, list[list[str]]]:
     source = f"read_parquet({exact_path(path)}, hive_partitioning = false)"
@@ -28,7 +30,7 @@ def read_parquet(target: Target, path: Path) -> tuple[int, list[list[str]]]:
     names, types = unique_names(schema.columns), schema.types
     all_types = " ".join(map(str, types))
     pairs = ", ".join(
-        f"{literal(name)}: #{position}::{_exact_type(kind)}"
+        f"{literal(name)}: ({_decoded(f'#{position}', kind)})::{_exact_type(kind)}"
         for position, (name, kind) in enumerate(zip(names, types, strict=True), 1)
     )
     query = f"select to_json({{{pairs}}})::varchar as content from {source}"
@@ -47,11 +49,40 @@ def read_parquet(target: Target, path: Path) -> tuple[int, list[list[str]]]:
     return records, [[name] for name in names]
 
 
-def _exact_type(kind: DuckDBPyType, depth: int = 1) -> DuckDBPyType:
-    """The type with text in place of the numbers whose digits a double would change."""
+def _decoded(value: str, kind: DuckDBPyType, depth: int = 1) -> str:
+    """SQL that reads bytes as the text they spell, since some writers do not mark their strings."""
     if depth > MAX_NESTING:
         raise UnreadableFile(TOO_DEEP)
-    if kind.id == "float" or (kind.id == "decimal" and cast(int, kind.children[0][1]) > 15):
+    if "BLOB" not in str(kind):
+        return value
+    if kind.id == "blob":
+        text = f"try(decode({value}))"
+        return f"if(not regexp_matches({text}, '{_CONTROL}'), {text}, {value}::varchar)"
+    if kind.id not in ("list", "struct", "map"):
+        return value
+    parts = {name: cast(DuckDBPyType, part) for name, part in kind.children}
+    if kind.id == "map":
+        entries = duckdb.list_type(duckdb.struct_type(parts))
+        return f"map_from_entries({_decoded(f'map_entries({value})', entries, depth)})"
+    if kind.id == "list":
+        item = f"item_{depth}"
+        return (
+            f"list_transform({value}, lambda {item}: {_decoded(item, parts['child'], depth + 1)})"
+        )
+    pairs = ", ".join(
+        f"{literal(name)}: {_decoded(f'struct_extract_at({value}, {place})', part, depth + 1)}"
+        for place, (name, part) in enumerate(parts.items(), 1)
+    )
+    return f"case when {value} is not null then {{{pairs}}} end"
+
+
+def _exact_type(kind: DuckDBPyType, depth: int = 1) -> DuckDBPyType:
+    """The type with text in place of bytes, and of the numbers that a double would change."""
+    if depth > MAX_NESTING:
+        raise UnreadableFile(TOO_DEEP)
+    if kind.id in ("blob", "float") or (
+        kind.id == "decimal" and cast(int, kind.children[0][1]) > 15
+    ):
         return VARCHAR
     if kind.id not in ("list", "struct", "map"):
         return kind

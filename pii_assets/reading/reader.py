@@ -5,6 +5,7 @@ import gzip
 import zipfile
 import zlib
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -57,7 +58,7 @@ def read_file(
     except OSError as error:
         cause = f"the system reports: {error.strerror}. Fix that and run again."
     with suppress(duckdb.TransactionException):
-        db.execute(f"delete from {target.rows}")
+        target.clear()
     # Raised out here, so that the original error, which may quote a line, is not attached.
     raise failure(cause)
 
@@ -89,16 +90,17 @@ def _read(target: Target, path: Path, options: ReadOptions) -> FileProfile:
     if path.stat().st_size == 0:
         return FileProfile(0, [], tabular, {})
     if not tabular:
-        records, columns = read_json(target, path, options, text_name.endswith(_JSON_LINES))
+        is_lines = text_name.endswith(_JSON_LINES)
+        profile = FileProfile(*read_json(target, path, options, is_lines), tabular, {})
     elif text_name.endswith(_DELIMITED):
-        records, columns = read_delimited(target, path, options)
+        profile = read_delimited(target, path, options)
     elif name.endswith(_PARQUET):
-        records, columns = read_parquet(target, path)
+        profile = FileProfile(*read_parquet(target, path), tabular, {})
     elif name.endswith(_EXCEL):
-        records, columns = read_excel(target, path, options)
+        profile = read_excel(target, path, options)
     else:
         raise UnreadableFile(
             "its name does not end in a known format. Deliver .csv, .tsv, .json or .jsonl "
             "(each also as .gz), .parquet or .xlsx; unpack archives first."
         )
-    return FileProfile(records, columns, tabular, find_signs(target, records, columns))
+    return replace(profile, signs=find_signs(target, profile.records, profile.columns))

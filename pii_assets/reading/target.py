@@ -28,5 +28,8 @@ class Target:
         insert = f"insert into {self.table} by name select {self.file_id} as file_id, *"
         return int(self.one(f"{insert} from ({query})")[0])
 
+    def clear(self) -> None:
+        self.db.execute(f"delete from {self.rows}")
+
     def one(self, query: str) -> tuple[Any, ...]:
         return self.db.execute(query).fetchall()[0]

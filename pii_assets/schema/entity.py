@@ -60,6 +60,10 @@ class EntitySchema(Strict):
     sheet: str | None = None
     header_row: int | None = Field(None, ge=0)
     """Counted from 1. With 0 there is none, and the columns are `column_1`, `column_2`..."""
+    label_rows: int | None = Field(None, ge=0, le=20)
+    """How many rows below the header hold labels, import ids or units, and are no records."""
+    backslash_escapes: bool | None = None
+    """Whether a quote in a cell is written with a backslash before it."""
     date_order: Literal["DMY", "MDY"] | None = None
     decimal_mark: Literal[".", ","] | None = None
     max_invalid_share: float = Field(0.05, ge=0, le=1)

@@ -29,6 +29,8 @@
     {% set text = sql.replace(text, '^([a-z]+ +\\d+) (\\d\\d:.*) (\\d{4})$', '\\1 \\3 \\2') %}
     {% set text = sql.replace(text, '^(\\d{4})[-/ ]([a-z]+)[-/ ](\\d\\d?)', '\\3 \\2 \\1') %}
     {% set text = sql.replace(text, '^(\\d{8}t\\d\\d)(\\d\\d)(\\d\\d)', '\\1:\\2:\\3') %}
+    {#- GMT+1 is GMT+01. -#}
+    {% set text = sql.replace(text, '((?:gmt|utc)[-+])(\\d(?::\\d\\d)?)$', '\\10\\2') %}
     {{ return(sql.let(text, '_t', rewritten)) }}
 {% endmacro %}
 
