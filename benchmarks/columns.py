@@ -1,7 +1,8 @@
 """Measure `scan` on labelled tables: python benchmarks/columns.py LABELS_CSV TABLES_FOLDER.
 
 The labels have the columns `table` (a file name less its ending), `column` and `pii_type`: a kind,
-NONE, or UNSURE, which is not scored. A column is found if `scan` reports any kind for it.
+NONE, or UNSURE, which is not scored. A column is found if `scan` gives it a mask, even one for
+review.
 """
 
 import argparse
@@ -17,9 +18,11 @@ from pii_assets.reading import ReadOptions
 from pii_assets.schema.paths import ELEMENT, path_of
 from pii_assets.warehouse.local import connect, write_file
 
+REVIEW = "a column to review"
+
 
 def kinds_of(file: Path) -> dict[str, str | None]:
-    return {column.name: column.verdict.kind for column in scan_file(file).columns}
+    return {c.name: c.verdict.kind or (c.mask and REVIEW) for c in scan_file(file).columns}
 
 
 def kinds_without_headers(file: Path) -> dict[str, str | None]:

@@ -2,11 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
 from pii_assets.macros import macros_for
+
+_MOST_WORDS = 4
 
 
 @cache
@@ -75,6 +77,17 @@ def kind_of_name(name: str) -> str | None:
 def kind_in_table_of_people(name: str) -> str | None:
     """The kind of a name that is PII only when each row is a person, such as `name` or `lat`."""
     return _kinds_by_name("people_names").get("".join(words_of(name)))
+
+
+def kinds_within(words: Sequence[str], of_people: bool) -> Iterator[str]:
+    """The kind of each known name among the words, the last and longest first."""
+    groups = [_kinds_by_name(group) for group in ("names", "hints")[: 1 + of_people]]
+    if _name_rules()["lookalikes"].search(" ".join(words)):
+        return
+    for end in range(len(words), 0, -1):
+        for start in range(max(0, end - _MOST_WORDS), end):
+            name = "".join(words[start:end])
+            yield from (known[name] for known in groups if name in known)
 
 
 def default_mask(kind: str, name: str) -> str:

@@ -288,3 +288,32 @@ def test_files_named_in_other_scripts_get_an_entity_each(project):
 def test_a_document_about_one_person_is_no_wrapper(project):
     add(project, "a.json", '{"email": "ann@example.com", "orders": [{"n": 1}, {"n": 2}]}')
     assert list(fields(project, "a")) == ["email", "orders_n"]
+
+
+def test_what_is_not_shown_to_be_harmless_is_masked_and_listed(project):
+    columns = {"email": PEOPLE["E-Mail"], "handle": ["zq", "vrk", "plk", "xyl"], "visits": "3172"}
+    output = add(project, "a.csv", as_csv(columns)).stdout
+    assert "To review: handle." in output
+    assert fields(project, "a")["visits"] == {"field_type": "INTEGER"}
+    assert "mask: TOKEN}  # not shown to be harmless" in entity_file(project, "a").read_text()
+
+
+def test_a_link_explains_a_column(project):
+    codes = ["K4081720", "K9381755", "K1181203", "K7721904"]
+    add(project, "members.csv", as_csv({"id": codes, "email": PEOPLE["E-Mail"]}))
+    add(project, "logins.csv", as_csv({"whose": codes, "ip": ["81.2.69.140"] * 4}))
+    assert entity(project, "logins")["belongs_to"] == [{"entity": "members", "fields": ["whose"]}]
+    assert fields(project, "logins")["whose"] == {"field_type": "STRING"}
+
+
+def test_a_persons_record_stays_one_row(project):
+    record = {
+        "_id": {"$oid": "65aa01bc9f1e4d0007c3ab1e"},
+        "email": "ann@example.com",
+        "addresses": [{"street": "12 Oak Street", "city": "Cork", "country": "IE"}] * 2,
+        "roles": [{"role": "admin", "since": 2020}] * 2,
+    }
+    add(project, "a.jsonl", json.dumps(record))
+    masks = {name: field.get("mask") for name, field in fields(project, "a").items()}
+    assert masks == {"id": None, "email": None, "addresses": "REDACTED", "roles": None}
+    assert entity(project, "a")["primary_key"] == ["id"]

@@ -70,3 +70,7 @@ def _print_decisions(draft: Draft) -> None:
         rows.append([field.name, field.keys["field_type"], role, pii.mask if pii else "", why])
     print_table(["field", "type", "kind", "mask", "why"], rows)
     print()
+    if names := [field.name for field in draft.fields if field.needs_review]:
+        print(f"To review: {', '.join(names)}.")
+        print("These are masked because nothing shows them to be harmless. Where one is, remove")
+        print("its `mask` in the entity file.\n")

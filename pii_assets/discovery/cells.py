@@ -3,14 +3,18 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from duckdb import DuckDBPyConnection
 
+from pii_assets.discovery.wrappers import unwrapped
 from pii_assets.macros import macros_for
+from pii_assets.schema.headings import Heading
 from pii_assets.schema.paths import ELEMENT, Steps, array_of
 
 SAMPLE_SIZE = 300
-_SAMPLE_CHARACTERS = 500
+SAMPLE_CHARACTERS = 500
+MISSING = ("", "na", "n/a", "null", "none", "nan", "-", "?", "\\n", "[]", "{}")
 
 
 @dataclass
@@ -26,6 +30,22 @@ class Cells:
     """How many cells the gate's patterns find, by kind."""
     labels: list[str] = field(default_factory=list, repr=False)
     """What the further header rows say of it, such as a survey's question."""
+    contents: list["Cells"] = field(default_factory=list, repr=False)
+    """The columns within it, if it holds JSON or base64."""
+
+    @cached_property
+    def values(self) -> list[str]:
+        """The sample, less what only stands for a missing value."""
+        return [value for value in self.sample if value.lower() not in MISSING]
+
+    @cached_property
+    def headings(self) -> list[Heading]:
+        return [Heading.of(unwrapped(self.path)), *(Heading.of((text,)) for text in self.labels)]
+
+    @cached_property
+    def heading(self) -> Heading:
+        """Its header, or its label where the header is only `Q7`."""
+        return next((h for h in self.headings if not h.is_blind), self.headings[0])
 
 
 def flattened(records: str, paths: Sequence[Steps]) -> str:
@@ -76,7 +96,7 @@ def load_cells(db: DuckDBPyConnection, records: str, paths: Sequence[Steps]) -> 
     summary = f"""
         select
             place, sum(copies), count(*),
-            min_by(left(cell, {_SAMPLE_CHARACTERS}), hash(cell), {SAMPLE_SIZE})
+            min_by(left(cell, {SAMPLE_CHARACTERS}), hash(cell), {SAMPLE_SIZE})
         from cell_values
         group by place
     """

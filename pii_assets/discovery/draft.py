@@ -63,6 +63,7 @@ def draft_entity(base: EntityFile, file: Path) -> Draft:
             draft.keys = {k: value for k, value in keys.items() if value and k not in base.content}
         gate, others = Rehearsal(base.project, db), base.others()
         _guess_links(gate, draft, others)
+        _clear_linked(draft, others)
         _rehearse(gate, draft, others)
     if doubt := draft.conventions().doubt:
         notes.append(f"Before the run: {doubt}")
@@ -162,6 +163,15 @@ def _guess_links(gate: Rehearsal, draft: Draft, others: dict[str, EntitySchema])
     draft.links = {
         n: guess for n, guess in guesses.items() if guess.belongs_to != written[n].belongs_to
     }
+
+
+def _clear_linked(draft: Draft, others: dict[str, EntitySchema]) -> None:
+    """A link explains a column, which then takes the mask of the key that it points at."""
+    links = Links(_entities(draft, others)).of(draft.base.name)
+    owners = {name: link.owner for link in links for name in link.fields}
+    for place, field in enumerate(draft.fields):
+        if field.needs_review and field.name in owners:
+            draft.fields[place] = field.unmasked(f"a key of {owners[field.name]}")
 
 
 def _rehearse(gate: Rehearsal, draft: Draft, others: dict[str, EntitySchema]) -> None:

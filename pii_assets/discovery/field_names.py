@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from pii_assets import catalogue
+from pii_assets.discovery.wrappers import unwrapped
 from pii_assets.schema.field import RESERVED_NAMES
 from pii_assets.schema.paths import ELEMENT, Steps, folded, path_of
 
@@ -29,7 +30,9 @@ def _name_of(path: Steps) -> str:
 
 
 def field_names(paths: Sequence[Steps], in_use: Iterable[str]) -> list[str]:
-    wanted = [_name_of(path) for path in paths]
+    short = Counter(map(unwrapped, paths))
+    # In `stock.S` and `stock.M` the letters are no wrappers.
+    wanted = [_name_of(unwrapped(path) if short[unwrapped(path)] == 1 else path) for path in paths]
     taken = {name.lower() for name in in_use} | RESERVED_NAMES
     # A masked column's name is taken too: `email` is published as `email_hash`.
     taken |= {name + ending for name in (*wanted, *taken) for ending in _MASK_ENDINGS}

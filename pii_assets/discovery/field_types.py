@@ -9,7 +9,7 @@ from duckdb import DuckDBPyConnection
 from pii_assets.discovery.cells import Cells
 from pii_assets.discovery.formats import share_like
 from pii_assets.macros import macros_for
-from pii_assets.schema.headings import IDS, Heading
+from pii_assets.schema.headings import IDS
 
 _SQL = {True: "true", False: "false", None: "null"}
 _FIRST_TRIAL = 30
@@ -58,7 +58,7 @@ def candidates(cells: Cells, kind: str | None) -> Sequence[FieldType]:
     """Masks work on text, apart from those that publish a year or a tier."""
     if kind:
         return {"DOB": (DATE, _TIMESTAMP), "FINANCIAL": NUMBERS}.get(kind, ())
-    heading = Heading.of(cells.path)
+    heading = cells.heading
     if heading.words and heading.words[-1] in IDS:
         return NUMBERS if share_like(r"\d+(\.0+)?", cells.sample) == 1 else ()
     if heading.is_a_date:

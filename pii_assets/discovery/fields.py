@@ -10,15 +10,16 @@ from pii_assets.discovery import field_types
 from pii_assets.discovery.cells import Cells, load_cells
 from pii_assets.discovery.field_names import field_names, needed_paths
 from pii_assets.discovery.field_types import DATE, NUMBERS, STRING, Conventions, FieldType
-from pii_assets.discovery.first_line import personal_kind
+from pii_assets.discovery.judging import as_a_whole
 from pii_assets.discovery.survey import RECORDS, Survey
-from pii_assets.discovery.verdicts import BY_MATCHES, BY_NAME, FREE_TEXT, Verdict
+from pii_assets.discovery.verdicts import BY_MATCHES, FREE_TEXT, Verdict
 from pii_assets.reading import UnreadableFile
 from pii_assets.schema.field import SchemaField
 from pii_assets.schema.paths import Steps
 from pii_assets.schema.treatment import UNNAMED_KIND
 
-_ON_SCRUB = "`mask: SCRUB` keeps the text, less patterns and the row's own PII"
+_ON_SCRUB = "`mask: SCRUB` keeps the text, less the PII in it"
+_ON_REVIEW = "review it, and remove `mask` if it is"
 
 
 @dataclass(frozen=True)
@@ -34,9 +35,18 @@ class DraftField:
 
     @property
     def comment(self) -> str:
-        if "reason" in self.keys or (self.evidence == BY_NAME and not self.advice):
+        is_readable = self.keys.keys().isdisjoint(("mask", "pii_type"))
+        if is_readable and not self.advice:
             return ""
         return "; ".join(filter(None, (self.evidence, self.advice)))
+
+    @property
+    def needs_review(self) -> bool:
+        return self.advice == _ON_REVIEW
+
+    def unmasked(self, evidence: str) -> "DraftField":
+        keys = {key: value for key, value in self.keys.items() if key != "mask"}
+        return DraftField(keys, self.cells, evidence)
 
     def masked(self, kind: str, evidence: str, mask: str = "REDACTED") -> "DraftField":
         keys = {key: value for key, value in self.keys.items() if key not in ("is_pii", "reason")}
@@ -84,16 +94,15 @@ def _verdict(found: Survey, path: Steps) -> Verdict:
     within = {cells.path: v for cells, v in pairs if cells.path[: len(path)] == path}
     if list(within) == [path]:
         return within[path]
-    kinds = [v.kind for v in within.values()]
-    kinds += [personal_kind(step) for leaf in within for step in leaf[len(path) :]]
-    if any(kinds):
-        return Verdict(UNNAMED_KIND, "JSON with PII in it", is_mixed=True)
-    return Verdict()
+    return as_a_whole(list(within.values()), {key for leaf in within for key in leaf[len(path) :]})
 
 
 def _protected(field: DraftField, verdict: Verdict) -> DraftField:
+    if verdict.review_mask:
+        masked = field.masked(UNNAMED_KIND, verdict.evidence, verdict.review_mask)
+        return replace(masked, advice=_ON_REVIEW)
     if not verdict.kind:
-        opt_out = {"is_pii": False, "reason": verdict.evidence} if verdict.evidence else {}
+        opt_out = {"is_pii": False, "reason": verdict.evidence} if verdict.belies_its_name else {}
         return replace(field, keys=field.keys | opt_out, evidence=verdict.evidence)
     if verdict.is_mixed:
         advice = _ON_SCRUB * (verdict.evidence in (FREE_TEXT, BY_MATCHES))

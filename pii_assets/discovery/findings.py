@@ -29,10 +29,9 @@ class ColumnFinding:
 
     @property
     def mask(self) -> str | None:
-        kind = self.verdict.kind
-        return kind and (
-            "REDACTED" if self.verdict.is_mixed else catalogue.default_mask(kind, self.name)
-        )
+        if not (kind := self.verdict.kind):
+            return self.verdict.review_mask
+        return "REDACTED" if self.verdict.is_mixed else catalogue.default_mask(kind, self.name)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from pii_assets.discovery import formats
-from pii_assets.discovery.cells import Cells
+from pii_assets.discovery.cells import MISSING, Cells
 from pii_assets.discovery.verdicts import Verdict
 from pii_assets.person_names import is_surely_a_name, name_score
 from pii_assets.redaction import redact
@@ -33,7 +33,7 @@ def _sign(cells: Cells, verdict: Verdict) -> str | None:
     # Undo the reader's names for blank and repeated cells.
     text = re.sub(r"^column_\d+$|(?<=\d)_\d+$", "", cells.path[0])
     heading = Heading.of((text,))
-    if text.lower() in ("", "na", "n/a", "null", "none", "nan", "-", "?"):
+    if text.lower() in MISSING:
         return None
     kind = "ADDRESS" if formats.is_street(text) else personal_kind(text)
     if kind and (kind == verdict.kind or not cells.sample):

@@ -66,7 +66,7 @@ def are_street_names(sample: Sequence[str]) -> bool:
 
 def are_postcodes(sample: Sequence[str], *, or_five_digits: bool) -> bool:
     if or_five_digits and share_like(r"\d{5}(-\d{4})?", sample) >= 0.9:
-        return _are_scattered(sample, gap=1)
+        return are_scattered(sample, gap=1)
     return share(_DISTINCT_POSTCODE.fullmatch, sample) >= 0.8
 
 
@@ -89,7 +89,7 @@ def are_phone_shaped(sample: Sequence[str]) -> bool:
 
 def are_national_phones(sample: Sequence[str]) -> bool:
     """Nearly all are numbers in use in one country."""
-    if not (are_phone_shaped(sample) and _are_scattered(sample)):
+    if not (are_phone_shaped(sample) and are_scattered(sample)):
         return False
     import phonenumbers
 
@@ -118,10 +118,10 @@ def are_national_ids(sample: Sequence[str]) -> bool:
 def are_bare_ssns(sample: Sequence[str]) -> bool:
     """An SSN has no check digit, but one run of nine digits in nine cannot be one."""
     possible = share_like(r"(?!000|666|9)\d{3}(?!00)\d\d(?!0000)\d{4}", sample)
-    return possible >= 0.97 and _are_scattered(sample)
+    return possible >= 0.97 and are_scattered(sample)
 
 
-def _are_scattered(sample: Sequence[str], gap: int = 1000) -> bool:
+def are_scattered(sample: Sequence[str], gap: int = 1000) -> bool:
     """Not numbers from a counter, which lie close together."""
     numbers = sorted(int(re.sub(r"\D", "", value) or 0) for value in sample)
     return len(numbers) > 1 and median(b - a for a, b in pairwise(numbers)) > gap

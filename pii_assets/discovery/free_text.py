@@ -24,14 +24,14 @@ def is_text_about_people(cells: Cells, heading: Heading, about_people: bool) -> 
     is_description = heading.says(DESCRIPTIONS)
     if heading.says(THINGS) or not (is_description or is_prose(sample)):
         return False
-    if share(_names_someone, sample) >= (0.05 if about_people else 0.2):
+    if share(names_someone, sample) >= (0.05 if about_people else 0.2):
         return True
     # A few texts that many rows share are labels from a list.
     is_free = about_people and is_prose(sample) and 2 * cells.distinct > cells.filled
     return is_free and (not is_description or share(_speaks_of_someone, sample) >= 0.1)
 
 
-def _names_someone(text: str) -> bool:
+def names_someone(text: str) -> bool:
     return any(first[0].isupper() and last[0].isupper() for first, last in full_names_in(text))
 
 

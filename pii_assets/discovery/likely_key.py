@@ -7,6 +7,7 @@ from duckdb import DuckDBPyConnection
 from pii_assets.discovery.cells import flattened
 from pii_assets.discovery.fields import DraftField
 from pii_assets.discovery.survey import RECORDS
+from pii_assets.discovery.wrappers import unwrapped
 from pii_assets.macros import macros_for
 from pii_assets.schema.headings import IDS, singular, topic_of
 
@@ -17,7 +18,7 @@ def likely_key(db: DuckDBPyConnection, entity: str, fields: Sequence[DraftField]
     names = {"id", "uuid", "guid"} | {owner + ending for owner in owners for ending in IDS}
     names |= {f"id{owner}" for owner in owners}
     for field in fields:
-        is_named = field.name.replace("_", "") in names and len(field.cells.path) == 1
+        is_named = field.name.replace("_", "") in names and len(unwrapped(field.cells.path)) == 1
         if is_named and "mask" not in field.keys and _is_unique(db, field):
             return field.name
     return None

@@ -9,8 +9,12 @@ from duckdb import DuckDBPyConnection
 from pii_assets.discovery.cells import flattened
 from pii_assets.discovery.first_line import personal_kind
 from pii_assets.discovery.survey import RECORDS, Survey
+from pii_assets.discovery.wrappers import unwrapped
 from pii_assets.reading.text import TextFile
-from pii_assets.schema.paths import ELEMENT, Steps
+from pii_assets.schema.headings import FIGURES, TIMES, Heading
+from pii_assets.schema.paths import ELEMENT, Steps, array_of
+
+_AMOUNTS = FIGURES - TIMES - {"size", "count"}
 
 
 def wrapped_records(
@@ -44,12 +48,33 @@ def _arrays_of_objects(paths: Sequence[Steps], within: Steps) -> Counter[Steps]:
     )
 
 
-def row_array(paths: Sequence[Steps]) -> Steps:
-    """At each level, the array of objects with the most leaves."""
+def row_array(found: Survey) -> Steps:
+    """At each level, the array of objects with the most leaves.
+
+    A record with a person's details stays one row, unless that array is plainly the data.
+    """
+    paths = [cells.path for cells in found.columns]
+    personal = {path for path, v in zip(paths, found.verdicts, strict=True) if v.kind}
     array: Steps = ()
-    while inner := _arrays_of_objects(paths, array):
-        array = inner.most_common(1)[0][0]
-    return array
+    while True:
+        arrays = [inner for inner, _ in _arrays_of_objects(paths, array).most_common()]
+        fitting = (a for a in arrays if not personal or _is_the_data(a, paths, personal))
+        if not (array_within := next(fitting, None)):
+            return array
+        array = array_within
+
+
+def _is_the_data(array: Steps, paths: Sequence[Steps], personal: set[Steps]) -> bool:
+    """As a person's orders are, and their addresses, logins or attributes are not."""
+    own = [path for path in paths if array_of(path) == array]
+    rest = [path for path in paths if path[: len(array)] != array]
+    is_most = len(own) >= len(rest)
+    if personal.isdisjoint(rest):
+        return is_most
+    direct = [path for path in own if len(unwrapped(path[len(array) :])) == 1]
+    has_amounts = any(Heading.of(unwrapped(path)).is_about(_AMOUNTS) for path in direct)
+    is_outermost = array.count(ELEMENT) == 1
+    return (is_most and personal.isdisjoint(own)) or (has_amounts and is_outermost)
 
 
 def field_path(path: Steps, array: Steps, leaves: set[Steps]) -> Steps:

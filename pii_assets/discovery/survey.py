@@ -9,8 +9,11 @@ from duckdb import DuckDBPyConnection
 
 from pii_assets import reading
 from pii_assets.discovery.cells import Cells, load_cells, pattern_matches
+from pii_assets.discovery.contents import load_contents
 from pii_assets.discovery.first_line import is_a_record
-from pii_assets.discovery.verdicts import Verdict, judge
+from pii_assets.discovery.judging import judge
+from pii_assets.discovery.keyed_objects import folded_paths
+from pii_assets.discovery.verdicts import Verdict
 from pii_assets.schema.headings import Heading
 from pii_assets.schema.paths import Steps, array_of
 
@@ -39,7 +42,7 @@ def survey(db: DuckDBPyConnection, file: Path, options: reading.ReadOptions) -> 
     if options.label_rows is None:
         options = replace(options, label_rows="guess")
     profile = read_records(db, file, options)
-    columns = _measure(db, [tuple(path) for path in profile.columns])
+    columns = _measure(db, folded_paths(db, RECORDS, [tuple(path) for path in profile.columns]))
     for cells in columns:
         cells.labels = profile.labels.get(cells.path[0], [])
     verdicts = judge(columns, file.name)
@@ -67,5 +70,6 @@ def _measure(db: DuckDBPyConnection, paths: Sequence[Steps]) -> list[Cells]:
         matches = pattern_matches(db, "cells", described)
         for place, cells in enumerate(columns):
             cells.matches = matches[f"c{place}"]
+            cells.contents = load_contents(db, place, cells)
             measured[cells.path] = cells
     return [measured[path] for path in paths]

@@ -1,18 +1,20 @@
 """What a header hints at when it names no kind of PII outright."""
 
 import re
+from collections.abc import Set
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Self
 
 from pii_assets import catalogue
 from pii_assets.schema.paths import ELEMENT, Steps, path_of
 
 
-def _words(text: str) -> frozenset[str]:
+def vocabulary(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-ROLES = _words("""
+ROLES = vocabulary("""
     customer client user contact employee patient person people member student applicant passenger
     guest driver doctor physician manager owner author buyer seller agent rep salesperson staff
     teacher instructor supervisor assignee reporter sender recipient payee payer holder donor voter
@@ -22,14 +24,14 @@ ROLES = _words("""
     salarie utilisateur auteur responsable eleve cliente contacto empleado usuario paciente persona
     alumno titular vendedor
 """)
-STAFF = _words("""
+STAFF = vocabulary("""
     employee staff manager supervisor approver agent rep salesperson assignee reviewer officer
     teacher tutor instructor coach mentor advisor adviser doctor physician provider practitioner
     driver shipper payer mitarbeiter verkaufer employe salarie responsable empleado vendedor
 """)
 """Those who handle other people's records."""
-NAME_WORDS = _words("name names nm nom nombre nombres nome naam")
-THINGS = _words("""
+NAME_WORDS = vocabulary("name names nm nom nombre nombres nome naam")
+THINGS = vocabulary("""
     product item article sku brand model make category type class group company organization
     organisation org business employer firm store shop vendor supplier school university team club
     city town county state province region country nation nationality district place location
@@ -41,34 +43,45 @@ THINGS = _words("""
     producto empresa compania ciudad municipio localidad poblacion provincia pais estado marca
     categoria cidade
 """)
-IDS = _words("id ids uuid guid key code no nr num number nummer numero ref reference codigo")
-FIGURES = _words("""
+IDS = vocabulary("id ids uuid guid key code no nr num number nummer numero ref reference codigo")
+FIGURES = vocabulary("""
     amount total price cost count sum balance revenue sales quantity qty population size
     time timestamp epoch betrag preis montant prix importe precio
 """)
-_EVENTS = _words("""
+EVENTS = vocabulary("""
     hire hired hiring start started end ended created updated modified join joined joining signup
     registered registration since order ordered ship shipped invoice paid payment due issue issued
     expiry expires death died visit last first from to at release released
     opened closed term
     debut admission eintritt eintrittsdatum embauche inscription alta ingreso contratacion registro
 """)
-NOTES = _words("""
+TIMES = vocabulary("at on date time timestamp datetime utc ts since until datum zeit fecha")
+CATEGORIES = vocabulary("""
+    kind source channel method mode role level tier rank grade priority severity stage phase result
+    outcome action scope format version segment industry sector division unit office branch queue
+    position occupation profession education degree campaign medium gateway platform browser device
+    os locale timezone gender sex prefix suffix salutation frequency object service subscription
+    variant rating band range bracket
+""")
+"""Words for labels. Unlike THINGS, they never make a run leave a `name` readable."""
+NOTES = vocabulary("""
     note notes comment comments remark remarks memo message body feedback review bio biography about
     complaint narrative transcript notiz notizen bemerkung bemerkungen kommentar anmerkung
     commentaire commentaires remarque remarques notas comentario comentarios observaciones
 """)
-DESCRIPTIONS = _words("""
+DESCRIPTIONS = vocabulary("""
     description desc details summary instructions text reason beschreibung descripcion libelle
 """)
-TRAITS = _words("age gender alter geschlecht sexe edad sexo")
-PICTURES = _words("photo picture avatar portrait selfie foto")
-_FILLERS = _words("""
+TRAITS = vocabulary("age gender alter geschlecht sexe edad sexo")
+PICTURES = vocabulary("photo picture avatar portrait selfie foto")
+_FILLERS = vocabulary("""
     col column field var variable attr attribute value val data info unnamed feature misc extra
     custom other spalte feld colonne champ columna campo
 """)
-_PACKAGING = _words("export data list table dump extract sample master raw")
-_KNOWN = ROLES | NAME_WORDS | THINGS | IDS | FIGURES | _EVENTS | NOTES | DESCRIPTIONS | _FILLERS
+_PACKAGING = vocabulary("export data list table dump extract sample master raw")
+_CONNECTORS = vocabulary("of de du del des der")
+_ATTACHED = NAME_WORDS | vocabulary("c desc display value data")
+_KNOWN = ROLES | NAME_WORDS | THINGS | IDS | FIGURES | EVENTS | NOTES | DESCRIPTIONS | _FILLERS
 
 
 @dataclass(frozen=True)
@@ -96,8 +109,18 @@ class Heading:
         kind = catalogue.kind_in_table_of_people(self.own)
         return None if kind == "NAME" and self.says(THINGS) else kind
 
-    def says(self, vocabulary: frozenset[str]) -> bool:
-        return any({word, singular(word)} & vocabulary for word in self.words)
+    def says(self, known: Set[str]) -> bool:
+        return any({word, singular(word)} & known for word in self.words)
+
+    def is_about(self, known: Set[str]) -> bool:
+        """Whether its main word is one of these: `ship_city`, `City of residence`, `jobtitle`."""
+        words = takewhile(lambda word: word not in _CONNECTORS, self.words)
+        main = [word for word in words if word not in _ATTACHED and not word.isdigit()][-1:]
+        for word in (*main, *map(singular, main)):
+            endings = (word[cut:] for cut in range(len(word)) if not cut or word[:cut] in _KNOWN)
+            if not known.isdisjoint(endings):
+                return True
+        return False
 
     def has_stem(self, *stems: str) -> bool:
         return any(word.startswith(stems) for word in self.words)
@@ -119,6 +142,14 @@ class Heading:
         return self.says(NAME_WORDS) and len(rest) == 1 and Heading.of((rest[0],)).says(roles)
 
     @property
+    def is_a_user_agent(self) -> bool:
+        return "".join(self.words).endswith("useragent")
+
+    @property
+    def is_a_flag(self) -> bool:
+        return self.words[:1] in (["is"], ["has"]) or self.words[-1:] == ["flag"]
+
+    @property
     def is_a_date(self) -> bool:
         return bool(re.search("date|datum|fecha", self.own, re.IGNORECASE))
 
@@ -126,7 +157,7 @@ class Heading:
     def may_be_a_birth(self) -> bool:
         """A header that says which date it is has said that it is no birth date."""
         hint = self.has_stem("geb", "nais", "nac", "birth", "born", "dob")
-        return hint or not (self.is_a_date or self.says(_EVENTS))
+        return hint or not (self.is_a_date or self.says(EVENTS))
 
     @property
     def is_id(self) -> bool:

@@ -1,6 +1,7 @@
 {#-
     The kinds of PII. A column has a kind when its name ends in one of `names`, is one of
     `whole_names`, or, in a table of people, is one of `people_names`. Underscores are optional.
+    `add` and `scan` also read `names` and `hints` anywhere in a header, if the values fit. A run does not.
     `mask` is the kind's default; `mask_by_name` replaces it for names that hold one of its words.
 -#}
 {% macro pii_catalogue() %}
@@ -21,6 +22,7 @@
                 celular telefone telefoon festnetz mobil_telefon cell_no mobile_no mob_no ph_no
                 tel_no tel_nr telephone_portable 电话 手机 手机号 電話番号 телефон'.split(),
             'people_names': ['cell', 'portable', 'mobil', 'gsm', 'tlf', 'tfno', 'fono'],
+            'hints': ['cell', 'call', 'reach'],
         },
         'NAME': {
             'risk': 'MEDIUM', 'mask': 'BY_ENVIRONMENT',
@@ -40,6 +42,7 @@
             'whole_names': ['first', 'last', 'maiden'],
             'people_names': 'name names display_name middle given family initials nom nombre
                 nombres nome naam login alias 名前 имя'.split(),
+            'hints': ['name', 'names'],
         },
         'DOB': {
             'risk': 'MEDIUM', 'mask': 'YEAR',
@@ -49,6 +52,7 @@
                 data_de_nascimento data_nascimento data_di_nascita geboortedatum 出生日期 生年月日
                 дата_рождения'.split(),
             'people_names': ['born', 'birth', 'geboren', 'naissance', 'ne_le', 'nacimiento'],
+            'hints': ['born', 'birth', 'geboren', 'naissance', 'nacimiento'],
         },
         'ADDRESS': {
             'risk': 'MEDIUM', 'mask': 'BY_ENVIRONMENT',
@@ -83,6 +87,7 @@
                 einkommen salaire salario sueldo ingreso_mensual ingresos_mensuales ingreso_anual
                 ingresos_anuales revenu_annuel revenu_mensuel annual_inc hourly_pay base_pay'.split(),
             'people_names': ['earnings', 'revenu', 'revenus', 'ingresos', 'lohn'],
+            'hints': 'earn earnings compensation remuneration pay_rate gross_pay net_pay'.split(),
             'mask_by_name': {'CREDIT_TIER': ['score', 'fico']},
         },
         'PAYMENT': {
@@ -108,6 +113,7 @@
                 permis_de_conduire pasaporte licencia_de_conducir'.split(),
             'whole_names': ['drivers'],
             'people_names': ['license_number', 'licence_number', 'id_number'],
+            'hints': 'license licence insurance medicare medicaid government identity'.split(),
         },
         'SENSITIVE': {
             'risk': 'CRITICAL', 'mask': 'DROP',
@@ -117,6 +123,7 @@
                 konfession diagnose mot_de_passe contrasena etnia diagnostico'.split(),
             'whole_names': ['race'],
             'people_names': 'pin disability medication allergies blood_type blood_group raza'.split(),
+            'hints': 'secret token salt api_key access_key private_key otp'.split(),
         },
     }) }}
 {% endmacro %}

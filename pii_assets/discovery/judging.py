@@ -1,0 +1,117 @@
+"""Decide which columns hold PII, from their headers, their values and the table around them.
+
+Among people the burden of proof is the other way round: a column must be shown to be harmless.
+"""
+
+import re
+from collections.abc import Collection, Sequence
+from itertools import islice
+
+from pii_assets.discovery.cells import Cells
+from pii_assets.discovery.file_names import entity_name_for
+from pii_assets.discovery.first_line import personal_kind
+from pii_assets.discovery.formats import share_like
+from pii_assets.discovery.free_text import is_text_about_people
+from pii_assets.discovery.harmless import CATEGORY, why_harmless
+from pii_assets.discovery.keyed_objects import MANY_KEYS
+from pii_assets.discovery.pairs import judge_pairs
+from pii_assets.discovery.positions import places_of_positions
+from pii_assets.discovery.signs import judge_alone, judge_among_people
+from pii_assets.discovery.verdicts import FREE_TEXT, Verdict, for_review, mixed
+from pii_assets.schema.headings import FIGURES, ROLES, TRAITS, Heading, topic_of
+from pii_assets.schema.paths import folded
+
+_CODE_OR_TEXT = r"(?:code|id|display|text|desc|description|name|label)$"
+
+
+def judge(columns: Sequence[Cells], file_name: str) -> list[Verdict]:
+    """What a column has within it is judged as columns of the same table."""
+    verdicts = iter(_judge([c for cells in columns for c in (cells, *cells.contents)], file_name))
+    return [
+        _with_contents(cells, next(verdicts), list(islice(verdicts, len(cells.contents))))
+        for cells in columns
+    ]
+
+
+def _with_contents(cells: Cells, own: Verdict, inner: list[Verdict]) -> Verdict:
+    if not inner or (own.kind and not own.is_mixed) or cells.matches:
+        return own
+    keys = {key for leaf in cells.contents for key in leaf.path[len(cells.path) :]}
+    return as_a_whole(inner, keys, "JSON" if keys else "base64 text")
+
+
+def as_a_whole(verdicts: Sequence[Verdict], keys: Collection[str], form: str = "JSON") -> Verdict:
+    """What is kept in one piece is as personal as anything within it."""
+    if any(verdict.kind for verdict in verdicts) or any(map(personal_kind, keys)):
+        return mixed(f"{form} with PII in it")
+    if any(verdict.review_mask for verdict in verdicts):
+        return for_review(f"{form} that is not shown to be harmless")
+    is_explained = all(verdict.evidence for verdict in verdicts)
+    if is_explained and len(keys) >= MANY_KEYS:
+        return for_review(f"{form} whose keys may be data")
+    return Verdict(None, f"{form} of harmless values" * is_explained)
+
+
+def _judge(columns: Sequence[Cells], file_name: str) -> list[Verdict]:
+    pairs = judge_pairs(columns)
+    verdicts = [pairs.get(place) or judge_alone(cells) for place, cells in enumerate(columns)]
+    found = [cells for cells, v in zip(columns, verdicts, strict=True) if v.kind and not v.is_mixed]
+    of_people = bool(found) or _is_of_people(columns, file_name)
+    about_people = of_people or any(map(_points_at_a_person, columns))
+    people = {cells.distinct for cells in found}
+    positions = places_of_positions(columns) if about_people else set()
+    for place, cells in enumerate(columns):
+        verdict = verdicts[place]
+        if cells.contents and not verdict.evidence:
+            continue
+        if of_people and not verdict.evidence:
+            verdict = judge_among_people(cells)
+        if place in positions and not verdict.evidence:
+            verdict = Verdict("ADDRESS", "precise coordinates")
+        if not verdict.evidence:
+            verdict = _judge_the_rest(cells, people, of_people, about_people)
+        verdicts[place] = verdict
+    return _with_codes(columns, verdicts)
+
+
+def _with_codes(columns: Sequence[Cells], verdicts: list[Verdict]) -> list[Verdict]:
+    """`reason_code` reveals all that `reason_text` does."""
+    pairs = list(zip(map(_subject, columns), verdicts, strict=True))
+    sensitive = {subject for subject, verdict in pairs if verdict.kind == "SENSITIVE" and subject}
+    code = Verdict("SENSITIVE", "it stands for a sensitive column")
+    return [code if subject in sensitive and not v.kind else v for subject, v in pairs]
+
+
+def _subject(cells: Cells) -> str:
+    return re.sub(_CODE_OR_TEXT, "", folded(cells.headings[0].path))
+
+
+def _is_of_people(columns: Sequence[Cells], file_name: str) -> bool:
+    """It has a person's traits, asks someone questions, or is named for people."""
+    headings = [heading for cells in columns for heading in cells.headings]
+    if any(h.own.lower() in TRAITS or h.says({"you", "your"}) for h in headings):
+        return True
+    return Heading.of((topic_of(entity_name_for(file_name)),)).says(ROLES)
+
+
+def _points_at_a_person(cells: Cells) -> bool:
+    """As `customer_id` and `patient` do, but not `passenger_count` or `user_agent`."""
+    heading = cells.heading
+    return heading.says(ROLES) and not heading.says(FIGURES) and not heading.is_a_user_agent
+
+
+def _judge_the_rest(cells: Cells, people: set[int], of_people: bool, about_people: bool) -> Verdict:
+    why = why_harmless(cells, people) if about_people else None
+    may_be_text = why in (None, CATEGORY) or not cells.values
+    if may_be_text and is_text_about_people(cells, cells.heading, about_people):
+        return mixed(FREE_TEXT)
+    if why:
+        return Verdict(None, why)
+    if not of_people:
+        is_typed = about_people and share_like(r"(?s).*\s.*", cells.values) > 0.5
+        return for_review() if is_typed else Verdict()
+    if not cells.values:
+        return for_review("empty, so not shown to be harmless")
+    # A code may be a key, and its token still joins.
+    is_code = share_like(r"[\w#:|-]+", cells.values) == 1 and 2 * cells.distinct > cells.filled
+    return for_review(mask="TOKEN") if is_code else for_review()

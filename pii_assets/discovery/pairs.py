@@ -1,0 +1,76 @@
+"""Name and value pairs, where one column's values are the headers of another's."""
+
+from collections.abc import Sequence
+
+from pii_assets.discovery.cells import Cells
+from pii_assets.discovery.formats import share_like
+from pii_assets.discovery.telling_words import kinds_told_by
+from pii_assets.discovery.verdicts import Verdict, mixed
+from pii_assets.person_names import mean_name_score
+from pii_assets.schema.headings import Heading, vocabulary
+from pii_assets.schema.paths import Steps, array_of
+
+_LABELS = vocabulary(
+    "name key label field attribute property question title type system url code id"
+)
+_VALUES = vocabulary("value val answer response wert valeur valor")
+
+
+def judge_pairs(columns: Sequence[Cells]) -> dict[int, Verdict]:
+    """By place: the columns of values whose names tell PII, and the columns of those names."""
+    holders = {place: cells for place, cells in enumerate(columns) if _holds_values(cells)}
+    verdicts: dict[int, Verdict] = {}
+    for place, labels in enumerate(columns):
+        if place in holders or _LABELS.isdisjoint(_own(labels).words[-1:]):
+            continue
+        partners = [other for other, cells in holders.items() if _are_a_pair(labels, cells)]
+        if not partners or labels.matches:
+            continue
+        kinds = sorted({kind for label in labels.values for kind in _kinds_of(label)})
+        if kinds:
+            evidence = f"values of pairs whose names say {', '.join(kinds)}"
+            verdicts |= dict.fromkeys(partners, mixed(evidence))
+        if _are_labels(labels, are_telling=bool(kinds)):
+            is_misnamed = bool(labels.heading.kind_among_people)
+            verdicts[place] = Verdict(None, "the names of pairs", belies_its_name=is_misnamed)
+    return verdicts
+
+
+def _holds_values(cells: Cells) -> bool:
+    """As `value` and `answer.text` do, but not `answers[].id`."""
+    return any(Heading.of((step,)).says(_VALUES) for step in _within_element(cells))
+
+
+def _within_element(cells: Cells) -> Steps:
+    path = cells.heading.path
+    return path[len(array_of(path)) :] or (cells.heading.own,)
+
+
+def _own(cells: Cells) -> Heading:
+    return Heading.of((cells.heading.own,))
+
+
+def _are_a_pair(labels: Cells, values: Cells) -> bool:
+    """They lie in one element or record, and the name's header claims no other subject."""
+    array = array_of(labels.path)
+    if array:
+        return values.path[: len(array)] == array
+    subject = set(_own(labels).words) - _LABELS
+    is_named = _own(labels).words[-1:] not in (["id"], ["url"])
+    is_beside = labels.path[:-1] == values.path[:-1]
+    return is_named and is_beside and subject <= {*_own(values).words, "meta", "custom", "text"}
+
+
+def _kinds_of(label: str) -> list[str]:
+    heading = Heading.of((label.rpartition("/")[2],))
+    kind = heading.kind or heading.kind_among_people
+    return [kind] if kind else [*kinds_told_by(heading.own)][:1]
+
+
+def _are_labels(cells: Cells, are_telling: bool) -> bool:
+    """A ranking has a `name` and a `value` too, and there the names are people's."""
+    if mean_name_score(cells.values) >= 0.35:
+        return False
+    is_code = share_like(r"(?-i:[a-z_][\w:.-]*)", cells.values) == 1
+    repeats = 2 * cells.distinct <= cells.filled
+    return are_telling + is_code + repeats >= 2
