@@ -51,6 +51,7 @@ WEIGHTS = "Ann,61,170\nBo,80.5,182\nCy,,175\n"
         ("name,weight,height\n,kg,cm\n" + WEIGHTS, 1),
         ("name,weight,height\n-,[%],[%]\n" + WEIGHTS, 1),
         ("name,weight,height\nName,Body weight,Standing\n,kg,cm\n" + WEIGHTS, 2),
+        ("id,site,rain,wind\n,Place,mm,km/h\n1,a,3,9\n2,b,0,7\n", 1),
         ("day,rain,site\n,mm\n2026-01-01,3,a\n2026-01-02,0,b\n", 1),
         # Records, however odd.
         ("name,weight,height\n" + WEIGHTS, 0),

@@ -284,6 +284,11 @@ def test_json_is_read_by_its_content(lake: Lake, name: str) -> None:
     assert lake.read(name, json.dumps(PEOPLE[0], indent=2)).contents == PEOPLE[:1]
 
 
+@pytest.mark.parametrize("text", ['[{"secret": 1},]', '// x\n[{"a": 1}]', '```\n{"a": 1}\n```'])
+def test_a_document_that_is_nearly_json_says_so(lake: Lake, text: str) -> None:
+    assert "not valid JSON" in lake.refusal("a.json", text)
+
+
 def test_broken_json_lines_are_kept_with_a_reason(lake: Lake) -> None:
     result = lake.read("a.jsonl", '{"a": 1}\n\n{"a": \n[1]\n{"a": 2}')
     assert result.contents == [{"a": 1}, '{"a": ', "[1]", {"a": 2}]

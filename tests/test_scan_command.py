@@ -1,6 +1,7 @@
 import csv
 import gzip
 import json
+import os
 import subprocess
 import sys
 
@@ -131,6 +132,13 @@ def test_an_encoding_is_an_option(tmp_path):
     assert "`--encoding cp1252`" in cli("scan", file).stderr
     found = json.loads(cli("scan", "--json", "--encoding", "cp1252", file).stdout)
     assert found["columns"][0].items() >= {"name": "Straße", "pii_type": "ADDRESS"}.items()
+
+
+def test_a_terminal_of_only_ascii_gets_escapes(tmp_path):
+    file = table(tmp_path, {"Größe": "123"})
+    command = [sys.executable, "-c", "from pii_assets.cli import main; main()", "scan", file]
+    shown = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert rb"Gr\xf6\xdfe" in shown
 
 
 def test_years_are_headers(tmp_path):

@@ -1,6 +1,7 @@
 """The `pii-assets` command. Each command imports what it needs, so that none waits for Dagster."""
 
 import gc
+import io
 import sys
 from datetime import datetime
 from enum import StrEnum
@@ -188,6 +189,8 @@ def change_key() -> None:
 def main() -> None:
     # Importing Dagster and dbt makes millions of objects that stay; collecting them is waste.
     gc.set_threshold(1_000_000, 50, 100)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack a column name's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except PiiAssetsError as error:

@@ -17,7 +17,8 @@ SIZE_LIMITS = f"max_line_size = {MAX_RECORD_BYTES}, buffer_size = {2 * MAX_RECOR
 _SCRATCH_TABLES = ("csv_rows", "csv_rejects", "csv_scans")
 
 
-def read_rows(target: Target, file: TextFile, layout: Layout) -> int:
+def read_rows(target: Target, file: TextFile, layout: Layout) -> tuple[int, int]:
+    """The number of rows, and of the broken ones among them."""
     try:
         with file.source(layout.lines_above) as source:
             return _append(target, source, layout, layout.line_end)
@@ -26,7 +27,7 @@ def read_rows(target: Target, file: TextFile, layout: Layout) -> int:
             return _append(target, source, layout, "\n")
 
 
-def _append(target: Target, source: str, layout: Layout, line_end: str) -> int:
+def _append(target: Target, source: str, layout: Layout, line_end: str) -> tuple[int, int]:
     cells = [f"c{index}" for index in range(len(layout.header.names))]
     pairs = ", ".join(
         f"{literal(name)}: {cell}" for name, cell in zip(layout.header.names, cells, strict=True)
@@ -43,11 +44,12 @@ def _append(target: Target, source: str, layout: Layout, line_end: str) -> int:
         new_line = {line_end!r}, columns = {{{", ".join(f"{cell}: 'varchar'" for cell in cells)}}}
     """
     try:
-        return target.append(f"select {content} as content from read_csv({arguments}) where {used}")
+        query = f"select {content} as content from read_csv({arguments}) where {used}"
+        return target.append(query), 0
     except duckdb.InvalidInputException:
-        return _append_with_rejects(
-            target, f"case when {used} then {content} end", arguments, layout
-        )
+        content = f"case when {used} then {content} end"
+        records = _append_with_rejects(target, content, arguments, layout)
+        return records, target.one(f"select count(problem) from {target.rows}")[0]
 
 
 def _append_with_rejects(target: Target, content: str, arguments: str, layout: Layout) -> int:

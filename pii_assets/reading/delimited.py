@@ -12,7 +12,6 @@ from pii_assets.reading import backslashes
 from pii_assets.reading.contract import (
     MAX_RECORD_BYTES,
     MEGABYTE,
-    NOT_A_RECORD,
     FileProfile,
     ReadOptions,
     UnreadableFile,
@@ -28,14 +27,14 @@ def read_delimited(target: Target, path: Path, options: ReadOptions) -> FileProf
     """Unless the entity says, backslashes are escapes only if more rows are whole that way."""
     file = TextFile(path, options.encoding, bool(options.backslash_escapes))
     if options.backslash_escapes is not None:
-        return _read(target, file, options)
+        return _read(target, file, options)[0]
     profile, broken = _attempt(target, file, options)
     if broken and file.has_escaped_quote():
         target.clear()
         profile, still_broken = _attempt(target, TextFile(path, options.encoding, True), options)
         if still_broken >= broken:
             target.clear()
-            return _read(target, file, options)
+            return _read(target, file, options)[0]
     if isinstance(profile, UnreadableFile):
         raise profile
     return profile
@@ -46,21 +45,19 @@ def _attempt(
 ) -> tuple[FileProfile | UnreadableFile, float]:
     """The outcome of a read, and how many rows it found broken."""
     try:
-        profile = _read(target, file, options)
+        return _read(target, file, options)
     except UnreadableFile as error:
         return error, inf
-    is_broken = f"not ends_with(problem, '{NOT_A_RECORD}')"
-    return profile, target.one(f"select count(*) from {target.rows} and {is_broken}")[0]
 
 
-def _read(target: Target, file: TextFile, options: ReadOptions) -> FileProfile:
+def _read(target: Target, file: TextFile, options: ReadOptions) -> tuple[FileProfile, int]:
     layout = find_layout(file, options)
     if layout is None:
-        return FileProfile(0, [], True, {})
+        return FileProfile(0, [], True, {}), 0
     with ThreadPoolExecutor(1) as thread:
         counting = thread.submit(file.count_lines, layout.line_end[-1])
         try:
-            records = read_rows(target, file, layout)
+            records, broken = read_rows(target, file, layout)
         finally:
             # A line over the limit explains whatever else went wrong.
             lines, size = counting.result()
@@ -68,7 +65,7 @@ def _read(target: Target, file: TextFile, options: ReadOptions) -> FileProfile:
         _refuse_endless_cell(file, layout)
     if records:
         mark_non_records(target, layout.header.names, layout.header.label_rows)
-    return replace(layout.header.profile(records), backslash_escapes=file.escaped)
+    return replace(layout.header.profile(records), backslash_escapes=file.escaped), broken
 
 
 def _refuse_endless_cell(file: TextFile, layout: Layout) -> None:

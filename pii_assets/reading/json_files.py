@@ -6,7 +6,6 @@ from pathlib import Path
 import duckdb
 
 from pii_assets.reading.contract import (
-    DAMAGED,
     MAX_DOCUMENT_BYTES,
     MAX_RECORD_BYTES,
     MEGABYTE,
@@ -20,6 +19,12 @@ from pii_assets.reading.json_records import append_documents, append_elements
 from pii_assets.reading.target import Target
 from pii_assets.reading.text import TextFile
 
+_NOT_JSON = (
+    "it is cut short, or is not valid JSON, which allows no comment, no comma before a closing "
+    "bracket and no text around it. If it is still being written, run again later; otherwise "
+    "mend it or have it delivered again."
+)
+
 
 def read_json(
     target: Target, path: Path, options: ReadOptions, named_lines: bool
@@ -29,7 +34,7 @@ def read_json(
     lines = _is_lines(head, named_lines)
     # DuckDB takes an array that breaks off after a comma for a whole one.
     if file.last_character() not in "]}" and not lines:
-        raise UnreadableFile(DAMAGED)
+        raise UnreadableFile(_NOT_JSON)
     if lines:
         file.count_lines()  # DuckDB drops a line that outgrows its buffer without a word
     unit = "line" if lines else "record"
@@ -46,6 +51,8 @@ def read_json(
     except duckdb.InvalidInputException as error:
         if "maximum_object_size" in str(error) or "Maximum line size" in str(error):
             raise UnreadableFile(_too_large(lines, options)) from None
+        if "Malformed JSON" in str(error):
+            raise UnreadableFile(_NOT_JSON) from None
         raise
     return records, find_paths(target) if records else []
 

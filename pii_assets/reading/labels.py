@@ -122,7 +122,7 @@ def _is_label(header: Row, row: Row, body: Sequence[Row], figures: list[int]) ->
     if words and (len(words) > 2 or not has_text or names.intersection(figures)):
         return True
     if len(words) > 1:
-        return bool(names) or None
+        return bool(names) or lacks_its_id or None
     return None if lacks_its_id and own and len(figures) > 2 else False
 
 
