@@ -1,13 +1,21 @@
 import os
 
+import duckdb
 import pytest
 
+from tests.lake import Lake
 from tests.projects import Project
 
 os.environ.update(NO_GCE_CHECK="true", DAGSTER_DISABLE_TELEMETRY="1", DO_NOT_TRACK="1")
 for name in [name for name in os.environ if name.startswith(("PII_ASSETS_", "DAGSTER_HOME"))]:
     if not name.startswith("PII_ASSETS_TEST_"):
         del os.environ[name]
+
+
+@pytest.fixture
+def lake(tmp_path):
+    with duckdb.connect(config={"autoinstall_known_extensions": False}) as db:
+        yield Lake(db, tmp_path)
 
 
 @pytest.fixture

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from tests.projects import TUE
+from tests.lake import workbook
+from tests.projects import TUE, cli
 from tests.test_add import add
-from tests.test_reading import Lake, lake, workbook  # noqa: F401
 
 
 def as_csv(*rows):
@@ -66,7 +66,7 @@ WEIGHTS = "Ann,61,170\nBo,80.5,182\nCy,,175\n"
         (as_csv(["a", "b"], *[['{"k": "x"}', '{"k": "y"}']] * 2), 0),
     ],
 )
-def test_label_rows_are_guessed_and_records_never_are(lake: Lake, text, label_rows):  # noqa: F811
+def test_label_rows_are_guessed_and_records_never_are(lake, text, label_rows):
     result = lake.read("a.csv", text, label_rows="guess")
     assert result.profile.label_rows == label_rows
     assert (
@@ -77,7 +77,7 @@ def test_label_rows_are_guessed_and_records_never_are(lake: Lake, text, label_ro
     assert lake.read("a.csv", label_rows=label_rows) == result
 
 
-def test_a_row_that_may_be_either_is_left_to_the_key(lake: Lake):  # noqa: F811
+def test_a_row_that_may_be_either_is_left_to_the_key(lake):
     text = "name,weight,height\nsecret,pending,refused\n" + WEIGHTS
     assert "`label_rows: 1`" in lake.refusal("a.csv", text, label_rows="guess")
     assert lake.read("a.csv", label_rows=0).profile.rows == 4
@@ -85,13 +85,13 @@ def test_a_row_that_may_be_either_is_left_to_the_key(lake: Lake):  # noqa: F811
 
 
 @pytest.mark.parametrize("answers", [1, 2, 4])
-def test_a_file_without_its_declared_labels_loses_no_record(lake: Lake, answers):  # noqa: F811
+def test_a_file_without_its_declared_labels_loses_no_record(lake, answers):
     for labels in ([], [QUESTIONS]):
         result = lake.read("a.csv", as_csv(NAMES, *labels, *ANSWERS[:answers]), label_rows=2)
         assert result.problems[len(labels) :] == [None] * answers
 
 
-def test_a_column_has_its_labels_and_the_question_that_spans_it(lake: Lake):  # noqa: F811
+def test_a_column_has_its_labels_and_the_question_that_spans_it(lake):
     labels = lake.read("a.csv", QUALTRICS, label_rows=2).profile.labels
     assert labels["Q3"] == ["What is your date of birth?", "QID3"]
     sheet = workbook(answers=[*csv.reader(io.StringIO(MONKEY))])
@@ -102,13 +102,28 @@ def test_a_column_has_its_labels_and_the_question_that_spans_it(lake: Lake):  # 
         assert result.contents[3]["Other (please specify)"] == "Newt"
 
 
+def test_scan_reads_labels_and_counts_records(tmp_path):
+    file = tmp_path / "poll.csv"
+    file.write_text(QUALTRICS)
+    found = json.loads(cli("scan", "--json", file).stdout)
+    assert found["rows"] == 4
+    assert [column["pii_type"] for column in found["columns"]] == [None, None, None, "DOB"]
+
+
+def test_add_stops_for_labels_that_the_entity_does_not_declare(project):
+    project.entity("poll", "Q1 INTEGER")
+    assert "`label_rows: 2`" in add(project, "poll.csv", QUALTRICS, status=2).stderr
+
+
 def test_add_declares_what_it_guessed_and_a_run_follows(project):
     assert "`label_rows: 2`" in add(project, "poll.csv", QUALTRICS.encode("utf-16")).stdout
     add(project, "parts.csv", 'id,item,\n1,"pipe 3\\" wide"\n')
     add(project, "parts.csv", 'id,item\n2,"a\\\\b"\n', day=TUE)
     project.run()
-    rows = project.rows("select day(start_date), progress, q1 from datapool.poll order by 1")
-    assert rows == [(10 + n, 100, n) for n in range(4)]
+    rows = project.rows(
+        "select day(start_date), progress, q1, q3_masked::integer from datapool.poll order by 1"
+    )
+    assert rows == [(10 + n, 100, n, 2020 + n) for n in range(4)]
     assert project.rows("select item from datapool.parts order by id") == [
         ('pipe 3" wide',),
         ("a\\b",),

@@ -5,87 +5,22 @@ import json
 import random
 import subprocess
 import sys
-from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import date, datetime
-from pathlib import Path
-from typing import Any
 
-import duckdb
 import pytest
-import xlsxwriter
 
 from pii_assets.reading import (
     FileProfile,
     ReadOptions,
     UnreadableFile,
-    create_records_table,
     is_stray,
     read_file,
 )
 from pii_assets.reading.conventions import proven
+from tests.lake import Lake, workbook
 
 CLEAN = "id,name,zip\n1,Zoë,01234\n2,Bo,\n"
 PEOPLE = [{"id": "1", "name": "Zoë", "zip": "01234"}, {"id": "2", "name": "Bo", "zip": None}]
-
-
-@dataclass
-class Result:
-    profile: FileProfile
-    contents: list[Any]
-    problems: list[str | None]
-    envelopes: list[Any]
-
-
-@dataclass
-class Lake:
-    db: duckdb.DuckDBPyConnection
-    folder: Path
-
-    def read(self, name: str, data: str | bytes | None = None, **options: Any) -> Result:
-        path = self.folder / name
-        if data is not None:
-            path.parent.mkdir(exist_ok=True)
-            path.write_bytes(data.encode() if isinstance(data, str) else data)
-        create_records_table(self.db, "records")
-        profile = read_file(self.db, path, ReadOptions(**options), "records", 7)
-        rows = self.db.sql("from records order by rowid").fetchall()
-        assert [row[0] for row in rows] == [7] * profile.records
-        return Result(
-            profile,
-            [json.loads(row[1]) for row in rows],
-            [row[2] for row in rows],
-            [row[3] and json.loads(row[3]) for row in rows],
-        )
-
-    def refusal(self, name: str, data: str | bytes | None = None, **options: Any) -> str:
-        with pytest.raises(UnreadableFile) as raised:
-            self.read(name, data, **options)
-        assert raised.value.__context__ is None
-        assert "secret" not in str(raised.value)
-        assert self.db.sql("from records").fetchall() == []
-        return str(raised.value)
-
-    def parquet(self, query: str) -> bytes:
-        path = self.folder / "written.parquet"
-        self.db.sql(query).write_parquet(str(path))
-        return path.read_bytes()
-
-
-@pytest.fixture
-def lake(tmp_path: Path) -> Iterator[Lake]:
-    with duckdb.connect(config={"autoinstall_known_extensions": False}) as db:
-        yield Lake(db, tmp_path)
-
-
-def workbook(corner: tuple[int, int] = (0, 0), **sheets: list[list[Any]]) -> bytes:
-    saved = io.BytesIO()
-    with xlsxwriter.Workbook(saved, {"default_date_format": "yyyy-mm-dd hh:mm"}) as book:
-        for name, rows in sheets.items():
-            sheet = book.add_worksheet(name)
-            for number, row in enumerate(rows, corner[0]):
-                sheet.write_row(number, corner[1], row)
-    return saved.getvalue()
 
 
 SAVED_AS = {
