@@ -121,9 +121,9 @@ def test_add_declares_what_it_guessed_and_a_run_follows(project):
     add(project, "parts.csv", 'id,item\n2,"a\\\\b"\n', day=TUE)
     project.run()
     rows = project.rows(
-        "select day(start_date), progress, q1, q3_masked::integer from datapool.poll order by 1"
+        "select day(start_date), progress, q1, q3_masked from datapool.poll order by 1"
     )
-    assert rows == [(10 + n, 100, n, 2020 + n) for n in range(4)]
+    assert rows == [(10 + n, 100, n, f"202{n}-01-01") for n in range(4)]
     assert project.rows("select item from datapool.parts order by id") == [
         ('pipe 3" wide',),
         ("a\\b",),
