@@ -51,6 +51,10 @@ GIVE_A_ROW_BACK = {
     "with_total": f"{SIZES} union all select 'all', count(*), sum(spend) from {PEOPLE}",
     "having_and_total": f"{SIZES} having count(*) > 4 union all select 'all', "
     f"count(*), sum(spend) from {PEOPLE}",
+    "rows_twice": "select region, count(distinct id) as group_size from (select region, id "
+    f"from {PEOPLE} union all select 'all', id from {PEOPLE}) group by 1",
+    "under_two_labels": f"select label, count(distinct id) as group_size from {PEOPLE}, "
+    "unnest([region, 'all']) as labels(label) group by 1",
     "share_of_total": SIZES.replace(" from", ", sum(sum(spend)) over () as total from"),
 }
 READ_A_RAW_TABLE = {

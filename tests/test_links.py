@@ -48,6 +48,37 @@ CASES = {
         },
         {("calls", "user_id", "users")},
     ),
+    "by another word for the same people": (
+        {
+            "customers": table("id,email", "{n},u{n}@example.com"),
+            "orders": table("id,user_id,artist_id", "{n},{m},{m}"),
+        },
+        {("orders", "user_id", "customers")},
+    ),
+    "to the people whom the word names, if there are any": (
+        USERS
+        | {
+            "customers": table("id,last_name", "{n},{name}"),
+            "orders": table("id,user_id", "{n},{m}"),
+        },
+        {("orders", "user_id", "users")},
+    ),
+    "from an address to who lives there": (
+        {
+            "customers": table("customer_id,email,address_id", "{n},u{n}@example.com,{n}"),
+            "address": table("address_id,street", "{n},{n} Oak Street"),
+            "stores": table("store_id,address_id", "{n},{m}"),
+        },
+        {("address", "address_id", "customers")},
+    ),
+    "not from a store to its manager": (
+        {
+            "staff": table("staff_id,email", "{n},e{n}@example.com"),
+            "stores": table("store_id,manager_staff_id", "{n},{m}"),
+            "stock": table("store_id,quantity", "{m},{n}"),
+        },
+        set(),
+    ),
 }
 
 
@@ -130,3 +161,48 @@ def test_the_gate_compares_along_declared_links_and_chains(project):
         "NAME (raw customers.last_name) in 6 cells of column text" in project.run(status=1).stdout
     )
     assert project.files_holding("Okonedo") == []
+
+
+def test_a_record_that_names_another_owner_stays(project):
+    project.entity("customers", "customer_id", "email", primary_key=["customer_id"])
+    project.entity("rentals", "rental_id", "customer_id", primary_key=["rental_id"])
+    project.entity("payments", "id", "rental_id", "customer_id", primary_key=["id"])
+    project.land("customers", MON, table("customer_id,email", "{n},u{n}@example.com"))
+    project.land("rentals", MON, table("rental_id,customer_id", "R{n},{n}"))
+    payments = "id,rental_id,customer_id\nown,R1,1\nunnamed,R1,\nothers,R1,2\nstray,R3,1\n"
+    project.land("payments", MON, payments)
+    project.run()
+    project.cli("erase", "email", "u1@example.com", "--yes")
+    project.land("payments", TUE, payments)
+    project.run()
+    assert project.values("select id from datapool_pii.payments") == ["others", "others"]
+
+
+def test_links_that_are_declared_one_by_one_after_an_erasure_take_all(project):
+    project.entity("people", "id", "email", primary_key=["id"])
+    project.entity("orders", "id", "of", primary_key=["id"])
+    project.entity("payments", "order_id")
+    project.land("people", MON, table("id,email", "{n},u{n}@example.com"))
+    project.land("orders", MON, table("id,of", "{n}0,{n}"))
+    project.land("payments", MON, table("order_id", "{n}0"))
+    project.run()
+    project.cli("erase", "email", "u1@example.com", "--yes")
+    to_people = {"entity": "people", "fields": ["of"]}
+    project.entity("orders", "id", "of", primary_key=["id"], belongs_to=[to_people])
+    project.run(status=1)
+    project.entity(
+        "payments", "order_id", belongs_to=[{"entity": "orders", "fields": ["order_id"]}]
+    )
+    project.run()
+    assert sorted(project.values("select order_id from datapool.payments"))[0] == "20"
+
+
+def test_a_thing_that_others_belong_to_is_not_counted_as_people(project):
+    project.entity("copies", "copy_id", primary_key=["copy_id"])
+    project.entity(
+        "loans", "copy_id", "email", belongs_to=[{"entity": "copies", "fields": ["copy_id"]}]
+    )
+    project.land("loans", MON, table("copy_id,email", "{n},one@example.com"))
+    count = "select count(distinct copy_id) as group_size, AUDIT from {{ ref('loans') }}"
+    project.model("datamarts/loaned", count)
+    assert "does not show that `group_size` counts distinct people" in project.run(status=1).stdout

@@ -89,7 +89,7 @@ def test_a_partition_is_materialized_from_the_browser(dev):
 
 
 def test_a_run_that_dies_is_told_too(dev):
-    dev.project.write("dbt_project/models/datapool/broken.sql", "select {{ oops(")
+    dev.project.write("dbt_project/entities/broken.yml", "fields: [")
     dev.project.land("people", WED, "id,email,remark\n2,b@example.com,fine\n")
     eventually(lambda: dev.webhook.count("failed. See its log in Dagster"))
     assert dev.webhook.count("validate_no_pii_in_export blocked") == 1

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pii_assets.discovery.rehearsal import Rows
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.lifecycle import BelongsTo
-from pii_assets.subjects.key_columns import key_columns, possible_links
+from pii_assets.subjects.key_columns import is_named, key_columns, possible_links
 from pii_assets.subjects.links import Link, Links
 from pii_assets.subjects.people import (
     is_beside_the_owner,
@@ -46,15 +46,31 @@ class LinkGuesser:
         order = sorted(undecided, key=lambda name: len(signs_of_a_person(self._entities[name])))
         for name in order:
             if self._entities[name].belongs_to:
-                self._found[name] = dict.fromkeys(
-                    Links(self._entities).owners(name), "an earlier guess"
-                )
+                self._found[name] = dict.fromkeys(self._still_likely(name), "an earlier guess")
         self._entities = {**self._entities, **{name: self._with(name, None) for name in order}}
         # A table that has just got an owner can own others in turn.
         while sum(map(self._search, order)):
             pass
+        for name in filter(self._links().is_address_book, order):
+            self._found[name] |= self._residents(self._links(), name)
         links = self._links()
         return {name: guess for name in order if (guess := self._guess(links, name))}
+
+    def _still_likely(self, name: str) -> list[Link]:
+        """Its guessed links, less any whose field names an entity that has been added since."""
+        unlinked = Links({**self._entities, name: self._with(name, None)})
+        named = {link.fields for link in possible_links(unlinked, name) if is_named(link)}
+        earlier = Links(self._entities).owners(name)
+        return [link for link in earlier if is_named(link) or link.fields not in named]
+
+    def _residents(self, links: Links, name: str) -> dict[Link, str]:
+        """An address belongs to the people who have its key, if no two of them have the same."""
+        return {
+            Link(name, link.to, link.entity, link.fields): f"its use in {link.entity}"
+            for link in links
+            if link.owner == name and len(link.fields) == 1
+            if is_table_of_people(links, link.entity) and self._is_unique(link.entity, *link.fields)
+        }
 
     def _with(self, name: str, links: Collection[Link] | None) -> EntitySchema:
         belongs_to = None if links is None else list(map(self._written, links))
@@ -113,13 +129,12 @@ class LinkGuesser:
 
     def _is_unique(self, name: str, field: str) -> bool:
         rows, column = self._rows_of(name), self._warehouse.quoted(field)
-        select = f"select count(distinct {column}) = count(*) from {rows.table}"
+        select = f"select count(distinct {column}) = count({column}) from {rows.table}"
         return rows.has([field]) and self._warehouse.rows(select) == [(True,)]
 
     def _guess(self, links: Links, name: str) -> Guess | None:
-        every = {replace(link, owns=True): BY_DEFAULT for link in links.of(name)} | self._found[
-            name
-        ]
+        by_name = (link for link in links.of(name) if not links.is_address_book(link.owner))
+        every = {replace(link, owns=True): BY_DEFAULT for link in by_name} | self._found[name]
         others = [link for link in every if may_be_other_people(links, link)]
         if others and not is_table_of_people(links, name):
             return None  # only the user can say, and a run or an erasure asks them to

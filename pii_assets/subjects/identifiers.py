@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.paths import ELEMENT, folded, steps_of
+from pii_assets.subjects.key_columns import is_named, possible_links
 from pii_assets.subjects.links import Link, Links
 from pii_assets.subjects.people import doubt_about, signs_of_a_person
 
@@ -51,6 +52,8 @@ class Identifier:
 class Identifiers:
     def __init__(self, links: Links, scopes: Collection[str]) -> None:
         self._links = links
+        likely = (x for name in links.entities for x in possible_links(links, name) if is_named(x))
+        self._pointing = [*(link for link in links if link.owns), *likely]
         self._asked = {
             scope: fields_named(links.entities, scope.removeprefix(ASKED))
             for scope in sorted(scopes)
@@ -75,10 +78,25 @@ class Identifiers:
     def owners(self, entity: EntitySchema) -> list[Identifier]:
         return list(map(self._of_link, self._links.owners(entity.entity_name)))
 
+    def detours(self, entity: EntitySchema) -> dict[Identifier, list[Identifier]]:
+        """Each link that leads on to an owner whom the entity also names itself, with those links.
+
+        A payment's own `customer_id` says more than the customer of its rental.
+        """
+        links = self._links.owners(entity.entity_name)
+        found = {}
+        for link in links:
+            onward = {chain[-1].owner for chain in self._links.chains(link.owner) if chain[0].owns}
+            found[self._of_link(link)] = [self._of_link(x) for x in links if x.owner in onward]
+        return found
+
     def targets(self, entity: EntitySchema) -> list[Identifier]:
-        """The values by which other entities point at this one's records."""
+        """The values by which other entities point at this one's records, or seem to.
+
+        A link that is declared after an erasure needs the keys of the records that have gone.
+        """
         name = entity.entity_name
-        fields = dict.fromkeys(link.to for link in self._links if link.owns and link.owner == name)
+        fields = dict.fromkeys(link.to for link in self._pointing if link.owner == name)
         return [_own(entity, owner_scope(name, to), to) for to in fields]
 
     def naming(self, entity: EntitySchema) -> list[list[Identifier]]:

@@ -10,6 +10,7 @@ from pii_assets.subjects.links import ANY_TABLES_KEY, Link, Links
 from pii_assets.warehouse.base import Warehouse
 
 SAYS_NOTHING = "'null', 'none', 'n/a', 'na', 'unknown', 'other', 'true', 'false', 'yes', 'no'"
+_ANYBODY = {"user", "customer", "client", "member", "person", "subscriber", "buyer", "guest"}
 _DISTINCTIVE = r"\pL.|.\pL|.{7}"
 """A UUID, a code or a long number. Small numbers turn up in any column."""
 
@@ -32,7 +33,7 @@ def possible_links(links: Links, name: str, keys: Mapping[str, str] | None = Non
     return [
         Link(name, (field.name,), owner, (key,))
         for owner, key in keys.items()
-        if owner != name and links.can_own(owner)
+        if owner != name and links.can_own(owner) and not links.is_address_book(owner)
         for field in entity.fields
         if field.name not in taken and field.field_type in ("STRING", "INTEGER")
     ]
@@ -48,15 +49,25 @@ def key_columns(
     """The possible links that hold. `owners` has the relation of each owner that has rows."""
     overlaps = _overlaps(warehouse, entity, rows, possible, owners)
     totals = _distinct_values(warehouse, rows, {field for field, _ in overlaps})
+    named = {link.fields for link in possible if is_named(link)}
     for link in possible:
         [field] = link.fields
         shared, distinctive = overlaps.get((field, link.owner), (0, 0))
         if _names_the_key(link):
             yield KeyColumn(link, shared, "its name")
-        elif shared and _names_the_owner(link) and is_telling_share(shared, totals[field]):
+        elif (shared and _names_the_owner(link) and is_telling_share(shared, totals[field])) or (
+            link.fields not in named
+            and _names_a_synonym(link)
+            and shared > 0.9 * totals.get(field, 0)
+        ):
             yield KeyColumn(link, shared, "its name and values")
         elif distinctive and is_telling_share(distinctive, totals[field]):
             yield KeyColumn(link, shared, "its values")
+
+
+def is_named(link: Link) -> bool:
+    """Whether the field's name points at this owner."""
+    return _names_the_key(link) or _names_the_owner(link)
 
 
 def is_telling_share(matches: int, total: int) -> bool:
@@ -85,6 +96,12 @@ def _names_the_key(link: Link) -> bool:
 def _names_the_owner(link: Link) -> bool:
     """As `customer`, `customer_no` and `billing_customer_id` do."""
     return not _owner_names(link).isdisjoint(_subject_of(link)[-1:])
+
+
+def _names_a_synonym(link: Link) -> bool:
+    """As `user_id` does beside `customers`."""
+    subject = _subject_of(link)[-1:]
+    return not (_ANYBODY.isdisjoint(subject) or _ANYBODY.isdisjoint(_owner_names(link)))
 
 
 def _overlaps(

@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 
 from pydantic import ValidationError
 
+from pii_assets.catalogue import kind_of_name
 from pii_assets.errors import UsageError
 from pii_assets.schema.entity import EntitySchema
+from pii_assets.schema.headings import topic_of
 from pii_assets.schema.lifecycle import BelongsTo
 from pii_assets.schema.treatment import HASHES, Treatment
 
@@ -64,6 +66,17 @@ class Links:
         has_pii = bool(self._written[entity].own_treatments)
         return has_pii or entity in self._declared_owners or bool(self.owners(entity))
 
+    def is_address_book(self, entity: str) -> bool:
+        """Whether it lists addresses, but has no key of those who live there. It owns nobody."""
+        written = self._written[entity]
+        if kind_of_name(topic_of(entity)) != "ADDRESS":
+            return False
+        people = (e for e in self._written.values() if e.own_treatments and e is not written)
+        has_a_key = any(
+            _has_a_telling_key(e) and _has_fields(written, e.primary_key) for e in people
+        )
+        return not has_a_key and all(item.to for item in written.belongs_to or [])
+
     def chains(self, entity: str, seen: tuple[str, ...] = ()) -> Iterator[Chain]:
         """Each way from an entity to another: payment to account, and on to the customer."""
         for link in self.owners(entity) if seen else self.of(entity):
@@ -87,13 +100,13 @@ class Links:
     def _by_key_name(self) -> Iterator[Link]:
         for name, owner in self._written.items():
             key = tuple(owner.primary_key)
-            if {field.lower() for field in key} <= ANY_TABLES_KEY or not self.can_own(name):
+            if not (_has_a_telling_key(owner) and self.can_own(name)):
                 continue
             for entity in self._written.values():
                 if entity is owner or not _has_fields(entity, owner.primary_key):
                     continue
                 link = Link(entity.entity_name, key, name, key)
-                if entity.belongs_to is not None:
+                if entity.belongs_to is not None or self.is_address_book(name):
                     if owner.own_treatments and link not in self._links[link.entity]:
                         yield replace(link, owns=False)
                 elif owner.own_treatments or entity.primary_key != owner.primary_key:
@@ -134,6 +147,10 @@ class Links:
 
 def file_of(entity: str) -> str:
     return f"dbt_project/entities/{entity}.yml"
+
+
+def _has_a_telling_key(entity: EntitySchema) -> bool:
+    return not {field.lower() for field in entity.primary_key} <= ANY_TABLES_KEY
 
 
 def _has_fields(entity: EntitySchema, names: list[str]) -> bool:

@@ -26,7 +26,7 @@ def person_keys(links: Links, name: str, seen: tuple[str, ...] = ()) -> Iterator
     key = tuple(entity.primary_key)
     if is_table_of_people(links, name):
         yield PersonKey(key)
-    elif not owners and links.can_own(name):
+    elif not owners and entity.own_treatments:
         yield PersonKey(key, unproven=name)
     else:
         for link in (link for link in owners if link.owner not in seen):
@@ -52,7 +52,8 @@ def is_table_of_people(links: Links, name: str) -> bool:
     entity = links.entities[name]
     if links.of(name) and not {"NAME", "EMAIL"} & set(signs_of_a_person(entity)):
         return False
-    if entity.belongs_to == [] and entity.own_treatments:
+    is_thing = Heading.of((topic_of(name),)).says(THINGS)
+    if entity.belongs_to == [] and links.can_own(name) and (entity.own_treatments or not is_thing):
         return True
     if len(entity.primary_key) != 1 or not links.can_own(name):
         return False
@@ -113,14 +114,27 @@ def may_be_other_people(links: Links, link: Link) -> bool:
 
 
 def is_beside_the_owner(links: Links, link: Link, all_links: list[Link]) -> bool:
-    """As an order's employee or product is, when the order also has a customer."""
+    """As an order's employee is when the order has a customer too, or a store's manager."""
+    if links.is_address_book(link.entity):
+        return False
+    own_roles = _roles_in(" ".join([link.owner, *link.to]))
+    is_thing = Heading.of((topic_of(link.entity),)).says(THINGS)
+    if is_thing and (_roles_in(" ".join(link.fields)) - own_roles) & STAFF:
+        return True
+    return not _leads_to_a_subject(links, link) and any(
+        _leads_to_a_subject(links, other) for other in all_links
+    )
 
-    def is_staff_or_thing(link: Link) -> bool:
-        ends = [chain[-1].owner for chain in links.chains(link.owner)] or [link.owner]
-        names = (" ".join([*link.fields, topic_of(end)]) for end in ends)
-        return all(Heading.of((name,)).says(STAFF | THINGS) for name in names)
 
-    return is_staff_or_thing(link) and not all(map(is_staff_or_thing, all_links))
+def _leads_to_a_subject(links: Links, link: Link, seen: tuple[str, ...] = ()) -> bool:
+    """Whether a link reaches people, and not only staff or things."""
+    heading = Heading.of((" ".join([*link.fields, topic_of(link.owner)]),))
+    if heading.says(STAFF) or link.owner in seen or links.is_address_book(link.owner):
+        return False
+    owners = links.owners(link.owner)
+    if is_table_of_people(links, link.owner) or not owners:
+        return not heading.says(THINGS)
+    return any(_leads_to_a_subject(links, onward, (*seen, link.owner)) for onward in owners)
 
 
 def _roles_in(name: str) -> set[str]:

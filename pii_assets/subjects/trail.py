@@ -40,6 +40,7 @@ class Trail:
         self.spellings = spellings
         self.search = Search(warehouse, erased.key)
         self.identifiers = Identifiers(links, {mark.scope for mark in marks})
+        self._detours = {n: self.identifiers.detours(e) for n, e in links.entities.items()}
         self._start = {*marks, *self._as_owners(marks)}
         self.marks: set[Mark] = set()
         choices, left_out = erased.choices, (m for r in erased.requests for m in r.left_out)
@@ -150,9 +151,12 @@ class Trail:
         return own
 
     def _is_a_strangers(self, entity: EntitySchema, hit: Hit) -> bool:
-        """As the records of an account are, from the day that it changed hands."""
-        by_own_key = not any(item.is_direct or item.is_link for item in hit.marks)
-        return by_own_key and any(map(hit.value_of, self.identifiers.owners(entity)))
+        """Whether the rows name another owner, as an account's do once it has changed hands."""
+        owners, detours = self.identifiers.owners(entity), self._detours[entity.entity_name]
+        return all(
+            not item.is_direct and any(map(hit.value_of, detours.get(item, owners)))
+            for item in hit.marks
+        )
 
     def _lessons(
         self, entity: EntitySchema, hit: Hit

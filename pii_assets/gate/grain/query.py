@@ -124,15 +124,17 @@ class Reading:
         unscreened = frozenset() if source.is_mart else source.people
         drops_groups = grain.drops_groups or source.is_mart
         has_totals = grain.has_totals and not source.is_mart
-        return Rows(
-            columns, row, source.people, unscreened, grain.is_summary, has_totals, drops_groups
-        )
+        rows = Rows(columns, row, source.people, unscreened, grain.is_summary, has_totals)
+        return replace(rows, drops_groups=drops_groups, inputs=frozenset([alias]))
 
     def _combined(self, node: Any) -> Rows:
         left, right = self.rows_of(node.this), self.rows_of(node.expression)
         if not isinstance(node, exp.Union):
             return replace(left, drops_groups=left.drops_groups or left.is_summary)
         rows = left.beside(right, overlap=True)
+        # Once under their group and once under 'ALL', the same rows add up to a total.
+        if left.inputs & right.inputs and left.unscreened & right.unscreened:
+            rows = replace(rows, has_totals=True)
         others = right.columns
         if not node.args.get("by_name"):
             others = dict(zip(left.columns, right.columns.values(), strict=False))

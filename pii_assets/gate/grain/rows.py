@@ -26,6 +26,8 @@ class Rows:
     is_summary: bool = False
     has_totals: bool = False
     drops_groups: bool = False
+    inputs: frozenset[str] = frozenset()
+    """The aliases of the inputs that it reads."""
 
     def beside(self, other: "Rows", *, overlap: bool) -> "Rows":
         """The two in one result. With `overlap`, a row of one may cover several of the other."""
@@ -38,4 +40,5 @@ class Rows:
             is_summary=bool(sides) and all(side.is_summary for side in sides),
             has_totals=are_totals or self.has_totals or other.has_totals,
             drops_groups=self.drops_groups or other.drops_groups,
+            inputs=self.inputs | other.inputs,
         )

@@ -30,6 +30,8 @@ class Select:
         rows = self._from()
         if where := clauses.get("where"):
             rows = self._filtered(rows, where.this)
+        if rows.unscreened and _repeats_rows(self._select):
+            rows = replace(rows, has_totals=True)
         if clauses.get("group") or any(map(aggregates_in, self._select.expressions)):
             rows = self._grouped(rows)
         rows = self._with_totals(
@@ -215,6 +217,19 @@ def _given(clauses: dict[str, Any]) -> set[str]:
 
 def _is_bare(node: Any) -> bool:
     return isinstance(node, exp.Column) and not node.table
+
+
+def _repeats_rows(select: Any) -> bool:
+    """Whether each row is set under several labels, as by `unnest([country, 'ALL'])`."""
+    spread = (node for node in select.find_all(exp.Unnest, exp.Explode) if node.find(exp.Array))
+    crossed = (
+        join
+        for join in select.args.get("joins") or []
+        if not join.args.get("on") and join.this.find(exp.Values, exp.Union)
+    )
+    return any(
+        node.parent_select is select and not node.find_ancestor(exp.In) for node in spread
+    ) or any(crossed)
 
 
 def _reads_other_rows(node: Any) -> bool:
