@@ -64,6 +64,8 @@ def main() -> None:
     print(f"\n{len(tables)} tables, {len(labels)} scored columns")
     print(f"recall {hits / personal:.1%} ({hits}/{personal})")
     print(f"precision {hits / reported:.1%} ({hits}/{reported})")
+    reviewed = sum(found[row["table"]].get(row["column"]) == REVIEW for row in labels)
+    print(f"masked only for review, and counted as found or as false alarms: {reviewed}")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Say why a column is harmless: a flag, a measure, a key, a category or an event's date."""
 
+import re
 from collections.abc import Collection
 from math import sqrt
 
@@ -9,6 +10,7 @@ from pii_assets.discovery.formats import share, share_like
 from pii_assets.discovery.free_text import is_prose, names_someone
 from pii_assets.schema.headings import (
     CATEGORIES,
+    DOCUMENTS,
     EVENTS,
     FIGURES,
     IDS,
@@ -42,7 +44,8 @@ def why_harmless(cells: Cells, people: Collection[int] = ()) -> str | None:
         return None
     if plain_values.are_measures(values):
         return MEASURE
-    if heading.says(FIGURES) and plain_values.are_numbers(values):
+    is_a_count = re.search(r"[^su]s$", heading.own)  # views, followers
+    if (heading.says(FIGURES) or is_a_count) and plain_values.are_numbers(values):
         return MEASURE
     if plain_values.are_user_agents(values):
         return SOFTWARE
@@ -77,17 +80,21 @@ def _is_key(cells: Cells, heading: Heading) -> bool:
         return False
     if heading.is_about(_SURE_IDS) or heading.words[:1] == ["id"]:
         return True
-    if heading.is_about(ROLES) and share_like(r"[A-Z]{0,4}[-_]?\d+", values) == 1:
+    if heading.is_about(ROLES) and share_like(r"(?-i:(?=.*\d)[A-Z\d_-]+)", values) == 1:
         return heading.words[-1] != "contact"
     # An order's number is a key. A licence's or a policy's is the person's own.
-    numbered = Heading.of((" ".join(word for word in heading.words if word not in IDS),))
-    return heading.is_id and numbered.is_about(ROLES | THINGS | CATEGORIES | EVENTS)
+    words = [re.sub(r"s?(?:nummer|nr)$", "", word) for word in heading.words if word not in IDS]
+    numbered = Heading.of((" ".join(words),))
+    if numbered.is_about(DOCUMENTS):
+        return share_like(r".*\d.*", values) >= 0.9
+    return words != heading.words and numbered.is_about(ROLES | THINGS | CATEGORIES | EVENTS)
 
 
 def _is_event(cells: Cells, heading: Heading) -> bool:
     """A bare day needs a header that says which, since it could be a birth date."""
     values = cells.values
-    is_named = heading.is_a_date or heading.says(EVENTS | TIMES)
+    is_named = heading.is_a_date or heading.says(EVENTS | TIMES) or heading.is_about(EVENTS)
+    is_named |= any(word.endswith("ed") for word in heading.words)  # enrolled, signed up
     is_day = plain_values.are_moments(values) or plain_values.are_epoch_times(values)
     return plain_values.are_times(values) or (is_named and is_day)
 

@@ -17,9 +17,11 @@ from pii_assets.discovery.keyed_objects import MANY_KEYS
 from pii_assets.discovery.pairs import judge_pairs
 from pii_assets.discovery.positions import places_of_positions
 from pii_assets.discovery.signs import judge_alone, judge_among_people
+from pii_assets.discovery.telling_words import judge_by_words
 from pii_assets.discovery.verdicts import FREE_TEXT, Verdict, for_review, mixed
 from pii_assets.schema.headings import FIGURES, ROLES, TRAITS, Heading, topic_of
 from pii_assets.schema.paths import folded
+from pii_assets.subjects.people import ONE_A_PERSON
 
 _CODE_OR_TEXT = r"(?:code|id|display|text|desc|description|name|label)$"
 
@@ -55,10 +57,14 @@ def as_a_whole(verdicts: Sequence[Verdict], keys: Collection[str], form: str = "
 def _judge(columns: Sequence[Cells], file_name: str) -> list[Verdict]:
     pairs = judge_pairs(columns)
     verdicts = [pairs.get(place) or judge_alone(cells) for place, cells in enumerate(columns)]
-    found = [cells for cells, v in zip(columns, verdicts, strict=True) if v.kind and not v.is_mixed]
-    of_people = bool(found) or _is_of_people(columns, file_name)
+    found = [
+        (c, v.kind) for c, v in zip(columns, verdicts, strict=True) if v.kind and not v.is_mixed
+    ]
+    of_people = (
+        bool(found) or any(v.kind for v in pairs.values()) or _is_of_people(columns, file_name)
+    )
     about_people = of_people or any(map(_points_at_a_person, columns))
-    people = {cells.distinct for cells in found}
+    people = {cells.distinct for cells, kind in found if kind in ("NAME", *ONE_A_PERSON)}
     positions = places_of_positions(columns) if about_people else set()
     for place, cells in enumerate(columns):
         verdict = verdicts[place]
@@ -66,6 +72,8 @@ def _judge(columns: Sequence[Cells], file_name: str) -> list[Verdict]:
             continue
         if of_people and not verdict.evidence:
             verdict = judge_among_people(cells)
+        elif about_people and not verdict.evidence:
+            verdict = judge_by_words(cells, of_people=True) or verdict
         if place in positions and not verdict.evidence:
             verdict = Verdict("ADDRESS", "precise coordinates")
         if not verdict.evidence:
@@ -89,7 +97,7 @@ def _subject(cells: Cells) -> str:
 def _is_of_people(columns: Sequence[Cells], file_name: str) -> bool:
     """It has a person's traits, asks someone questions, or is named for people."""
     headings = [heading for cells in columns for heading in cells.headings]
-    if any(h.own.lower() in TRAITS or h.says({"you", "your"}) for h in headings):
+    if any(h.own.lower() in TRAITS or h.says({"gender", "you", "your"}) for h in headings):
         return True
     return Heading.of((topic_of(entity_name_for(file_name)),)).says(ROLES)
 
@@ -100,6 +108,12 @@ def _points_at_a_person(cells: Cells) -> bool:
     return heading.says(ROLES) and not heading.says(FIGURES) and not heading.is_a_user_agent
 
 
+def _may_name_someone(cells: Cells) -> bool:
+    """Typed text, or what stands under a header such as `assignee`."""
+    is_typed = share_like(r"(?s).*\s.*", cells.values) > 0.2
+    return is_typed or (bool(cells.values) and cells.heading.is_about(ROLES))
+
+
 def _judge_the_rest(cells: Cells, people: set[int], of_people: bool, about_people: bool) -> Verdict:
     why = why_harmless(cells, people) if about_people else None
     may_be_text = why in (None, CATEGORY) or not cells.values
@@ -107,9 +121,8 @@ def _judge_the_rest(cells: Cells, people: set[int], of_people: bool, about_peopl
         return mixed(FREE_TEXT)
     if why:
         return Verdict(None, why)
-    if not of_people:
-        is_typed = about_people and share_like(r"(?s).*\s.*", cells.values) > 0.5
-        return for_review() if is_typed else Verdict()
+    if not (of_people or (about_people and _may_name_someone(cells))):
+        return Verdict()
     if not cells.values:
         return for_review("empty, so not shown to be harmless")
     # A code may be a key, and its token still joins.

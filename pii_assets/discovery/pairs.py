@@ -7,13 +7,14 @@ from pii_assets.discovery.formats import share_like
 from pii_assets.discovery.telling_words import kinds_told_by
 from pii_assets.discovery.verdicts import Verdict, mixed
 from pii_assets.person_names import mean_name_score
-from pii_assets.schema.headings import Heading, vocabulary
-from pii_assets.schema.paths import Steps, array_of
+from pii_assets.schema.headings import FIGURES, Heading, vocabulary
+from pii_assets.schema.paths import ELEMENT, array_of
 
-_LABELS = vocabulary(
-    "name key label field attribute property question title type system url code id"
-)
-_VALUES = vocabulary("value val answer response wert valeur valor")
+_LABELS = vocabulary("""
+    name key label field attribute property question title type system url code id ref
+""")
+_VALUES = vocabulary("value val answer response old new wert valeur valor")
+_TYPED_VALUES = vocabulary("text string number date choice content")
 
 
 def judge_pairs(columns: Sequence[Cells]) -> dict[int, Verdict]:
@@ -37,13 +38,13 @@ def judge_pairs(columns: Sequence[Cells]) -> dict[int, Verdict]:
 
 
 def _holds_values(cells: Cells) -> bool:
-    """As `value` and `answer.text` do, but not `answers[].id`."""
-    return any(Heading.of((step,)).says(_VALUES) for step in _within_element(cells))
-
-
-def _within_element(cells: Cells) -> Steps:
+    """As `value`, `answer.code` and `answers[].text` do, but not `amount.value`."""
     path = cells.heading.path
-    return path[len(array_of(path)) :] or (cells.heading.own,)
+    steps = [Heading.of((step,)) for step in path[len(array_of(path)) :] or [cells.heading.own]]
+    if any(step.says(FIGURES) for step in steps):
+        return False
+    is_typed = ELEMENT in path and steps[0].own in _TYPED_VALUES
+    return is_typed or any(step.says(_VALUES) and not step.is_id for step in steps)
 
 
 def _own(cells: Cells) -> Heading:
@@ -56,7 +57,7 @@ def _are_a_pair(labels: Cells, values: Cells) -> bool:
     if array:
         return values.path[: len(array)] == array
     subject = set(_own(labels).words) - _LABELS
-    is_named = _own(labels).words[-1:] not in (["id"], ["url"])
+    is_named = _own(labels).words[-1:] not in (["id"], ["ref"], ["url"])
     is_beside = labels.path[:-1] == values.path[:-1]
     return is_named and is_beside and subject <= {*_own(values).words, "meta", "custom", "text"}
 

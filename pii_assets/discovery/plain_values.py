@@ -8,10 +8,12 @@ from pii_assets.catalogue import words_of
 from pii_assets.discovery.formats import are_scattered, share, share_like
 
 _FLAG = "true|false|yes|no|ja|nein|oui|non|s[ií]|[01tfyn]"
-_MONEY = r"(?:[$€£¥₹] ?)?"
+_MONEY = r"(?:[$€£¥₹] ?|(?-i:[A-Z]{3}) (?=[\d,]+\.))?"
 _UNIT = r"(?: ?(?:[%$€£+)]|[a-z]{1,3}|(?:second|minute|hour|day|week|month|year|star)s?))?"
 _SHORT = r"(?:0|[1-9]\d{0,5}|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d{0,2}(?:[. ']\d{3})+(?=,))"
-_NUMBER = rf"[-+(<>]?{_MONEY}-?(?:{_SHORT}(?:[.,]\d+)?|\d*\.\d*[1-9]\d*)(?:e[-+]?\d+)?{_UNIT}"
+_NUMBER = (
+    rf"(?:[-+(]|[<>]=? ?)?{_MONEY}-?(?:{_SHORT}(?:[.,]\d+)?|\d*\.\d*[1-9]\d*)(?:e[-+]?\d+)?{_UNIT}"
+)
 _MEASURE = rf"{_NUMBER}|{_MONEY}\d\d? ?(?:-|\u2013|to) ?\d\d?\d?{_UNIT}|\d\d?(?:\.\d\d?){{2}}"
 _CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?\s?(?:[ap]m)? ?[a-z]{0,4} ?(?:[-+][\d:]{1,5})?"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -20,6 +22,7 @@ _DAY = (
     rf"|(?:\d\d?(?:st|nd|rd|th)?[-/. ]*{_MONTH}|{_MONTH} \d\d?(?:st|nd|rd|th)?)[-/, ]+\d{{2,4}}"
 )
 _MOMENT = rf"(?:[a-z]{{3,9}},? )?(?:{_DAY})(?:(?:[T ,]+| at ){_CLOCK})?"
+_LOG_TIME = rf"[a-z]{{3}} {_MONTH} +\d\d? {_CLOCK} \d{{4}}"
 _PERIOD = rf"{_CLOCK}|\d{{4}}-(?:[01]\d|Q[1-4]|W\d\d)|{_MONTH}[- ]\d{{2,4}}"
 _UUID = r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"
 # An ObjectId, or a key after its type, as in `cus_9s6XKzkNRiz8i3` or `Patient/123`.
@@ -52,7 +55,7 @@ def are_numbers(sample: Sequence[str]) -> bool:
 
 def are_moments(sample: Sequence[str]) -> bool:
     """Days, with or without a time."""
-    return share_like(_MOMENT, sample) >= 0.9
+    return share_like(f"{_MOMENT}|{_LOG_TIME}", sample) >= 0.9
 
 
 def are_times(sample: Sequence[str]) -> bool:

@@ -7,8 +7,8 @@ from pii_assets.discovery import formats, plain_values
 from pii_assets.discovery.cells import Cells
 from pii_assets.discovery.formats import share, share_like
 from pii_assets.discovery.free_text import is_prose
-from pii_assets.discovery.special_categories import special_category_in
-from pii_assets.discovery.telling_words import told_kind
+from pii_assets.discovery.special_categories import names_a_special_category, special_category_in
+from pii_assets.discovery.telling_words import judge_by_words
 from pii_assets.discovery.verdicts import BY_MATCHES, BY_NAME, Verdict, misnamed, mixed
 from pii_assets.person_names import full_names_in, is_business, mean_name_score
 from pii_assets.schema.headings import (
@@ -21,7 +21,6 @@ from pii_assets.schema.headings import (
     Heading,
 )
 
-_BY_A_WORD = "a word in its name"
 _DEATH = ("death", "died", "deceased", "deces", "sterbe", "defuncion")
 
 
@@ -40,8 +39,11 @@ def judge_alone(cells: Cells) -> Verdict:
         return Verdict("NAME", "values like people's names")
     if heading.is_a_persons_name and share(is_business, sample) < 0.3:
         return Verdict("NAME", BY_NAME)
-    if told := told_kind(cells, of_people=False):
-        return Verdict(told, _BY_A_WORD)
+    if told := judge_by_words(cells, of_people=False):
+        return told
+    is_special = any(names_a_special_category(h.words) for h in cells.headings)
+    if is_special and (evidence := special_category_in(cells.values)):
+        return Verdict("SENSITIVE", evidence)
     if formats.are_national_ids(sample):
         return Verdict("SSN", "the check digits of a national number")
     is_contact = heading.words[-1:] in (["contact"], ["kontakt"], ["contacto"])
@@ -75,21 +77,26 @@ def judge_among_people(cells: Cells) -> Verdict:
         return misnamed(why)
     if kind := next(filter(None, (h.kind_among_people for h in cells.headings)), None):
         return Verdict(kind, "its name, in a table of people")
-    if kind := told_kind(cells, of_people=True):
-        return Verdict(kind, _BY_A_WORD)
+    if told := judge_by_words(cells, of_people=True):
+        return told
     if evidence := special_category_in(cells.values):
         return Verdict("SENSITIVE", evidence)
     if not heading.says(THINGS) and len(sample) >= 5 and formats.are_street_names(sample):
         return Verdict("ADDRESS", "values like street names")
     if _are_names(sample, heading, 0.2 if heading.is_blind else 0.35):
         return Verdict("NAME", "values like people's names")
-    if share(lambda text: " " not in text and full_names_in(text), sample) >= 0.3:
+    if share(_has_a_name_within, sample) >= 0.3:
         return Verdict("NAME", "people's names within its values", is_mixed=True)
     if heading.says(PICTURES) and not heading.is_id and share(lambda v: len(v) > 12, sample):
         return mixed("pictures, in a table of people")
     if heading.has_stem(*_DEATH) and not plain_values.are_flags(cells.values):
         return mixed("details of a death")
     return Verdict() if heading.is_id or heading.says(FIGURES) else _judge_digits(sample, heading)
+
+
+def _has_a_name_within(text: str) -> bool:
+    """As `people/ann_lee.jpg` and `AnnLeeRef` have."""
+    return " " not in text and bool(full_names_in(" ".join(catalogue.words_of(text))))
 
 
 def _no_names(cells: Cells) -> str | None:

@@ -17,7 +17,7 @@ _TOPICS = _any_word("""
     faith konfession health medical medication* medicament* illness* disease* diagnos* symptom*
     disabilit* handicap* allerg* alergi* pregnan* smok* tobacco krankheit* *behinder* gesundheit*
     sante maladie* salud enfermedad* discapacidad sexual* lgbt* transgender political criminal
-    conviction* felony blood.(?:type|group) trade.union union.member*
+    conviction* felony dietary veteran blood.(?:type|group) trade.union union.member*
 """)
 _ILLNESSES = _any_word("""
     asthma* asthme asma diabet* cancer* krebs epilep* hypertens* hipertens* depress* anxiety hiv

@@ -8,10 +8,12 @@ from pii_assets.discovery import plain_values
 from pii_assets.discovery.cells import Cells
 from pii_assets.discovery.formats import share, share_like
 from pii_assets.discovery.special_categories import names_a_special_category
+from pii_assets.discovery.verdicts import Verdict
 from pii_assets.person_names import mean_name_score
 from pii_assets.schema.headings import CATEGORIES, FIGURES, THINGS, TIMES, Heading
 from pii_assets.schema.paths import path_of
 
+_BY_A_WORD = "a word in its name"
 _FEWEST_DIGITS = {"PHONE": 7, "SSN": 7, "ACCOUNT": 6, "PAYMENT": 7, "ID": 4}
 # Firms and regions have incomes, races and addresses too.
 _ONLY_AMONG_PEOPLE = ("FINANCIAL", "SENSITIVE", "ADDRESS")
@@ -29,13 +31,13 @@ def kinds_told_by(text: str, of_people: bool = True) -> Iterator[str]:
         yield "SENSITIVE"
 
 
-def told_kind(cells: Cells, of_people: bool) -> str | None:
+def judge_by_words(cells: Cells, of_people: bool) -> Verdict | None:
     for heading in cells.headings:
         for kind in kinds_told_by(path_of(heading.path), of_people):
             if kind == "DOB" and of_people and heading.says(_PLACES):
-                return "ADDRESS"
+                return Verdict("ADDRESS", _BY_A_WORD)
             if _fits(kind, cells, heading):
-                return kind
+                return Verdict(kind, _BY_A_WORD)
     return None
 
 
@@ -59,7 +61,7 @@ def _fits(kind: str, cells: Cells, heading: Heading) -> bool:
     if kind == "FINANCIAL":
         return plain_values.are_numbers(values) and not heading.says(_NO_AMOUNTS)
     if kind == "DOB":
-        return share_like(r"-?\d{5,}", values) >= 0.6
+        return heading.says({"day", "month"}) or share_like(r"-?\d{5,}", values) >= 0.6
     if heading.is_about(THINGS | CATEGORIES | FIGURES):
         return False
     if kind == "NAME":
@@ -76,7 +78,7 @@ def _is_sensitive(cells: Cells, heading: Heading) -> bool:
     """A flag or a code reveals a religion or an illness. Only the text reveals a password."""
     values = cells.values
     if plain_values.are_numbers(values) and cells.distinct > 20:
-        return share_like(r"\d{4,}", values) == 1 and not heading.is_id
+        return share_like(r"\d{4,}", values) == 1 and not heading.is_about(FIGURES | {"id"})
     if names_a_special_category(catalogue.words_of(path_of(heading.path))):
         return not heading.is_about(FIGURES) and not plain_values.are_generated_keys(values)
     is_about_it = heading.is_about(THINGS | CATEGORIES | FIGURES | TIMES | {"id"})

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Set
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import groupby
 from typing import Self
 
 from pii_assets import catalogue
@@ -55,15 +55,20 @@ EVENTS = vocabulary("""
     opened closed term
     debut admission eintritt eintrittsdatum embauche inscription alta ingreso contratacion registro
 """)
-TIMES = vocabulary("at on date time timestamp datetime utc ts since until datum zeit fecha")
+TIMES = vocabulary("at on date time timestamp datetime day dt utc ts since until datum zeit fecha")
 CATEGORIES = vocabulary("""
     kind source channel method mode role level tier rank grade priority severity stage phase result
     outcome action scope format version segment industry sector division unit office branch queue
     position occupation profession education degree campaign medium gateway platform browser device
     os locale timezone gender sex prefix suffix salutation frequency object service subscription
-    variant rating band range bracket
+    variant rating band range bracket beruf metier profesion puesto
 """)
 """Words for labels. Unlike THINGS, they never make a run leave a `name` readable."""
+DOCUMENTS = vocabulary("""
+    order invoice ticket case transaction payment receipt booking reservation shipment tracking
+    isbn ean upc barcode bestell auftrag rechnung commande facture pedido factura
+""")
+"""What a business gives numbers to."""
 NOTES = vocabulary("""
     note notes comment comments remark remarks memo message body feedback review bio biography about
     complaint narrative transcript notiz notizen bemerkung bemerkungen kommentar anmerkung
@@ -80,7 +85,7 @@ _FILLERS = vocabulary("""
 """)
 _PACKAGING = vocabulary("export data list table dump extract sample master raw")
 _CONNECTORS = vocabulary("of de du del des der")
-_ATTACHED = NAME_WORDS | vocabulary("c desc display value data")
+_ATTACHED = NAME_WORDS | vocabulary("c desc description label bezeichnung display value data")
 _KNOWN = ROLES | NAME_WORDS | THINGS | IDS | FIGURES | EVENTS | NOTES | DESCRIPTIONS | _FILLERS
 
 
@@ -114,8 +119,9 @@ class Heading:
 
     def is_about(self, known: Set[str]) -> bool:
         """Whether its main word is one of these: `ship_city`, `City of residence`, `jobtitle`."""
-        words = takewhile(lambda word: word not in _CONNECTORS, self.words)
-        main = [word for word in words if word not in _ATTACHED and not word.isdigit()][-1:]
+        words = (word for word in self.words if word not in _ATTACHED and not word.isdigit())
+        parts = groupby(words, _CONNECTORS.__contains__)
+        main = next(([*part][-1:] for is_connector, part in parts if not is_connector), [])
         for word in (*main, *map(singular, main)):
             endings = (word[cut:] for cut in range(len(word)) if not cut or word[:cut] in _KNOWN)
             if not known.isdisjoint(endings):

@@ -9,7 +9,9 @@ from pii_assets.schema.headings import IDS, singular, topic_of
 from pii_assets.subjects.links import ANY_TABLES_KEY, Link, Links
 from pii_assets.warehouse.base import Warehouse
 
-SAYS_NOTHING = "'null', 'none', 'n/a', 'na', 'unknown', 'other', 'true', 'false', 'yes', 'no'"
+SAYS_NOTHING = (
+    "'null', 'none', 'n/a', 'na', 'unknown', 'other', 'true', 'false', 'yes', 'no', '[]', '{}'"
+)
 _ANYBODY = {"user", "customer", "client", "member", "person", "subscriber", "buyer", "guest"}
 _DISTINCTIVE = r"\pL.|.\pL|.{7}"
 """A UUID, a code or a long number. Small numbers turn up in any column."""

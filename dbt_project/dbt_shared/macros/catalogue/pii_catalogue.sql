@@ -42,7 +42,6 @@
             'whole_names': ['first', 'last', 'maiden'],
             'people_names': 'name names display_name middle given family initials nom nombre
                 nombres nome naam login alias 名前 имя'.split(),
-            'hints': ['name', 'names'],
         },
         'DOB': {
             'risk': 'MEDIUM', 'mask': 'YEAR',
@@ -87,7 +86,7 @@
                 einkommen salaire salario sueldo ingreso_mensual ingresos_mensuales ingreso_anual
                 ingresos_anuales revenu_annuel revenu_mensuel annual_inc hourly_pay base_pay'.split(),
             'people_names': ['earnings', 'revenu', 'revenus', 'ingresos', 'lohn'],
-            'hints': 'earn earnings compensation remuneration pay_rate gross_pay net_pay'.split(),
+            'hints': 'earn earnings compensation remuneration pay_rate hourly_rate gross_pay net_pay'.split(),
             'mask_by_name': {'CREDIT_TIER': ['score', 'fico']},
         },
         'PAYMENT': {
@@ -113,7 +112,7 @@
                 permis_de_conduire pasaporte licencia_de_conducir'.split(),
             'whole_names': ['drivers'],
             'people_names': ['license_number', 'licence_number', 'id_number'],
-            'hints': 'license licence insurance medicare medicaid government identity'.split(),
+            'hints': 'license licence insurance medicare medicaid government identity state_id'.split(),
         },
         'SENSITIVE': {
             'risk': 'CRITICAL', 'mask': 'DROP',
@@ -123,7 +122,7 @@
                 konfession diagnose mot_de_passe contrasena etnia diagnostico'.split(),
             'whole_names': ['race'],
             'people_names': 'pin disability medication allergies blood_type blood_group raza'.split(),
-            'hints': 'secret token salt api_key access_key private_key otp'.split(),
+            'hints': 'secret token salt api_key access_key private_key otp pin'.split(),
         },
     }) }}
 {% endmacro %}
