@@ -38,6 +38,7 @@ def test_a_column_is_readable_only_for_a_reason(tmp_path):
         "opted": (["yes", "no", "no", "N/A", "yes"], "a flag"),
         "score": (["1.5", "20", "-3", "1,200", "14%"], "a measure"),
         "invoice_no": (LONG_CODES, "a key"),
+        "Rechnungsnummer": (LONG_CODES, "a key"),
         "parent": ([f"cus_9s6XKzkNRiz8i{n}" for n in range(5)], "a key"),
         "zq": (["blorp", "blorp", "snark", "snark", "blorp"], "a category"),
         "lead_source": (["ads", "fair", "seo", "tv", "radio"], "a category"),
@@ -74,6 +75,7 @@ def test_a_telling_word_counts_anywhere_if_the_values_fit(tmp_path):
         "Are you pregnant?": ("YNNNY", "SENSITIVE"),
         "reset_token": (LONG_CODES, "SENSITIVE"),
         "city_of_birth": (["Lyon", "Graz", "Cork", "Bern", "Oslo"], "ADDRESS"),
+        "month_of_birth": ("37214", "DOB"),
         "phone_model": (["A52", "Pixel 8", "A52", "S21", "XR"], "a category"),
         "phone_calls": ("37204", "a measure"),
         "password_changed_at": (STAMPS, "an event's date"),
@@ -129,6 +131,8 @@ def test_pairs_are_judged_by_their_names(tmp_path):
     assert list(outcomes(table(tmp_path, pairs)).values()) == ["a key", "the names of pairs", "PII"]
     harmless = pairs | {"meta_key": ["size", "plan"] * 2 + ["plan"]}
     assert outcomes(table(tmp_path, harmless))["meta_value"] == "a measure"
+    channels = {"user_id": "1234", "type": ["email", "phone"] * 2, "value": ["1.5", "9"] * 2}
+    assert outcomes(table(tmp_path, channels))["value"] == "a measure"
     assert outcomes(table(tmp_path, {"name": NAMES, "value": "12345"}))["name"] == "NAME"
 
 
@@ -165,6 +169,11 @@ def test_an_object_keyed_by_data_is_one_column(tmp_path, key):
     ]
     found = outcomes(lines(tmp_path, records))
     assert list(found) == ["seats", "guests"] and found["guests"] == "PII"
+
+
+def test_an_object_may_have_more_ids_than_a_file_may_have_columns(tmp_path):
+    records = [{"seats": {f"k{n:06}": {"row": 1, "deck": 2}}, "n": n} for n in range(3000)]
+    assert sorted(outcomes(lines(tmp_path, records))) == ["n", "seats"]
 
 
 def test_numbered_keys_stay_columns(tmp_path):

@@ -47,6 +47,11 @@ class Cells:
         """Its header, or its label where the header is only `Q7`."""
         return next((h for h in self.headings if not h.is_blind), self.headings[0])
 
+    @property
+    def is_own_id(self) -> bool:
+        """It numbers the rows, where another id is a code for something."""
+        return self.heading.words[-1:] == ["id"] and self.distinct == self.filled > 1
+
 
 def flattened(records: str, paths: Sequence[Steps]) -> str:
     """A query with the text of each path as `c0`, `c1`..., and a row per element, as in the lake.

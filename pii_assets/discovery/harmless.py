@@ -1,7 +1,6 @@
 """Say why a column is harmless: a flag, a measure, a key, a category or an event's date."""
 
 import re
-from collections.abc import Collection
 from math import sqrt
 
 from pii_assets.discovery import plain_values
@@ -29,8 +28,8 @@ _OFTEN_TYPED = frozenset({"title", "location", "place", "site", "tag", "event", 
 _LABELS = (THINGS | CATEGORIES) - _OFTEN_TYPED - {"file"}
 
 
-def why_harmless(cells: Cells, people: Collection[int] = ()) -> str | None:
-    """`people` has the number of distinct values in each column that identifies someone."""
+def why_harmless(cells: Cells, people: int) -> str | None:
+    """`people` is how many different people the table has, or 0 if that is not known."""
     heading, values = cells.heading, cells.values
     if not values:
         return _by_header_alone(heading)
@@ -99,12 +98,12 @@ def _is_event(cells: Cells, heading: Heading) -> bool:
     return plain_values.are_times(values) or (is_named and is_day)
 
 
-def _is_category(cells: Cells, heading: Heading, people: Collection[int]) -> bool:
+def _is_category(cells: Cells, heading: Heading, people: int) -> bool:
     values = cells.values
     if heading.is_about(ROLES):
         return False  # staff repeat as labels do
     if _names_a_label(heading):
-        return not is_prose(values) or _repeats(cells, ())
+        return not is_prose(values) or _repeats(cells, people=0)
     if share(names_someone, values) or share_like(r"(?!.*:)(?:\D*\d){9}.*", values) > 0.5:
         return False
     if heading.is_about(_OFTEN_TYPED) and len(values) <= 20:
@@ -112,7 +111,7 @@ def _is_category(cells: Cells, heading: Heading, people: Collection[int]) -> boo
     return _repeats(cells, people) or plain_values.are_ordinary_words(values)
 
 
-def _repeats(cells: Cells, people: Collection[int]) -> bool:
+def _repeats(cells: Cells, people: int) -> bool:
     """Few values fill many rows, and not merely because each person has several rows."""
-    is_one_each = any(count >= 5 and 0.8 <= cells.distinct / count <= 1.2 for count in people)
+    is_one_each = 0.8 * people <= cells.distinct <= 1.2 * people
     return cells.distinct <= min(cells.filled / 2, 3 * sqrt(cells.filled)) and not is_one_each

@@ -23,6 +23,7 @@ from pii_assets.schema.headings import FIGURES, ROLES, TRAITS, Heading, topic_of
 from pii_assets.schema.paths import folded
 from pii_assets.subjects.people import ONE_A_PERSON
 
+_IDENTIFYING = ("NAME", *ONE_A_PERSON)
 _CODE_OR_TEXT = r"(?:code|id|display|text|desc|description|name|label)$"
 
 
@@ -57,14 +58,12 @@ def as_a_whole(verdicts: Sequence[Verdict], keys: Collection[str], form: str = "
 def _judge(columns: Sequence[Cells], file_name: str) -> list[Verdict]:
     pairs = judge_pairs(columns)
     verdicts = [pairs.get(place) or judge_alone(cells) for place, cells in enumerate(columns)]
-    found = [
-        (c, v.kind) for c, v in zip(columns, verdicts, strict=True) if v.kind and not v.is_mixed
-    ]
-    of_people = (
-        bool(found) or any(v.kind for v in pairs.values()) or _is_of_people(columns, file_name)
-    )
+    kinds = [None if verdict.is_mixed else verdict.kind for verdict in verdicts]
+    of_people = any(kinds) or any(verdict.kind for verdict in pairs.values())
+    of_people |= _is_of_people(columns, file_name)
     about_people = of_people or any(map(_points_at_a_person, columns))
-    people = {cells.distinct for cells, kind in found if kind in ("NAME", *ONE_A_PERSON)}
+    counts = (c.distinct for c, kind in zip(columns, kinds, strict=True) if kind in _IDENTIFYING)
+    people = max(counts, default=0)
     positions = places_of_positions(columns) if about_people else set()
     for place, cells in enumerate(columns):
         verdict = verdicts[place]
@@ -84,10 +83,13 @@ def _judge(columns: Sequence[Cells], file_name: str) -> list[Verdict]:
 
 def _with_codes(columns: Sequence[Cells], verdicts: list[Verdict]) -> list[Verdict]:
     """`reason_code` reveals all that `reason_text` does."""
-    pairs = list(zip(map(_subject, columns), verdicts, strict=True))
-    sensitive = {subject for subject, verdict in pairs if verdict.kind == "SENSITIVE" and subject}
+    judged = list(zip(columns, verdicts, strict=True))
+    sensitive = {_subject(cells) for cells, v in judged if v.kind == "SENSITIVE"} - {""}
     code = Verdict("SENSITIVE", "it stands for a sensitive column")
-    return [code if subject in sensitive and not v.kind else v for subject, v in pairs]
+    return [
+        code if _subject(cells) in sensitive and not (v.kind or cells.is_own_id) else v
+        for cells, v in judged
+    ]
 
 
 def _subject(cells: Cells) -> str:
@@ -114,7 +116,7 @@ def _may_name_someone(cells: Cells) -> bool:
     return is_typed or (bool(cells.values) and cells.heading.is_about(ROLES))
 
 
-def _judge_the_rest(cells: Cells, people: set[int], of_people: bool, about_people: bool) -> Verdict:
+def _judge_the_rest(cells: Cells, people: int, of_people: bool, about_people: bool) -> Verdict:
     why = why_harmless(cells, people) if about_people else None
     may_be_text = why in (None, CATEGORY) or not cells.values
     if may_be_text and is_text_about_people(cells, cells.heading, about_people):

@@ -4,16 +4,17 @@ from collections.abc import Sequence
 
 from pii_assets.discovery.cells import Cells
 from pii_assets.discovery.formats import share_like
+from pii_assets.discovery.plain_values import are_measures
 from pii_assets.discovery.telling_words import kinds_told_by
 from pii_assets.discovery.verdicts import Verdict, mixed
 from pii_assets.person_names import mean_name_score
-from pii_assets.schema.headings import FIGURES, Heading, vocabulary
+from pii_assets.schema.headings import FIGURES, ROLES, Heading, vocabulary
 from pii_assets.schema.paths import ELEMENT, array_of
 
 _LABELS = vocabulary("""
     name key label field attribute property question title type system url code id ref
 """)
-_VALUES = vocabulary("value val answer response old new wert valeur valor")
+_VALUES = vocabulary("value val answer response wert valeur valor")
 _TYPED_VALUES = vocabulary("text string number date choice content")
 
 
@@ -25,12 +26,12 @@ def judge_pairs(columns: Sequence[Cells]) -> dict[int, Verdict]:
         if place in holders or _LABELS.isdisjoint(_own(labels).words[-1:]):
             continue
         partners = [other for other, cells in holders.items() if _are_a_pair(labels, cells)]
-        if not partners or labels.matches:
+        if not partners or labels.matches or labels.heading.kind or labels.heading.is_about(ROLES):
             continue
         kinds = sorted({kind for label in labels.values for kind in _kinds_of(label)})
         if kinds:
             evidence = f"values of pairs whose names say {', '.join(kinds)}"
-            verdicts |= dict.fromkeys(partners, mixed(evidence))
+            verdicts |= {p: mixed(evidence) for p in partners if _may_hold(kinds, holders[p])}
         if _are_labels(labels, are_telling=bool(kinds)):
             is_misnamed = bool(labels.heading.kind_among_people)
             verdicts[place] = Verdict(None, "the names of pairs", belies_its_name=is_misnamed)
@@ -43,7 +44,7 @@ def _holds_values(cells: Cells) -> bool:
     steps = [Heading.of((step,)) for step in path[len(array_of(path)) :] or [cells.heading.own]]
     if any(step.says(FIGURES) for step in steps):
         return False
-    is_typed = ELEMENT in path and steps[0].own in _TYPED_VALUES
+    is_typed = steps[0].own in (_TYPED_VALUES if ELEMENT in path else ("old", "new"))
     return is_typed or any(step.says(_VALUES) and not step.is_id for step in steps)
 
 
@@ -60,6 +61,11 @@ def _are_a_pair(labels: Cells, values: Cells) -> bool:
     is_named = _own(labels).words[-1:] not in (["id"], ["ref"], ["url"])
     is_beside = labels.path[:-1] == values.path[:-1]
     return is_named and is_beside and subject <= {*_own(values).words, "meta", "custom", "text"}
+
+
+def _may_hold(kinds: Sequence[str], cells: Cells) -> bool:
+    """A `type` of email or phone beside a `value` of 12.50 is a channel and its takings."""
+    return not (set(kinds) <= {"EMAIL", "PHONE", "NAME", "IP"} and are_measures(cells.values))
 
 
 def _kinds_of(label: str) -> list[str]:

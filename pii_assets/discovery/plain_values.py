@@ -75,7 +75,7 @@ def are_generated_keys(sample: Sequence[str]) -> bool:
 def are_serial_numbers(sample: Sequence[str]) -> bool:
     """Short numbers from a counter in one frame, as in `SO-1041` or `/tickets/7.json`."""
     frames = {re.sub(r"(?<!\d)\d{1,6}(?=\D*$)", "0", value) for value in sample}
-    is_framed = len(frames) == 1 < len(sample) and _are_all(r"\S*[a-z#]\S*", sample)
+    is_framed = len(frames) == 1 < len(sample) and _are_all(r"(?=.*[a-z#])[\w#:/.-]+", sample)
     return is_framed and not are_scattered(sample)
 
 

@@ -103,6 +103,8 @@ def _no_names(cells: Cells) -> str | None:
     values = cells.values
     if share(is_business, values) >= 0.3 and mean_name_score(values) < 0.25:
         return "it holds the names of organisations"
+    if cells.heading.is_about(CATEGORIES - {"source"} | {"line"}) and not mean_name_score(values):
+        return "it holds the names of things" if values else None
     is_numbered = plain_values.are_generated_keys(values) and not mean_name_score(values)
     return "it holds serial numbers" if is_numbered else None
 

@@ -77,6 +77,8 @@ def _is_part_of_an_address(value: str) -> bool:
 def _is_sensitive(cells: Cells, heading: Heading) -> bool:
     """A flag or a code reveals a religion or an illness. Only the text reveals a password."""
     values = cells.values
+    if cells.is_own_id:
+        return False
     if plain_values.are_numbers(values) and cells.distinct > 20:
         return share_like(r"\d{4,}", values) == 1 and not heading.is_about(FIGURES | {"id"})
     if names_a_special_category(catalogue.words_of(path_of(heading.path))):

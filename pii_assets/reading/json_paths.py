@@ -1,6 +1,7 @@
 """List the leaf paths of a file's JSON records."""
 
 import json
+from collections import Counter
 
 from pii_assets.reading.contract import (
     MAX_COLUMNS,
@@ -12,9 +13,11 @@ from pii_assets.reading.contract import (
     UnreadableFile,
 )
 from pii_assets.reading.target import Target
+from pii_assets.schema.paths import Steps
 
+_FEWEST_DATA_KEYS = 100
 # Each path that ends somewhere, and whether it ever held a value.
-Ends = dict[tuple[str, ...], bool]
+Ends = dict[Steps, bool]
 
 
 def find_paths(target: Target) -> list[list[str]]:
@@ -49,6 +52,7 @@ def find_paths(target: Target) -> list[list[str]]:
         """
     )
     ends: Ends = {}
+    whole: set[Steps] = set()
     while row := batches.fetchone():
         if row[1] > MAX_RECORD_BYTES:
             raise UnreadableFile(RECORD_TOO_LARGE)
@@ -57,7 +61,7 @@ def find_paths(target: Target) -> list[list[str]]:
         except RecursionError:
             raise UnreadableFile(TOO_DEEP) from None
         for shape in shapes:
-            _collect(shape, (), ends)
+            _collect(shape, (), ends, whole)
     parents = {path[:length] for path in ends for length in range(len(path))}
     return [list(path) for path, valued in ends.items() if path and (valued or path not in parents)]
 
@@ -67,16 +71,30 @@ def _as_sample(structure: str) -> str:
     return f"""replace(replace({structure}, ':"NULL"', ':null'), '["NULL"]', '[]')"""
 
 
-def _collect(node: object, path: tuple[str, ...], ends: Ends) -> None:
+def _collect(node: object, path: Steps, ends: Ends, whole: set[Steps]) -> None:
     if len(path) > MAX_NESTING:
         raise UnreadableFile(TOO_DEEP)
     if isinstance(node, dict) and node:
         for key, child in node.items():
-            _collect(child, (*path, key), ends)
+            if whole and any(path[:length] in whole for length in range(len(path) + 1)):
+                return
+            _collect(child, (*path, key), ends, whole)
     elif isinstance(node, list) and node:
         for child in node:
-            _collect(child, (*path, "[]"), ends)
+            _collect(child, (*path, "[]"), ends, whole)
     else:
         ends[path] = ends.get(path, False) or node not in (None, [], {})
         if len(ends) > MAX_COLUMNS:
-            raise UnreadableFile(TOO_MANY_COLUMNS)
+            whole.add(_fold_widest(ends))
+
+
+def _fold_widest(ends: Ends) -> Steps:
+    """Make one column of the inner object with the most keys, which can only be data."""
+    places = {path[:length] for path in ends for length in range(1, len(path) + 1)}
+    [(widest, keys)] = Counter(place[:-1] for place in places).most_common(1)
+    if not widest or keys < _FEWEST_DATA_KEYS:
+        raise UnreadableFile(TOO_MANY_COLUMNS)
+    for path in [path for path in ends if path[: len(widest)] == widest]:
+        del ends[path]
+    ends[widest] = True
+    return widest
