@@ -42,6 +42,8 @@ def test_a_column_is_readable_only_for_a_reason(tmp_path):
         "parent": ([f"cus_9s6XKzkNRiz8i{n}" for n in range(5)], "a key"),
         "zq": (["blorp", "blorp", "snark", "snark", "blorp"], "a category"),
         "lead_source": (["ads", "fair", "seo", "tv", "radio"], "a category"),
+        "zr": (["Peru", "New Zealand", "Norway", "Ghana", "Japan"], "a category"),
+        "facility_name": ([f"{word} Clinic" for word in ODD_WORDS], "a category"),
         "seen": (STAMPS, "an event's date"),
         "client": ([f"Mozilla/5.0 (X11) Firefox/12{n}.0" for n in range(5)], "user agents"),
         "handle": (ODD_WORDS, REVIEW),

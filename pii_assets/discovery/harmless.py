@@ -7,12 +7,14 @@ from pii_assets.discovery import plain_values
 from pii_assets.discovery.cells import Cells
 from pii_assets.discovery.formats import share, share_like
 from pii_assets.discovery.free_text import is_prose, names_someone
+from pii_assets.person_names import is_business
 from pii_assets.schema.headings import (
     CATEGORIES,
     DOCUMENTS,
     EVENTS,
     FIGURES,
     IDS,
+    NAME_WORDS,
     ROLES,
     THINGS,
     TIMES,
@@ -104,6 +106,8 @@ def _is_category(cells: Cells, heading: Heading, people: int) -> bool:
         return False  # staff repeat as labels do
     if _names_a_label(heading):
         return not is_prose(values) or _repeats(cells, people=0)
+    if share(is_business, values) >= 0.6 and heading.says(NAME_WORDS) and not is_prose(values):
+        return True
     if share(names_someone, values) or share_like(r"(?!.*:)(?:\D*\d){9}.*", values) > 0.5:
         return False
     if heading.is_about(_OFTEN_TYPED) and len(values) <= 20:

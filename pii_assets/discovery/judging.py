@@ -15,6 +15,7 @@ from pii_assets.discovery.free_text import is_text_about_people
 from pii_assets.discovery.harmless import CATEGORY, why_harmless
 from pii_assets.discovery.keyed_objects import MANY_KEYS
 from pii_assets.discovery.pairs import judge_pairs
+from pii_assets.discovery.plain_values import are_flags
 from pii_assets.discovery.positions import places_of_positions
 from pii_assets.discovery.signs import judge_alone, judge_among_people
 from pii_assets.discovery.telling_words import judge_by_words
@@ -105,9 +106,11 @@ def _is_of_people(columns: Sequence[Cells], file_name: str) -> bool:
 
 
 def _points_at_a_person(cells: Cells) -> bool:
-    """As `customer_id` and `patient` do, but not `passenger_count` or `user_agent`."""
+    """As `customer_id` and `patient` do, but not `passenger_count`, `user_agent` or `is_member`."""
     heading = cells.heading
-    return heading.says(ROLES) and not heading.says(FIGURES) and not heading.is_a_user_agent
+    if not heading.says(ROLES) or heading.says(FIGURES) or heading.is_a_user_agent:
+        return False
+    return heading.is_id or not are_flags(cells.values)
 
 
 def _may_name_someone(cells: Cells) -> bool:

@@ -15,6 +15,7 @@ _NUMBER = (
     rf"(?:[-+(]|[<>]=? ?)?{_MONEY}-?(?:{_SHORT}(?:[.,]\d+)?|\d*\.\d*[1-9]\d*)(?:e[-+]?\d+)?{_UNIT}"
 )
 _MEASURE = rf"{_NUMBER}|{_MONEY}\d\d? ?(?:-|\u2013|to) ?\d\d?\d?{_UNIT}|\d\d?(?:\.\d\d?){{2}}"
+_MARKED = r"[$€£¥₹] ?[\d,. ]+|[a-z] ?[-+]\d\d?(?:\.\d+)?"
 _CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?\s?(?:[ap]m)? ?[a-z]{0,4} ?(?:[-+][\d:]{1,5})?"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = (
@@ -42,7 +43,7 @@ def are_flags(sample: Sequence[str]) -> bool:
 
 def are_measures(sample: Sequence[str]) -> bool:
     """Short numbers, decimals, amounts and ranges. Long whole numbers may identify someone."""
-    if _are_all(rf"{_MEASURE}|{_FLAG}", sample):
+    if _are_all(f"{_MEASURE}|{_MARKED}|{_FLAG}", sample):
         return True
     # Identifiers have one length, where totals have many.
     lengths = {len(value) for value in sample}
@@ -99,6 +100,8 @@ def _is_ordinary(word: str) -> bool:
 
 @cache
 def _ordinary_words() -> frozenset[str]:
-    from faker.providers.lorem.en_US import Provider
+    from faker.providers.address.en_US import Provider as Places
+    from faker.providers.lorem.en_US import Provider as Prose
 
-    return frozenset(Provider.word_list).union(*Provider.parts_of_speech.values())
+    places = words_of(" ".join([*Places.countries, *Places.states]))
+    return frozenset(Prose.word_list).union(places, *Prose.parts_of_speech.values())

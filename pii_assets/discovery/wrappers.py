@@ -6,7 +6,7 @@ from pii_assets.schema.paths import ELEMENT, Steps
 
 _OF_DYNAMODB = re.compile("[SNBML]|[SNB]S|BOOL|NULL")
 _OF_OTHERS = re.compile(
-    r"\$(oid|date|number[A-Z]\w+|binary|uuid|timestamp)|string|int|long|double|boolean"
+    r"\$(oid|date|number[A-Z]\w+|binary|uuid|timestamp)|string|int|double|boolean"
     r"|(string|integer|double|boolean|timestamp|null|map|array|reference)Value"
 )
 
