@@ -4,6 +4,8 @@ import html
 import os
 import re
 import unicodedata
+from base64 import urlsafe_b64decode
+from contextlib import suppress
 from functools import cache
 from typing import Any
 from urllib.parse import unquote
@@ -19,11 +21,10 @@ _WORD = re.compile(r"[^\W\d_](?:(?!(?<=[a-z])[A-Z])[^\W\d_])+")
 @cache
 def _steps() -> list[Step]:
     patterns = macros_for("duckdb").pii_patterns()
-    marks = str.maketrans(patterns["marks"])
-    steps = [(patterns["email"], "[EMAIL]")]
-    for pattern, replacement in patterns["steps"]:
-        labelled = re.sub("~([A-Z]+)~", r"[\1]", replacement)
-        steps.append((pattern, labelled.translate(marks).replace(r"\0", r"\g<0>")))
+    steps = []
+    for pattern, replacement in patterns["email_steps"] + patterns["steps"]:
+        labelled = re.sub("\x1f([A-Z]+)\x1f", r"[\1]", replacement)
+        steps.append((pattern, labelled.replace(r"\0", r"\g<0>")))
     # In place of the checksums: a mistyped card or IBAN has no place in a message either.
     issuer = patterns["issuer"].strip("^$")
     steps += [
@@ -45,9 +46,10 @@ def redact(text: str) -> str:
 def normalized(text: str) -> str:
     """Decode escapes and give each character its plain form, as the macro `pii_normalized` does."""
     spellings = _spellings()
-    for pattern, replacement in spellings["unnest"]:
-        text = re.sub(pattern, replacement, text)
-    text = re.sub(spellings["escape"], _unescaped, text)
+    text = _unescaped(text)
+    for run in spellings["base64_runs"]:
+        text = re.sub(run, _from_base64, text)
+    text = _unescaped(text)
     text = re.sub(spellings["wide"], lambda wide: unicodedata.normalize("NFKC", wide[0]), text)
     for pattern, replacement in spellings["steps"]:
         text = re.sub(pattern, replacement, text)
@@ -59,7 +61,22 @@ def _spellings() -> Any:
     return macros_for("duckdb").pii_spellings()
 
 
-def _unescaped(escape: re.Match[str]) -> str:
+def _from_base64(run: re.Match[str]) -> str:
+    if re.search(_spellings()["base64"], run[0]):
+        with suppress(ValueError):
+            text = urlsafe_b64decode(run[0] + "==").decode()
+            if not re.search(_spellings()["binary"], text):
+                return text
+    return run[0]
+
+
+def _unescaped(text: str) -> str:
+    for pattern, replacement in _spellings()["unnest"]:
+        text = re.sub(pattern, replacement, text)
+    return re.sub(_spellings()["escape"], _character, text)
+
+
+def _character(escape: re.Match[str]) -> str:
     if escape[0].startswith("\\"):
         return chr(int(escape[0][-4:], 16))
     return html.unescape(unquote(escape[0]))

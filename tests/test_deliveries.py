@@ -195,7 +195,7 @@ def test_a_closing_total_or_a_missing_header_does_not_block(delivered):
 def test_json_keys_may_be_spelt_both_ways_and_may_be_personal(delivered):
     assert delivered.values("select order_total from datapool.mixed order by 1") == [1, 2]
     assert "stayed in the lake: scores.*" in delivered.output
-    assert "profile is an object with a key that says NAME" in delivered.output
+    assert "NAME in 1 cell of column profile" in delivered.output
     assert delivered.files_holding("Fitzroy") == []
 
 

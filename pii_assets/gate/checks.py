@@ -7,7 +7,7 @@ from pii_assets.warehouse.tables import EXPORT, LAKE, MARTS, PII
 DESCRIPTIONS = {
     "files_readable": "Every file of the day can be read.",
     "file_arrived": "The day has a file.",
-    "declared_headers": "Every declared field still arrives, and none hides PII in an object.",
+    "declared_headers": "Every declared field still arrives.",
     "new_columns": "Every delivered column is declared. Others stay in the lake.",
     "required_fields": "No record lacks a required value or its key.",
     "invalid_share": "Few records are set aside as invalid.",

@@ -34,7 +34,7 @@ class Headers:
         for file in {file.columns: file for file in self._files.get(day, [])}.values():
             match = self._matches[file.columns]
             # Blanking loads the lists of names, which a file with nothing wrong does without.
-            name = redact_path(file.name) if match.missing or match.hidden_pii else ""
+            name = redact_path(file.name) if match.missing else ""
             if len(match.missing) == len(self._entity.fields):
                 # Its first line may be a record, so its "headers" are not shown.
                 blocks.append(
@@ -45,11 +45,6 @@ class Headers:
             undeclared |= dict.fromkeys(
                 match.undeclared if file.tabular else map(_without_data_keys, match.undeclared)
             )
-            blocks += [
-                f"In {name}, {field} is an object with a key that says {kind}. Declare its parts "
-                "with `path`, or give it a `mask`."
-                for field, kind in sorted(match.hidden_pii)
-            ]
             missing = [field.name for field in match.missing if not field.may_be_absent]
             stopped = [field for field in missing if self._first_seen.get(field, date.max) <= day]
             # JSON leaves out what is null, so only a key that seems renamed blocks there.

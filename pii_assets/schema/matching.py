@@ -1,12 +1,10 @@
 """Match an entity's fields with the columns that its files really have."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import product
 from typing import Protocol
 
-from pii_assets.catalogue import kind_of_name
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.field import SchemaField
 from pii_assets.schema.paths import ELEMENT, Steps, folded, path_of, steps_of
@@ -53,17 +51,6 @@ class Match:
             if taken.isdisjoint(_prefixes(column)) and _container(column) not in parents
         ]
 
-    @cached_property
-    def hidden_pii(self) -> set[tuple[str, str]]:
-        """Unmasked fields that hold a whole object, and the kinds that its keys tell."""
-        nested = [column for column in self._columns if len(column) > 1]
-        found = set()
-        for field in self._entity.fields:
-            if field.name not in self._entity.treatments and field.is_pii is not False:
-                kinds = map(kind_of_name, _keys_inside(self.places[field.name], nested))
-                found |= {(field.name, kind) for kind in kinds if kind and kind not in field.allow}
-        return found
-
 
 def _spellings(columns: Sequence[Steps]) -> dict[str, dict[Steps, None]]:
     """By folded path. A field may also name a whole object or array, and then holds its JSON."""
@@ -82,12 +69,6 @@ def _prefixes(column: Steps) -> list[Steps]:
 def _container(place: Steps) -> str:
     """One name for an array and for its elements."""
     return folded(place).removesuffix(ELEMENT)
-
-
-def _keys_inside(places: Sequence[Steps], columns: Sequence[Steps]) -> Iterator[str]:
-    for place, column in product(places, columns):
-        if column[: len(place)] == place:
-            yield from column[len(place) :]
 
 
 def _exact(path: str) -> tuple[Steps, Steps]:

@@ -61,6 +61,8 @@ def _mended(node, project):
             return _call("chr", exp.cast(node.expressions[0], "int"))
         case exp.TryCast(this=exp.Unhex()):
             return _call("try", _call("decode", node.this))
+        case exp.TryCast(this=exp.SafeFunc(this=exp.FromBase64() as decoded)):
+            return _call("try", _call("decode", decoded))
         case exp.Normalize():
             return _call("nfc_normalize", node.this)
         case exp.DateTrunc():

@@ -54,7 +54,7 @@ SCRUBBED = {
     },
     "请联系ann@example.com谢谢": "请联系[EMAIL]谢谢",
     "卡号4111111111111111。": "卡号[PAYMENT]。",
-    '{"a":"x\\n415-555-0134","ssn":123456789}': '{"a":"x\\n[PHONE]","ssn":[SSN]}',
+    '{"a":"x\\n415-555-0134","ssn":"123456789"}': '{"a":"x\\n[PHONE]","ssn":"[SSN]"}',
     "in/2026-12-01/ssn_123-45-6789.csv": "in/2026-12-01/ssn_[SSN].csv",
     "123-45-6789 234-56-7890,415-555-0134": "[SSN] [SSN],[PHONE]",
     "4111 1111 1111 1111 123 12/29": "[PAYMENT] 123 12/29",
@@ -74,6 +74,22 @@ SCRUBBED = {
     "/cb?to=%2B14155550134&cc=zo%C3%AB%2540example.com": "/cb?to=[PHONE]&cc=[EMAIL]",
     '["\\u002B14155550134"]': '["[PHONE]"]',
     "Desk&nbsp;415&#32;555&amp;nbsp;0134, zo&euml;&#x40;example.com": "Desk [PHONE], [EMAIL]",
+    **{
+        f"Try {phone} after six.": "Try [PHONE] after six."
+        for phone in [
+            *["07700900123", "0199001234", "612 34 56 78", "512 345 678", "20 12 34 56"],
+            *["(020)79460958", "(11)961234567", "070-174 06 05", "06-12345678", "98765 43210"],
+        ]
+    },
+    "Dana (0199001234) asked about order 0199001235": "Dana ([PHONE]) asked about order 0199001235",
+    "https://example.com/a 415 555 0134": "https://example.com/a [PHONE]",
+    "call 612 345 678 weekdays": "call [PHONE] weekdays",
+    "https://wa.me/447700900123": "https://[PHONE]",
+    "?to=%2B1+415+555+0134": "?to=[PHONE]",
+    "GET /a 200 512 from 203.0.113.7": "GET /a 200 512 from [IP]",
+    "peer ann/203.0.11.7:1194 /block/203.0.11.7": "peer ann/[IP]:1194 /block/[IP]",
+    "git@example.com, ann@example.com.png": "[EMAIL], [EMAIL]",
+    "id YW5uQGV4YW1wbGUuY29tIGlzIGlu": "id [EMAIL] is in",
     "like '%415-555-0134%'": "like '%[PHONE]%'",
 }
 

@@ -1,3 +1,5 @@
+from base64 import encodebytes
+
 from pii_assets.redaction import normalized
 from tests.macros.engines import Engine, evaluate
 
@@ -10,8 +12,18 @@ PLAIN = {
     "M%C3%BCller%20%2b1%2540%E2%80%93": "Müller +1@-",
     "M\\u00fcller \\\\u002B1 \\u0022 \\uFF11": 'Müller +1 \\" 1',
     "M&uuml;ller &Eacute;&#233;&#xE9;&szlig; &lt;&amp;nbsp;\\u0026gt;": "Müller Éééß < >",
+    "b=Wm/DqyBpcyBvdXQgdG9kYXkgdG9vLg%3D%3D": "b=Zoë is out today too.",
+    "x.example/u/YW5uJTQwZXhhbXBsZS5jb20/ok": "x.example/u/ann@example.com/ok",
+    "eyJhbGciOiJub25lIn0.eyJxIjoiYT8_PyJ9": '{"alg":"none"}.{"q":"a???"}',
+    encodebytes(b"line " * 13).decode(): "line " * 13 + "\n",
 }
 UNCHANGED = ["", "Müller 王伟", "5% of R&D; 10%effective", "C:\\users\\u", "\\ud83d &unknown; %41"]
+UNCHANGED += [
+    "AAECAwQFBgcICQoLDA0ODw==",
+    "YWJjZGVmZ2hpAAEC",
+    "YWJjZGVmZ2hpa",
+    "Internationalisation",
+]
 
 
 def test_gives_each_character_its_plain_form(engine: Engine) -> None:

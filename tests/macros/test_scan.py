@@ -1,9 +1,15 @@
 import random
+import re
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from pii_assets.macros import macros_for
+from tests.macros.business_columns import BUSINESS_COLUMNS
 from tests.macros.engines import DuckDB, Engine
 from tests.macros.pii_cases import CLEAN, SCRUBBED, kinds_in
 
@@ -40,6 +46,33 @@ def test_finds_each_kind_alone_and_in_text(engine: Engine) -> None:
 def test_leaves_masks_and_look_alikes_alone(engine: Engine) -> None:
     found = scan_groups(engine, [[text] for text in CLEAN])
     assert {text: kinds for text, kinds in zip(CLEAN, found, strict=True) if kinds} == {}
+
+
+def test_awkward_business_columns_are_clean(engine: Engine) -> None:
+    found = scan_groups(engine, list(BUSINESS_COLUMNS.values()))
+    assert dict(zip(BUSINESS_COLUMNS, found, strict=True)) == {n: {} for n in BUSINESS_COLUMNS}
+
+
+def test_a_column_reports_the_cells_that_are_reported_alone(engine: Engine) -> None:
+    cells = [f"{card} for 8123456789012345" for card in CARDS] + ["8123456789012346"]
+    cells += ['{"phone":"415-555-0134","fax":"415-555-0135"}'] * 2
+    cells += ['{"phone":"415\u2011555\u20110134"}']
+    column, *alone = scan_groups(engine, [[*cells, CARDS[0]], *([cell] for cell in cells)])
+    assert column == {"PAYMENT": 5, "PHONE": 3}
+    assert alone == [{"PAYMENT": 1}] * 4 + [{}] + [{"PHONE": 1}] * 3
+
+
+@pytest.mark.parametrize("shape", ["SSN", "PAYMENT", "IP", "PHONE", "digits", "national"])
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(data=st.data())
+def test_the_first_search_lets_every_shape_through(shape: str, data: st.DataObject) -> None:
+    pattern = re.compile(macros_for("duckdb").pii_shapes()[shape], re.ASCII)
+    assert _first_search().search(data.draw(st.from_regex(pattern, fullmatch=True)))
+
+
+@cache
+def _first_search() -> re.Pattern[str]:
+    return re.compile(macros_for("duckdb").pii_patterns()["suspect"], re.ASCII)
 
 
 def test_counts_cells_not_values(engine: Engine) -> None:

@@ -7,7 +7,7 @@
     {%- set is_odd = sql.matches(text, pii.sql_literal(pii.pii_spellings().any)) -%}
     {%- set has_name = '' -%}
     {#- Emails go first, as they hold names; numbers next, as a removed name can lay one bare. -#}
-    {%- set scrubbed = sql.replace_all(normal, pii.sql_literal(patterns.email), "'[EMAIL]'") -%}
+    {%- set scrubbed = pii.pii_without_patterns(text) -%}
     {%- if names -%}
         {%- set words = pii.pii_name_words(text, names) -%}
         {%- set has_name = ' or ' ~ words.may_occur -%}
@@ -19,7 +19,7 @@
     {#- Identifiers go last, as one can be a part of an IBAN or a card number. -#}
     {%- if identifiers -%}
         {%- set own = pii.pii_identifiers(text, identifiers) -%}
-        {%- set guard = sql.matches(text, pii.sql_literal(patterns.suspect ~ '|' ~ own.signs)) ~ own.or_verbatim -%}
+        {%- set guard = sql.matches(text, pii.sql_literal(patterns.suspect ~ '|(?i)' ~ own.signs)) ~ own.or_verbatim -%}
         {%- set has_signs = sql.matches(text, pii.sql_literal('(?i)' ~ own.signs)) ~ own.or_verbatim -%}
         {%- set replaced = choice(has_signs, pii.pii_without_identifiers(scrubbed, own), labelled) -%}
         {%- set scrubbed = choice(guard ~ has_name, replaced, text) -%}

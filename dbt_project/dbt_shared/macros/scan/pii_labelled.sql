@@ -7,14 +7,9 @@
     {%- set pii = dbt_shared | default(context) -%}
     {%- set sql, lists = pii.sql_dialect(), pii.scan_dialect() -%}
     {%- set label = "chr(31) || '{0}'".format if tally else "'[{0}]'".format -%}
-    {%- set marked = namespace(text=text) -%}
+    {%- set steps = [] -%}
     {%- for pattern, replacement in patterns.steps -%}
-        {%- set labelled = replacement if tally else modules.re.sub('~([A-Z]+)~', '[\\1]', replacement) -%}
-        {%- set literal = namespace(sql=pii.sql_literal(labelled)) -%}
-        {%- for mark, code in patterns.marks.items() -%}
-            {%- set literal.sql = literal.sql.replace(mark, "' || chr(%d) || '" % code) -%}
-        {%- endfor -%}
-        {%- set marked.text = sql.replace_all(marked.text, pii.sql_literal(pattern), literal.sql) -%}
+        {%- do steps.append((pattern, replacement if tally else modules.re.sub('\x1f([A-Z]+)\x1f', '[\\1]', replacement))) -%}
     {%- endfor -%}
 
     {%- set value = 'substr(pii_part, 3)' -%}
@@ -42,5 +37,5 @@
             else pii_part
         end
     {%- endset -%}
-    {{ lists.join(lists.map('split(' ~ marked.text ~ ', chr(30))', 'pii_part', checked)) }}
+    {{ lists.join(lists.map('split(%s, chr(30))' % pii.pii_replaced(text, steps), 'pii_part', checked)) }}
 {%- endmacro %}

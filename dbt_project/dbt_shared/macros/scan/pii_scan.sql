@@ -1,8 +1,8 @@
 {#- One query over all rows. It gives (scan_group, column_name, kind, cells) per finding, never a value. -#}
 {% macro pii_scan(relation, columns, by=none) %}
     {%- set pii = dbt_shared | default(context) -%}
-    {%- set sql, patterns = pii.sql_dialect(), pii.pii_patterns() -%}
-    {%- set kinds = ['EMAIL', 'PHONE', 'SSN', 'PAYMENT', 'ACCOUNT', 'IP'] -%}
+    {%- set sql, patterns, keys = pii.sql_dialect(), pii.pii_patterns(), pii.pii_keys() -%}
+    {%- set kinds = keys.kinds | list -%}
     {%- set names = {'cell_0': ''} -%}
     {#- Whole files share these columns' values, so each value is searched once. -#}
     {%- set varied, repeated = ['cell_0'], ['cell_0'] -%}
@@ -22,7 +22,7 @@
     {%- endset -%}
 with pii_cells as (
     select scan_group, place, cell, 1 as copies
-    from ({{ pii.pii_suspect_rows(rows, varied, patterns.suspect) }})
+    from ({{ pii.pii_suspect_rows(rows, varied) }})
     unpivot (cell for place in ({{ varied | join(', ') }}))
     union all
     select scan_group, place, cell, copies
@@ -34,26 +34,20 @@ with pii_cells as (
     unpivot (cell for place in ({{ repeated | join(', ') }}))
 ),
 
-pii_normal as (
-    select scan_group, place, {{ pii.pii_normalized('cell') }} as cell, copies
+pii_suspects as (
+    select scan_group, place, {{ pii.pii_normalized('cell') }} as plain, sum(copies) as copies
     from pii_cells
     where {{ sql.matches('cell', pii.sql_literal(patterns.suspect)) }}
-),
-
-pii_suspects as (
-    select
-        scan_group, place, cell, sum(copies) as copies,
-        {{ sql.replace_all('cell', pii.sql_literal(patterns.email), "'[]'") }} as without_emails
-    from pii_normal
     group by scan_group, place, cell
 ),
 
 pii_labels as (
     select
         scan_group, place, copies,
-        if(without_emails = cell, '', chr(31) || 'EMAIL')
-        || if(without_emails = '[]', '', {{ pii.pii_labelled('without_emails', patterns, tally=true) }}) as labels
-    from pii_suspects
+        if(without_emails = plain, '', chr(31) || 'EMAIL')
+        || if({{ pii.pii_may_match('without_emails') }}, {{ pii.pii_labelled('without_emails', patterns, tally=true) }}, '')
+        || if({{ sql.matches('plain', pii.sql_literal(keys.sign)) }}, {{ pii.pii_without_keyed('plain', keys, tally=true) }}, '') as labels
+    from (select *, {{ pii.pii_replaced('plain', patterns.email_steps) }} as without_emails from pii_suspects)
 ),
 
 pii_tallies as (
@@ -66,6 +60,7 @@ pii_tallies as (
         {%- for word in ['run', 'issuer', 'luhn'] %}
         sum(array_length(split(labels, chr(31) || '{{ word }}')) - 1) as with_{{ word }},
         {%- endfor %}
+        {{ sql.count_if(sql.contains('labels', "chr(31) || 'run'")) }} as run_cells,
         sum(if(
             {{ sql.contains('labels', "chr(31) || 'luhn'") }} or {{ sql.contains('labels', "chr(31) || 'PAYMENT'") }}, copies, 0
         )) as luhn_cells
@@ -89,7 +84,8 @@ from (
         {{ kind | lower }}_cells as {{ kind }},
         {%- endfor %}
         if(
-            with_luhn = with_run
+            {#- A cell alone has no column to excuse it, so one that is reported among others is reported alone. #}
+            with_luhn = with_run or run_cells = 1
             or (with_luhn > 1 and with_luhn * 2 >= with_run)
             {#- Chance passes one in ten; this is four standard deviations above that. #}
             or with_luhn >= 0.1 * with_issuer + 1.2 * sqrt(with_issuer) + 1,

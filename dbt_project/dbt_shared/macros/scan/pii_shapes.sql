@@ -1,6 +1,7 @@
 {#- How each kind of number is written. Case is ignored.
 
     digits: a bare run that may be a card; one that starts 14 to 19 is an epoch time.
+    national: phones that count only in running text, and only as a whole row of numbers.
     cued: too common to count unless one of the words, or the column's kind, announces it.
     look_alikes: UUIDs, dates, versions, networks, order and parcel numbers, signed decimals.
     A shape between `^` and `$` counts only as a whole cell. -#}
@@ -45,15 +46,23 @@
             '\\(\\+\\d{1,3}\\)(?:[ .-]?\\d){7,12}',
             '00[1-9]\\d{0,2}[ ]\\d(?:[ -]?\\d){7,11}',
             '\\((?:0\\d{1,4}|\\d{2,3})\\)[ ]?(?:\\d{3,5}[ -]\\d{3,4}|\\d{2,3}(?:[ -]\\d\\d){2,3})',
-            '\\(0\\d{1,4}\\)[ ]\\d{5,8}',
+            '\\(0\\d{1,4}\\)[ ]?\\d{5,8}|\\([1-9]\\d\\)[ ]?(?:9\\d|[2-5])\\d{7}',
+            'wa\\.me/\\d{8,15}|\\+\\d{1,3}(?:\\+\\d{1,4}){3,5}|(?:\\(\\d{3}\\)|\\d{3})\\+\\d{3}[+-]\\d{4}',
+            '0[1-9]\\d{0,2}[/-]\\d{2,3}[ ]\\d\\d[ ]\\d\\d|0[1-9]\\d{1,3}[ ][/-][ ]\\d(?:[ ]?\\d){5,7}',
             '0[1-9]\\d{0,3}[ ]\\d\\d(?:[ ]?\\d){5,7}|0[1-9]\\d{1,3}[ ]\\d\\d(?:[ ]?\\d){4}',
             '0[1-9]\\d{0,2}-\\d{3,4}-\\d{4}|0[1-9]\\d{1,2}[/-]\\d{7,8}|0[1-9](?:[.-]\\d\\d){4}',
             '^(?:\\d{2,3}(?:[ ]\\d\\d){3}|\\d{2,3}[ ]\\d{3}[ ]\\d\\d[ ]\\d\\d|\\d{1,3}[ ]\\d{3,4}[ ]\\d{4})$',
         ] | join('|') ~ ')(?:x\\d{1,5})?',
+        'national': [
+            '0[1-9]\\d{8,9}|01[5-7]\\d{9}|0[1-9]\\d{0,3}-\\d{6,8}|0[1-9]\\d{1,4} \\d{4,6}',
+            '[2-9]\\d\\d?(?: \\d\\d){3}|[2-9]\\d\\d? \\d{3} \\d\\d \\d\\d|[2-9]\\d\\d \\d{2,3} \\d{3}',
+            '[6-9]\\d{4} \\d{5}|3\\d\\d \\d{6,7}|[1-9]\\d\\d? \\d{4} \\d{4}|[2-9]\\d \\d{3} \\d{4}',
+        ] | join('|'),
         'cued': {
             'PHONE': {
                 'words': '(?:tele|cell)?phone|t[e\u00e9]l(?:[e\u00e9](?:fon|phone)o?)?|mobile?|cell|fax|call(?:ed)?|dial|ring'
-                    ~ '|whatsapp|sms|(?:reach(?:ed)?|text|contact)[ ](?:me|us|him|her|at|on)|messages?[ ]to|answer(?:s|ing)?[ ](?:at|on)',
+                    ~ '|whatsapp|sms|(?:reach(?:ed)?|text|contact)[ ](?:me|us|him|her|at|on)|messages?[ ]to|answer(?:s|ing)?[ ](?:at|on)'
+                    ~ '|(?:my|his|her|contact)[ ]number|mob|handy|m[o\u00f3]vil|celular|telefone|tlf',
                 'value': '(?:\\+?\\d|\\(\\d{1,4}\\))(?:[ .-]?\\d){6,12}(?:x\\d{1,5}|\\.0+)?',
             },
             'SSN': {'words': 'ssn|social[ _]security', 'value': '\\d{9}(?:\\.0+)?'},
@@ -65,7 +74,7 @@
             '(?:19|20)\\d\\d[ ./-][01]\\d[ ./-][0-3]\\d|[0-3]?\\d[ ./-][0-3]?\\d[ ./-](?:19|20)\\d\\d',
             '\\d\\.\\d\\d?\\.\\d\\d?\\.\\d\\d?|\\d+\\.\\d+\\.0\\.0|000-00-0000',
             '\\b(?:version|ver|build|release|firmware|section)[ :="]+\\d+(?:\\.\\d+)+',
-            '\\b(?:ord|order|inv|invoice|po|sku|part)-\\d{3}-\\d{2,3}-\\d{4}',
+            '\\b(?:ord|order|inv|invoice|po|sku|part)-\\d{3}-\\d{2,3}-\\d{4}|\\b(?:invoice|po|sku)[ ]\\d{3}-\\d{3}-\\d{4}',
             '1z[ ]\\w{3}[ ]\\w{3}[ ]\\w\\w[ ]\\d{4}[ ]\\d{3}[ ]\\d',
             '\\+\\d+\\.\\d{1,9}',
         ] | join('|'),

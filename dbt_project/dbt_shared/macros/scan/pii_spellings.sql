@@ -2,6 +2,9 @@
 
     unnest: steps that take an escape out of another, as in `%2540` and `&amp;nbsp;`.
     escape: a URL, JSON or HTML escape. No URL escapes a letter or a digit, so `like '%415%'` has none.
+    base64: nine bytes of ASCII text as a whole word, or twelve within one. Hardly any hash or token has that.
+        An accented letter can put a slash before the last character of a group.
+    base64_runs: what is tried as base64: a whole run, then its parts, as in a URL's path.
     steps: replace a character by its plain form.
     any: matches each text that normalising may change. -#}
 {% macro pii_spellings() %}
@@ -26,11 +29,17 @@
     {% set steps = [] %}
     {% for character, others in plain.items() %} {% do steps.append(('[' ~ others ~ ']', character)) %} {% endfor %}
     {% set wide, combining = '\uff01-\uff5e', '\u0300-\u036f\u1160-\u11ff\u3099\u309a' %}
+    {% set ascii = '[CDI-Za-f][AC-HQS-Xgi-nwyz0-3][ABEFIJMNQRUVYZcdghklopstwx014589][0-9A-Za-z+/_-]' %}
+    {% set base64 = [
+        '(?:^|[^0-9A-Za-z])(?:%s){3}[0-9A-Za-z]{0,3}(?:$|[^0-9A-Za-z])' % ascii,
+        '(?:^|[^0-9A-Za-z]|/[C-F])(?:[0-9A-Za-z]{4})*(?:%s){4}' % ascii,
+    ] | join('|') %}
+    {% set escaped = ['[' ~ wide ~ ']', url, '\\\\u' ~ hex ~ '{4}', '&#?[0-9A-Za-z]+;'] | join('|') %}
+    {% set odd = '[' ~ plain.values() | join ~ combining ~ ']|' ~ escaped %}
     {{ return({
         'entities': entities,
         'accents': accents,
         'unnest': [
-            ('[\\x1c-\\x1f]', ' '),
             ('%(?:25)+([2-7C-Fc-f89ABab]' ~ hex ~ ')', '%\\1'),
             ('(?:&|\\\\+u0026)(?:amp;)*(#?[0-9A-Za-z]+;)', '&\\1'),
             ('(\\\\+)u0022', '\\1"'),
@@ -42,6 +51,10 @@
         ] | join('|'),
         'wide': '[' ~ wide ~ ']',
         'steps': steps,
-        'any': '[' ~ plain.values() | join ~ wide ~ combining ~ ']|' ~ url ~ '|\\\\u' ~ hex ~ '{4}|&#?[0-9A-Za-z]+;',
+        'base64': base64,
+        'base64_runs': ['(?:[0-9A-Za-z+/]{60,}\\r?\\n)*[0-9A-Za-z+/_-]{4,}={0,2}', '[0-9A-Za-z]{12,}={0,2}'],
+        'binary': '[\\x00-\\x08\\x0b\\x0c\\x0e-\\x1f\\x7f]',
+        'encoded': escaped ~ '|' ~ base64,
+        'any': odd ~ '|' ~ base64,
     }) }}
 {% endmacro %}

@@ -2,9 +2,14 @@
     A text with nothing of the sort costs one search. `text` is repeated, so pass a column. -#}
 {% macro pii_without_patterns(text) %}
     {%- set pii = dbt_shared | default(context) -%}
-    {%- set sql, patterns = pii.sql_dialect(), pii.pii_patterns() -%}
-    {%- set without_emails = pii.pii_replaced(pii.pii_normalized(text), [(patterns.email, '[EMAIL]')]) -%}
-    {{ return('case when %s then %s else %s end' % (
-        sql.matches(text, pii.sql_literal(patterns.suspect)), pii.pii_labelled(without_emails, patterns), text
+    {%- set sql, patterns, keys = pii.sql_dialect(), pii.pii_patterns(), pii.pii_keys() -%}
+    {%- set plain = pii.pii_plain_characters(text) -%}
+    {#- Most suspects have no escape and no key, and many have no more than a curly apostrophe. -#}
+    {%- set is_simple = 'not ' ~ sql.matches(text, pii.sql_literal(pii.pii_spellings().encoded ~ '|' ~ keys.any)) -%}
+    {%- set readable = 'if(%s, %s, %s)' % (is_simple, plain, pii.pii_without_keyed(pii.pii_normalized(text), keys)) -%}
+    {{ return('case when not %s then %s when %s and not %s then %s else %s end' % (
+        pii.pii_is_suspect(text), text,
+        is_simple, pii.pii_may_match(plain), plain,
+        pii.pii_labelled(pii.pii_replaced(readable, patterns.email_steps), patterns),
     )) }}
 {% endmacro %}

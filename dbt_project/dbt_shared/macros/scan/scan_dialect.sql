@@ -14,6 +14,8 @@
         'has': 'list_contains({0}, {1})'.format,
         'json': 'cast(to_json({0}) as varchar)'.format,
         'character': 'chr(cast({0} as integer))'.format,
+        'item': '{0}[{1}]'.format,
+        'from_base64': 'try(decode(from_base64({0})))'.format,
         'decode': 'try(decode({0}))'.format,
     }) }}
 {% endmacro %}
@@ -28,6 +30,8 @@
         'has': '({1} in unnest({0}))'.format,
         'json': 'to_json_string({0})'.format,
         'character': 'chr({0})'.format,
+        'item': '{0}[safe_ordinal({1})]'.format,
+        'from_base64': 'safe_cast(safe.from_base64({0}) as string)'.format,
         'decode': 'safe_cast({0} as string)'.format,
     }) }}
 {% endmacro %}
