@@ -3,7 +3,7 @@ macros:
   - name: validate_no_pii_in_export
     description: >
       Scans every value of a relation and fails on an unmasked email, phone, SSN, card, IBAN or IP
-      address, naming column, kind and count. For `dbt run-operation` and hooks; the data test of
+      address, or a filled JSON key that names PII, naming column, kind and count. For `dbt run-operation` and hooks; the data test of
       the same name takes `allow` too.
     arguments:
       - name: relation
