@@ -25,11 +25,7 @@ _BUSINESS = """
     institute hospital clinic center centre church museum library airport airlines station county
     city club foods motors street avenue road
 """
-_IN_FILE_NAMES = """
-    jan mar may jul max mark dev bill bills grant job page pages price stock branch ward north west
-"""
-_ONLY_WORDS = {"sales", "list", "master"}
-_NOT_THE_NAME, _NOT_A_PERSON = frozenset(_TITLES.split()), frozenset(_BUSINESS.split())
+NOT_THE_NAME, _NOT_A_PERSON = frozenset(_TITLES.split()), frozenset(_BUSINESS.split())
 
 
 def _plain(text: str) -> str:
@@ -82,7 +78,7 @@ def name_score(text: str) -> float:
         return 0.7 * any(_plain(text[:length]) in family for length in (1, 2))
     last, comma, first = _plain(re.sub(r"\(.*\)", "", text)).partition(",")
     parts = _WORD.findall(f"{first} {last}" if comma else last)
-    words = [word for word in parts if len(word) > 1 and word not in _NOT_THE_NAME]
+    words = [word for word in parts if len(word) > 1 and word not in NOT_THE_NAME]
     if not 1 <= len(words) <= 5 or set(words) <= _places_and_words():
         return 0
     if _plain(text) in _places_and_words():
@@ -109,17 +105,6 @@ def full_names_in(text: str) -> list[tuple[str, str]]:
     """Each given name with a surname right after it."""
     pairs = list(pairwise(_WORD.findall(text)))
     return [pair for pair in pairs if _is_full_name(*map(_plain, pair))]
-
-
-def is_name_in_file_name(first: str, second: str) -> bool:
-    """`Jan_Kowalski` and `Kowalski_Anna` are people; `jan_stock` and `London_Jan` are not."""
-    first, second = _plain(first), _plain(second)
-    if _ONLY_WORDS & {first, second}:
-        return False
-    ordinary = sum(word in _IN_FILE_NAMES.split() for word in (first, second))
-    return (ordinary < 2 and _is_full_name(first, second)) or (
-        not ordinary and _is_full_name(second, first)
-    )
 
 
 def is_surely_a_name(text: str) -> bool:

@@ -7,15 +7,17 @@ import unicodedata
 from base64 import urlsafe_b64decode
 from contextlib import suppress
 from functools import cache
+from itertools import pairwise
 from typing import Any
 from urllib.parse import unquote
 
 from pii_assets.macros import macros_for
-from pii_assets.person_names import is_name_in_file_name
+from pii_assets.words.roles import is_full_name, is_only_a_name, role_of
 
 Step = tuple[re.Pattern[str], str]
 # Two letters or more, so that an initial is passed over. A capital after a small one starts anew.
 _WORD = re.compile(r"[^\W\d_](?:(?!(?<=[a-z])[A-Z])[^\W\d_])+")
+_IN_FILE_NAMES = {"jan", "mar", "may", "jun", "max", "min", "dev"}
 
 
 @cache
@@ -97,10 +99,31 @@ def redact_error(error: Exception) -> str:
 
 def _without_names(text: str) -> str:
     words, hidden = list(_WORD.finditer(text)), set[int]()
-    for place, first in enumerate(words):
-        for later in words[place + 1 :]:  # a name may have several surnames
-            if not is_name_in_file_name(first[0], later[0]):
-                break
-            hidden.update(range(first.start(), later.end()))
+    for word in words:
+        if _is_a_name(word[0]):
+            hidden.update(range(*word.span()))
+    for first, second in pairwise(words):
+        is_an_ending = text[first.end() : second.start()] == "." and second.end() == len(text)
+        goes_on = (
+            first.start() in hidden and "f" in role_of(second[0]) and "w" not in role_of(second[0])
+        )
+        if not is_an_ending and (goes_on or _are_a_name(first[0], second[0])):
+            hidden.update(range(first.start(), second.end()))
     marked = "".join("\0" if place in hidden else letter for place, letter in enumerate(text))
     return re.sub("\0+", "[NAME]", marked)
+
+
+def _is_a_name(word: str) -> bool:
+    """`Kowalski`, `mgarcia` or `mariagarcia`. Shorter words are mostly abbreviations."""
+    if role_of(word):
+        return len(word) > 4 and is_only_a_name(word)
+    halves = ((word[:place], word[place:]) for place in range(3, len(word) - 3))
+    is_glued = any(is_full_name(pair) and "w" not in "".join(map(role_of, pair)) for pair in halves)
+    return is_glued or (len(word) > 5 and is_only_a_name(word[1:]))
+
+
+def _are_a_name(first: str, second: str) -> bool:
+    """`Jan_Kowalski` and `Kowalski_Anna` are people; `jan_sales` and `max_price` are not."""
+    are_titled = first.istitle() and second.istitle()
+    is_wordy = "w" in role_of(second) or {first.lower(), second.lower()} & _IN_FILE_NAMES
+    return is_full_name([first, second]) and (are_titled or not is_wordy or _is_a_name(first))

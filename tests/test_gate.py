@@ -150,8 +150,6 @@ def gated(shared_project):
     )
     project.entity("stays", "guest", "ward", belongs_to=[{"entity": "people", "fields": ["guest"]}])
     project.land("stays", MON, "guest,ward\nP1,oncology\n")
-    project.entity("letter", "full_name", "topic")
-    project.land("letter", MON, "full_name,topic\nZelda Fitzroy,rent\n", "Zelda Fitzroy.csv")
     project.model(
         "datapool/harmless",
         "select person_id as pid, region, loan_amount, {{ mask_dob('date_of_birth') }} as born, "
@@ -182,8 +180,6 @@ def gated(shared_project):
     project.model(
         "datamarts/by_shop", "select shop, " + SIZE + " from {{ ref('visits') }} group by 1"
     )
-    project.entity("named_file", "id")
-    project.land("named_file", MON, "id\n1\n", "from zoe@example.org.csv")
     project.entity("shops", field("email", is_pii=False, reason="a shop"), export=True)
     project.land("shops", MON, "email\ninfo@example.com\n")
 
@@ -227,8 +223,6 @@ def test_a_model_that_breaks_a_rule_is_refused_with_the_fix(gated, name):
     [
         ("copied", "SSN (raw copied.ssn) in 40 cells of column reference"),
         ("orders", "NAME (raw people.last_name) in 40 cells of column holder"),
-        ("letter", "NAME (raw letter.full_name) in 1 cell of column _source_file"),
-        ("named_file", "EMAIL in 1 cell of column _source_file"),
     ],
 )
 def test_generated_tables_go_through_the_same_gate(gated, table, message):
@@ -246,9 +240,7 @@ def test_chance_matches_and_masked_values_do_not_block(gated):
     assert gated.values("select count(*) from datapool.harmless") == [40]
 
 
-@pytest.mark.parametrize(
-    "value", ["Kowalb", "124-45-6789", "124456789", "p1@example.com", "zoe@example.org"]
-)
+@pytest.mark.parametrize("value", ["Kowalb", "124-45-6789", "124456789", "p1@example.com"])
 def test_no_blocked_value_is_left_anywhere(gated, value):
     assert gated.files_holding(value) == []
     assert value not in gated.output

@@ -9,6 +9,7 @@ from pii_assets.discovery.verdicts import Verdict
 from pii_assets.person_names import is_surely_a_name, name_score
 from pii_assets.redaction import redact
 from pii_assets.schema.headings import Heading
+from pii_assets.words.streets import is_street
 
 _FIGURE = r"[-+$€£(]?\d[\d\s.,:/)%TZ+-]*"
 
@@ -35,7 +36,7 @@ def _sign(cells: Cells, verdict: Verdict) -> str | None:
     heading = Heading.of((text,))
     if text.lower() in MISSING:
         return None
-    kind = "ADDRESS" if formats.is_street(text) else personal_kind(text)
+    kind = "ADDRESS" if is_street(text) else personal_kind(text)
     if kind and (kind == verdict.kind or not cells.sample):
         return "personal"
     if re.fullmatch(_FIGURE, text) or formats.is_date(text):

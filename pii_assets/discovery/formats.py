@@ -3,19 +3,12 @@
 import re
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
-from functools import cache
 from importlib import import_module
 from itertools import pairwise
 from statistics import median
 
-_STREET_WORDS = "st str ave av rd blvd dr ln ct pl hwy pkwy sq ter cir close broadway"
-_STREET_OPENINGS = (
-    r"rue|avenue|avenida|avda|av|boulevard|bd|chemin|impasse|all[ée]e|quai|route|place|calle|c/"
-    r"|carrera|cra|carretera|paseo|plaza|camino|pasaje|ronda|jr|via|viale|piazza|corso|rua|ul"
-)
-_STREET_ENDINGS = (
-    "stra(?:ß|ss)e|str|weg|platz|allee|gasse|ring|damm|ufer|straat|laan|gatan|vägen|veien|vej|gade"
-)
+from pii_assets.words.streets import is_street
+
 _DISTINCT_POSTCODE = re.compile(
     r"[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]\d[A-Z] \d[A-Z]\d|\d{5}-\d{4}|[1-9]\d{3} [A-Z]{2}"
 )
@@ -39,24 +32,6 @@ def share(test: Callable[[str], object], sample: Sequence[str]) -> float:
 
 def share_like(pattern: str, sample: Sequence[str]) -> float:
     return share(re.compile(pattern, re.IGNORECASE).fullmatch, sample)
-
-
-@cache
-def _street() -> re.Pattern[str]:
-    from faker.providers.address.en_US import Provider
-
-    suffixes = "|".join(sorted({*Provider.street_suffixes, *_STREET_WORDS.split(), "crescent"}))
-    return re.compile(
-        rf"(?:^|, ?)\d{{1,6}}[a-z]?,? (?:[\w.'-]+ ){{1,4}}(?:{suffixes})\b"
-        rf"|^(?:\d{{1,4}}\w{{0,3}},? (?:bis )?|(?=.*\d))(?:{_STREET_OPENINGS})(?:\. ?| )\w"
-        rf"|^(?:[\w.'-]+ ){{0,2}}[\w.-]*(?:{_STREET_ENDINGS})\.? \d|^p\.? ?o\.? box \d",
-        re.IGNORECASE,
-    )
-
-
-def is_street(value: str) -> bool:
-    could_be = len(value) < 150 and " " in value and re.search(r"\d", value)
-    return bool(could_be and _street().search(value))
 
 
 def are_street_names(sample: Sequence[str]) -> bool:

@@ -10,9 +10,11 @@ from duckdb import DuckDBPyConnection
 from pii_assets.discovery.cells import flattened
 from pii_assets.discovery.field_types import Conventions, FieldType
 from pii_assets.discovery.survey import RECORDS, read_records
+from pii_assets.gate.findings import Finding
 from pii_assets.gate.known_values import known_fields
+from pii_assets.gate.names_and_addresses import names_and_addresses
 from pii_assets.gate.same_person import SamePerson
-from pii_assets.gate.scan import Finding, pattern_findings
+from pii_assets.gate.scan import pattern_findings
 from pii_assets.ingest.landing import landed_days
 from pii_assets.project.folder import Project
 from pii_assets.reading import FileProfile, ReadOptions, UnreadableFile
@@ -69,6 +71,7 @@ class Rehearsal(DuckDBWarehouse):
         known = known_fields(entity, own.columns, "prod")
         found = [
             *pattern_findings(self, own.table, suspects, _ANY_DAY),
+            *names_and_addresses(self, own.table, suspects, _ANY_DAY),
             *SamePerson(self, own.table, _ANY_DAY, known).copies_in(suspects),
         ]
         for link in links.of(name):

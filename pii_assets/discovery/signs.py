@@ -20,6 +20,7 @@ from pii_assets.schema.headings import (
     THINGS,
     Heading,
 )
+from pii_assets.words.streets import is_street
 
 _DEATH = ("death", "died", "deceased", "deces", "sterbe", "defuncion")
 
@@ -33,7 +34,7 @@ def judge_alone(cells: Cells) -> Verdict:
         kind = max(cells.matches, key=cells.matches.__getitem__)
         is_mixed = 2 * sum(cells.matches.values()) < cells.filled or is_prose(sample)
         return Verdict(kind, BY_MATCHES, is_mixed or bool(cells.contents))
-    if share(formats.is_street, sample) >= 0.4:
+    if share(is_street, sample) >= 0.4:
         return Verdict("ADDRESS", "values like street addresses")
     if _are_names(sample, heading, 0.5):
         return Verdict("NAME", "values like people's names")

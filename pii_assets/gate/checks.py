@@ -11,7 +11,7 @@ DESCRIPTIONS = {
     "new_columns": "Every delivered column is declared. Others stay in the lake.",
     "required_fields": "No record lacks a required value or its key.",
     "invalid_share": "Few records are set aside as invalid.",
-    "allowed_values": "Values are among their field's allowed values.",
+    "allowed_values": "Values are among their field's allowed values. It blocks if most are not.",
     "max_length": "No value is longer than its field's max_length.",
     "snapshot_size": "The snapshot is not much smaller than the one before.",
     "row_count_check": "Every record of the layer before is accounted for.",
@@ -21,7 +21,7 @@ DESCRIPTIONS = {
     "model_rules": "The model runs, reads only what it may, and has the columns that it must.",
     "group_size": "It counts people, and rows about too few of them are withheld.",
 }
-NEVER_BLOCKING = ("file_arrived", "new_columns", "required_fields", "allowed_values", "max_length")
+NEVER_BLOCKING = ("file_arrived", "new_columns", "required_fields", "max_length")
 
 
 def check_names(table: Table) -> list[str]:

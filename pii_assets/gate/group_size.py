@@ -114,7 +114,7 @@ class GroupSize:
         tokens = [column for field in fields if (column := entity.published_name(field))]
         upstream = (*self._graph.upstream(self._table.id), self._table)
         looks_back = any(t.inputs.get(TableId(POOL, name)) == "history" for t in upstream)
-        raw = RawRows(self._ledger, entity, all_days=looks_back)
+        raw = RawRows(self._ledger, entity, "history" if looks_back else None)
         if len(tokens) == len(fields) and len(entity.published_key) == len(entity.primary_key):
             rows = rows_for(
                 warehouse, InputDays(self._ledger, TableId(POOL, name), raw.days.reach), day

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from pii_assets.gate.scan import Finding
+from pii_assets.gate.findings import Finding
 from pii_assets.gate.value_forms import Forms, forms_of
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.subjects.key_columns import SAYS_NOTHING, is_telling_share
@@ -43,9 +43,9 @@ class KnownField:
         small = f"abs({number}) < 100 and {number} = floor({number})"
         return Forms(f"if({self.tells(text)}, {text}, null)", f"if({small}, null, {number})")
 
-    def finding(self, day: date, column: str, matches: int, cells: int) -> Iterator[Finding]:
-        if is_telling_share(matches, cells):
-            yield Finding(day, column, self.kind, matches, f"{self.entity}.{self.column.name}")
+    @property
+    def name(self) -> str:
+        return f"{self.entity}.{self.column.name}"
 
 
 def known_fields(entity: EntitySchema, columns: Sequence[Column], env: str) -> list[KnownField]:
@@ -64,18 +64,23 @@ def copies_of_anyone(
 ) -> Iterator[Finding]:
     """Without a key, a cell is compared with everyone's values."""
     own, raw = forms_of(warehouse, suspect), field.telling(forms_of(warehouse, field.column))
+    forms = f"{own.text} as text, {own.number} as number"
+    cells = f"select row_number() over () as cell, {forms} from {rows}"
     queries = [
-        (f"select {cell} as item from {rows}", f"select {value} as item from {raw_rows}")
-        for cell, value in zip(own, raw, strict=True)
+        (f"select cell, {form} as item from ({cells})", f"select {value} as item from {raw_rows}")
+        for form, value in zip(Forms._fields, raw, strict=True)
     ]
     if field.kind in ("NAME", "ADDRESS"):
         # Word by word as well, which finds names that were joined or put in a sentence.
-        each, word = warehouse.macros.lake_dialect()["each"], warehouse.literal(_WORD)
-        cells, values = (f"regexp_extract_all({forms.text}, {word})" for forms in (own, raw))
-        queries.insert(0, (each(cells, rows), each(values, raw_rows)))
-    for cells, values in queries:
-        [(matches, total)] = warehouse.rows(
-            f"select count(known.item), count(own.item) from ({cells}) as own "
+        each = warehouse.macros.lake_dialect()["with_elements"]
+        words = f"regexp_extract_all(text, {warehouse.literal(_WORD)})"
+        values = f"(select {raw.text} as text from {raw_rows})"
+        queries.insert(0, (each(f"({cells})", "item", words), each(values, "item", words)))
+    for items, values in queries:
+        [(matches, total, found)] = warehouse.rows(
+            "select count(known.item), count(own.item), "
+            f"count(distinct if(known.item is null, null, cell)) from ({items}) as own "
             f"left join (select distinct item from ({values})) as known on own.item = known.item"
         )
-        yield from field.finding(day, suspect.name, matches, total)
+        if is_telling_share(matches, total):
+            yield Finding(day, suspect.name, field.kind, found, field.name)

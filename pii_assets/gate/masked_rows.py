@@ -2,12 +2,16 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from datetime import date
+from functools import partial
 
 from pii_assets.gate.checks import row_count_check
+from pii_assets.gate.findings import Finding
 from pii_assets.gate.known_values import known_fields
+from pii_assets.gate.names_and_addresses import names_and_addresses
 from pii_assets.gate.raw_rows import Owners
 from pii_assets.gate.same_person import SamePerson
-from pii_assets.gate.scan import Finding, leaks, pattern_findings, scan_check
+from pii_assets.gate.scan import leaks, pattern_findings, pattern_records
+from pii_assets.gate.scan_check import scan_check
 from pii_assets.gate.unlinked_keys import links_check
 from pii_assets.ledger.entries import Check, Evidence, Leak
 from pii_assets.ledger.ledger import Ledger
@@ -30,9 +34,10 @@ def audit_masked(
 ) -> dict[date, Evidence]:
     warehouse, entity = ledger.warehouse, links.entities[table.id.name]
     rows = warehouse.name_of(candidate)
+    patterns = pattern_findings(warehouse, rows, warehouse.columns(candidate))
     findings = [
-        *pattern_findings(warehouse, rows, warehouse.columns(candidate)),
-        *_copies_of_raw_values(ledger, links, entity, days),
+        *(_with_its_records(warehouse, entity, facts, found) for found in patterns),
+        *_in_unmasked_fields(ledger, links, entity, days),
     ]
     counts = _rows_and_keys(warehouse, entity, rows)
     linked = links_check(ledger, links, table, days)
@@ -45,7 +50,7 @@ def audit_masked(
             f"{counted(kept - keys, 'row')}. Make the keys differ by more than their spelling."
         )
         checks = [
-            scan_check(table, facts, findings, day),
+            scan_check(ledger, table, facts, findings, day),
             row_count_check(arrived, kept),
             Check.of("unique_keys", [twins] if kept != keys else []),
             linked,
@@ -65,6 +70,7 @@ def leaks_in(
     if not (suspects := [columns[c] for c in columns.keys() & {leak.column for leak in wanted}]):
         return []
     found = pattern_findings(warehouse, rows, suspects)
+    found += names_and_addresses(warehouse, rows, suspects)
     for chain in links.chains(name):
         owners = Owners(ledger, links, chain)
         if owners.published_key and columns.keys() >= set(owners.published_key):
@@ -76,6 +82,18 @@ def leaks_in(
                 found += owners.last.copies_of_field(rows, day, columns[leak.column], field)
     again = {(finding.column, finding.kind) for finding in found}
     return [leak for leak in wanted if (leak.column, leak.kind) in again]
+
+
+def _with_its_records(
+    warehouse: Warehouse, entity: EntitySchema, facts: Sequence[ColumnFacts], found: Finding
+) -> Finding:
+    """Masked rows have no record numbers, so the raw field is scanned for those."""
+    raw = TableId(PII, entity.entity_name)
+    fields = {column.field for column in facts if column.name == found.column}
+    for column in (column for column in warehouse.columns(raw) if column.name in fields):
+        rows = warehouse.days_of(raw, [found.day])
+        return found._replace(locate=partial(pattern_records, warehouse, rows, column, found.kind))
+    return found
 
 
 def _rows_and_keys(
@@ -99,22 +117,20 @@ def _may_repeat(warehouse: Warehouse, columns: str, rows: str) -> bool:
     return warehouse.rows(f"select count(*) from ({repeated})") != [(0,)]
 
 
-def _copies_of_raw_values(
+def _in_unmasked_fields(
     ledger: Ledger, links: Links, entity: EntitySchema, days: Sequence[date]
 ) -> Iterator[Finding]:
-    """Unmasked fields pass through unchanged, so they are compared where the raw ones are."""
+    """Unmasked fields pass through unchanged, so they are judged where the raw ones are."""
     warehouse, raw = ledger.warehouse, TableId(PII, entity.entity_name)
     columns = warehouse.columns(raw)
     unmasked = {field.name for field in entity.fields} - set(entity.treatments)
     suspects: list[Column] = [c for c in columns if c.name in unmasked and c.family != "other"]
     known = known_fields(entity, columns, warehouse.project.env)
-    # A file may be named after the one person that it is about.
-    own = [*suspects, *(column for column in columns if column.name == "_source_file")]
     rows = warehouse.days_of(raw, days)
-    found = [*SamePerson(warehouse, rows, "ingest_date", known).copies_in(own)]
+    found = [*SamePerson(warehouse, rows, "ingest_date", known).copies_in(suspects)]
     for chain in links.chains(entity.entity_name):
         owners = Owners(ledger, links, chain)
         for day in days:
             found += owners.copies_in(warehouse.days_of(raw, [day]), day, suspects, is_masked=False)
-    for finding in found:
+    for finding in (*found, *names_and_addresses(warehouse, rows, suspects)):
         yield finding._replace(column=entity.published_name(finding.column) or finding.column)

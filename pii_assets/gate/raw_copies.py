@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 
+from pii_assets.gate.findings import Finding
 from pii_assets.gate.lineage import OWN_COLUMNS, Lineage
+from pii_assets.gate.names_and_addresses import names_and_addresses
 from pii_assets.gate.raw_rows import RawRows, comparable
-from pii_assets.gate.scan import Finding
 from pii_assets.ledger.ledger import Ledger
 from pii_assets.modelling.facts import ColumnFacts, names_by_origin
 from pii_assets.modelling.graph import Graph, Table
@@ -29,10 +30,16 @@ def raw_copies(
         f for f in facts if f.name not in OWN_COLUMNS or any(o[0] == PII for o in f.origins)
     ]
     columns = [Column(suspect.name, suspect.type) for suspect in suspects]
+    # What comes from the datapool has been judged there, with all its rows.
+    from_raw = [
+        Column(f.name, f.type) for f in facts if not f.mask and any(o[0] == PII for o in f.origins)
+    ]
+    yield from names_and_addresses(ledger.warehouse, rows_of(days), from_raw)
     for source in graph.upstream(table.id):
         if source.id.layer != PII or not source.entity or not source.entity.treatments:
             continue
-        people = RawRows(ledger, source.entity, all_days=table.inputs.get(source.id) == "history")
+        looks_back = table.inputs.get(source.id) == "history"
+        people = RawRows(ledger, source.entity, "history" if looks_back else None)
         keys = _keys_of(ledger.warehouse, source.entity, facts)
         for day in days:
             if keys:

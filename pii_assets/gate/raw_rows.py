@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 
+from pii_assets.gate.findings import Finding
 from pii_assets.gate.known_values import copies_of_anyone, known_fields
 from pii_assets.gate.same_person import SamePerson
-from pii_assets.gate.scan import Finding
 from pii_assets.ledger.ledger import Ledger
+from pii_assets.modelling.facts import Reach
 from pii_assets.modelling.graph import reach_of_people
 from pii_assets.planning.input_days import InputDays
 from pii_assets.schema.entity import EntitySchema
@@ -15,10 +16,10 @@ from pii_assets.warehouse.base import Warehouse
 from pii_assets.warehouse.tables import PII, Column, TableId
 
 
-def rows_for(warehouse: Warehouse, source: InputDays, day: date) -> str:
-    """The rows of an input that a day is built from."""
-    days = f"ingest_date between date '{source.first_day(day)}' and date '{day}'"
-    return f"(select * from {warehouse.name_of(source.table)} where {days})"
+def rows_for(warehouse: Warehouse, source: InputDays, *days: date) -> str:
+    """The rows of an input that some days are built from."""
+    span = f"ingest_date between date '{source.first_day(min(days))}' and date '{max(days)}'"
+    return f"(select * from {warehouse.name_of(source.table)} where {span})"
 
 
 def comparable(warehouse: Warehouse, entity: EntitySchema, field: str, column: str) -> str:
@@ -28,17 +29,17 @@ def comparable(warehouse: Warehouse, entity: EntitySchema, field: str, column: s
 
 
 class RawRows:
-    def __init__(self, ledger: Ledger, entity: EntitySchema, *, all_days: bool = False) -> None:
+    def __init__(self, ledger: Ledger, entity: EntitySchema, reach: Reach | None = None) -> None:
         self._warehouse = warehouse = ledger.warehouse
         self.entity = entity
         table = TableId(PII, entity.entity_name)
-        self.days = InputDays(ledger, table, "history" if all_days else reach_of_people(entity))
+        self.days = InputDays(ledger, table, reach or reach_of_people(entity))
         self.columns = warehouse.columns(table)
         self.fields = known_fields(entity, self.columns, warehouse.project.env)
 
-    def up_to(self, day: date) -> str:
+    def up_to(self, *days: date) -> str:
         """The day's rows or, where it had no file, those of the last day that had one."""
-        return rows_for(self._warehouse, self.days, day)
+        return rows_for(self._warehouse, self.days, *days)
 
     def copies_by_key(
         self, rows: str, day: date, suspects: Sequence[Column], keys: Sequence[tuple[str, str]]
@@ -60,13 +61,16 @@ class RawRows:
 class Owners:
     """The raw rows at the end of a chain of links, each under the values that lead to it."""
 
-    def __init__(self, ledger: Ledger, links: Links, chain: Chain) -> None:
+    def __init__(
+        self, ledger: Ledger, links: Links, chain: Chain, *, looks_back: bool = False
+    ) -> None:
         self._warehouse = ledger.warehouse
         self._chain = chain
         self._entity = links.entities[chain[0].entity]
-        self._steps = [RawRows(ledger, links.entities[link.owner]) for link in chain]
+        owners = (links.entities[link.owner] for link in chain)
+        self._steps = [RawRows(ledger, o, reach_of_people(o, looks_back)) for o in owners]
         self.last = self._steps[-1]
-        self._is_stored = all(
+        self.is_stored = all(
             {column.name for column in step.columns}.issuperset([*link.to, *onward])
             for step, link, onward in zip(
                 self._steps, chain, [*(link.fields for link in chain[1:]), ()], strict=True
@@ -83,8 +87,14 @@ class Owners:
         self, rows: str, day: date, suspects: Sequence[Column], *, is_masked: bool
     ) -> Iterator[Finding]:
         """`rows` are the first entity's: raw ones, or else its datapool rows."""
-        if not (self._is_stored and self.last.fields):
+        if not (self.is_stored and self.last.fields):
             return iter(())
+        people, keys = self.rows([day]), self.keys(is_masked=is_masked)
+        person = SamePerson(self._warehouse, rows, f"date '{day}'", self.last.fields, people, keys)
+        return person.copies_in(suspects)
+
+    def keys(self, *, is_masked: bool) -> list[tuple[str, str]]:
+        """What joins the two: SQL on the first entity's rows, and SQL on `rows`."""
         warehouse, link, owner = self._warehouse, self._chain[0], self._steps[0].entity
         keys = []
         for place, (field, to) in enumerate(zip(link.fields, link.to, strict=True)):
@@ -96,16 +106,14 @@ class Owners:
                 column = self.published_key[place] if is_masked else field
                 own = comparable(warehouse, owner, to, column)
                 keys.append((own, comparable(warehouse, owner, to, theirs)))
-        people = self._joined(day)
-        person = SamePerson(warehouse, rows, f"date '{day}'", self.last.fields, people, keys)
-        return person.copies_in(suspects)
+        return keys
 
-    def _joined(self, day: date) -> str:
+    def rows(self, days: Sequence[date]) -> str:
         warehouse, as_text = self._warehouse, self._warehouse.sql["text"]
         to = self._chain[0].to
         leads = ", ".join(f"{warehouse.quoted(name)} as _link_{n}" for n, name in enumerate(to))
         names = ", ".join(f"_link_{n}" for n in range(len(to)))
-        rows = f"(select *, {leads} from {self._steps[0].up_to(day)})"
+        rows = f"(select *, {leads} from {self._steps[0].up_to(*days)})"
         for step, link in zip(self._steps[1:], self._chain[1:], strict=True):
             sides = [
                 ", ".join(
@@ -119,6 +127,6 @@ class Owners:
             rows = f"""(
                 select {names}, {own}
                 from (select distinct {names}, {sides[0]} from {rows}) as owned
-                join (select *, {sides[1]} from {step.up_to(day)}) as owners using ({on})
+                join (select *, {sides[1]} from {step.up_to(*days)}) as owners using ({on})
             )"""
         return rows

@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from datetime import date
 
-from pii_assets.ledger.entries import Check
+from pii_assets.gate.findings import RECORD
+from pii_assets.ledger.entries import Check, Outcome
 from pii_assets.phrases import counted
 from pii_assets.reading import NOT_A_RECORD
 from pii_assets.schema.entity import EntitySchema
@@ -15,7 +16,7 @@ from pii_assets.warehouse.tables import PII
 
 NOT_INVALID = (SUPERSEDED, ERASED, NOT_A_RECORD)
 MISSING = ": missing required value"
-RECORD_COUNT = "count(distinct _arrival * 1000000000000 + _record)"
+RECORD_COUNT = f"count(distinct {RECORD})"
 
 
 @dataclass
@@ -87,13 +88,14 @@ def record_checks(entity: EntitySchema, day: date, counts: RecordCounts) -> list
         for why, number in invalid.items()
         if why.endswith(MISSING)
     ]
+    # When most values are unknown, the column is another than the one that was declared.
+    breaches = [n for (rule, _), n in counts.breaches.items() if rule == "allowed_values"]
+    odd: Outcome = "block" if 2 * max(breaches, default=0) > counts.rows else "warn"
     return [
         Check.of("required_fields", missing, "warn"),
         _invalid_share(entity, invalid, counts.kept, rejects),
-        *(
-            Check.of(rule, _breach_messages(entity, day, counts, rule), "warn")
-            for rule in ("allowed_values", "max_length")
-        ),
+        Check.of("allowed_values", _breach_messages(entity, day, counts, "allowed_values"), odd),
+        Check.of("max_length", _breach_messages(entity, day, counts, "max_length"), "warn"),
     ]
 
 

@@ -4,15 +4,19 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
+from itertools import combinations
 
+from pii_assets.gate.findings import RECORD, Finding, first_records
 from pii_assets.gate.known_values import KnownField
-from pii_assets.gate.scan import Finding
 from pii_assets.gate.value_forms import Forms, forms_of, has_words
 from pii_assets.subjects.key_columns import is_telling_share
 from pii_assets.warehouse.base import Warehouse
 from pii_assets.warehouse.tables import Column
 
 _LETTER_OR_DATE = r"\pL|^\d{4}-\d\d-\d\d$"
+_FULL_NAME = -1
+"""In place of a known field's number: the cell has the person's whole name, which is no chance."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,7 @@ class SamePerson:
         )
         numbers = ", ".join(field.telling(known).number for field, known in self._known_forms())
         tests = [
+            f"if(shows_text, {self._has_the_full_name('texts')}, false)",
             *(
                 f"(shows_text and text_{i} is not null) or {has('numbers', f'number_{i}')}"
                 for i in places
@@ -64,33 +69,23 @@ class SamePerson:
             """
         )
         return {
-            column: {day: counts[len(suspects) + place] for day, *counts in days}
+            column: {day: counts[len(suspects) + place] for day, _, *counts in days}
             for place, column in enumerate(suspects)
             if any(
-                is_telling_share(counts[place], counts[len(suspects) + place])
-                for _, *counts in days
+                full_names or is_telling_share(counts[place], counts[len(suspects) + place])
+                for _, full_names, *counts in days
             )
         }
 
     def _compare(self, cells: dict[Column, dict[date, int]]) -> Iterator[Finding]:
         suspects = list(cells)
-        pairs = ", ".join(f"(text_{i}, number_{i}) as '{i}'" for i in range(len(suspects)))
-        tests = " ".join(
-            f"when {self._repeats(field, known)} then {number}"
-            for number, (field, known) in enumerate(self._known_forms())
-        )
         matches: dict[tuple[date, Column], Counter[int]] = defaultdict(Counter)
         for day, place, field, number in self.warehouse.rows(
             f"""
             select scan_day, place, repeated, count(*)
             from (
                 select scan_day, place, min(repeated) as repeated
-                from (
-                    select scan_day, place, own_row, case {tests} end as repeated
-                    from ({self._forms(suspects)})
-                    unpivot include nulls ((cell_text, cell_number) for place in ({pairs}))
-                )
-                where repeated is not null
+                from ({self._matches(suspects)})
                 group by scan_day, place, own_row
             )
             group by 1, 2, 3
@@ -101,9 +96,52 @@ class SamePerson:
         for (day, column), by_field in matches.items():
             # A column may mix several fields' values. The commonest names the finding.
             [(field, _)] = by_field.most_common(1)
-            yield from self.known[field].finding(
-                day, column.name, by_field.total(), cells[column][day]
+            found, last = by_field.total(), len(self.known)
+            if not is_telling_share(found, cells[column][day]):
+                field, found, last = _FULL_NAME, by_field[_FULL_NAME], _FULL_NAME
+            if found:
+                known = self._names[0][0] if field == _FULL_NAME else self.known[field]
+                locate = partial(self._records, column, day, last)
+                yield Finding(day, column.name, known.kind, found, known.name, locate)
+
+    def _matches(self, suspects: Sequence[Column], record: str = "0") -> str:
+        """A row for each cell that repeats a known field, with that field's number."""
+        pairs = ", ".join(f"(text_{i}, number_{i}) as '{i}'" for i in range(len(suspects)))
+        tests = " ".join(
+            f"when {self._repeats(field, known)} then {number}"
+            for number, (field, known) in enumerate(self._known_forms())
+        )
+        full_name = f"when {self._has_the_full_name('cell_text')} then {_FULL_NAME}"
+        return f"""
+            select * from (
+                select scan_day, place, own_row, record, case {full_name} {tests} end as repeated
+                from ({self._forms(suspects, record)})
+                unpivot include nulls ((cell_text, cell_number) for place in ({pairs}))
             )
+            where repeated is not null
+        """
+
+    def _records(self, column: Column, day: date, last_field: int) -> list[int]:
+        matches = self._matches([column], RECORD)
+        test = f"scan_day = date '{day}' and repeated <= {last_field}"
+        return first_records(self.warehouse, f"select record from ({matches}) where {test}")
+
+    @property
+    def _names(self) -> list[tuple[KnownField, Forms]]:
+        return [pair for pair in self._known_forms() if pair[0].kind == "NAME"]
+
+    def _has_the_full_name(self, text: str) -> str:
+        """Whether a text has a name of several words, or two different names of the person."""
+        has = {
+            known.text: has_words(self.warehouse, text, known.text, field.tells(known.text))
+            for field, known in self._names
+        }
+        tests = [
+            f"if({self.warehouse.sql['contains'](name, repr(' '))}, {has[name]}, false)"
+            for name in has
+        ]
+        tests += [f"({a} <> {b} and {has[a]} and {has[b]})" for a, b in combinations(has, 2)]
+        return " or ".join(tests) or "false"
 
     def _repeats(self, field: KnownField, known: Forms) -> str:
         warehouse, tells = self.warehouse, field.tells(known.text)
@@ -122,14 +160,15 @@ class SamePerson:
         for place, field in enumerate(self.known):
             yield field, Forms(f"known_text_{place}", f"known_number_{place}")
 
-    def _pairs(self) -> tuple[str, str, str]:
+    def _pairs(self, record: str) -> tuple[str, str, str]:
         """Each own row with each row of its person: the relation, the known columns' alias, and
         SQL that holds for one pair of each own row."""
         text = self.warehouse.sql["text"]
         # A token reads the key's table, which BigQuery does not allow in a join's condition.
         keys = {f"_key_{place}": pair for place, pair in enumerate(self.keys)}
         own_keys = "".join(f", {text(value)} as {key}" for key, (value, _) in keys.items())
-        own = f"(select *, row_number() over () as _own_row{own_keys} from {self.rows}) as own"
+        numbers = f"row_number() over () as _own_row, {record} as _own_record"
+        own = f"(select *, {numbers}{own_keys} from {self.rows}) as own"
         if not self.people:
             return own, "own.", "true"
         values = ", ".join(f"{text(value)} as {key}" for key, (_, value) in keys.items())
@@ -140,9 +179,10 @@ class SamePerson:
         )
         return f"{own} join {raw} on {same}", "raw.", "raw._version = 1"
 
-    def _forms(self, suspects: Sequence[Column]) -> str:
-        pairs, known_alias, is_first = self._pairs()
+    def _forms(self, suspects: Sequence[Column], record: str = "0") -> str:
+        pairs, known_alias, is_first = self._pairs(record)
         items = [f"{self.day} as scan_day", "own._own_row as own_row", f"{is_first} as is_first"]
+        items.append("own._own_record as record")
         known_items = []
         for place, column in enumerate(suspects):
             text, number = forms_of(self.warehouse, column, "own.")

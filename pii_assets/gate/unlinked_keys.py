@@ -11,6 +11,8 @@ from pii_assets.subjects.key_columns import key_columns
 from pii_assets.subjects.links import Link, Links, file_of
 from pii_assets.warehouse.tables import PII, TableId
 
+_DAYS_READ = 15
+
 
 def links_check(ledger: Ledger, links: Links, table: Table, days: Collection[date]) -> Check:
     if not (table.possible_links and days):
@@ -37,12 +39,15 @@ def _has(ledger: Ledger, entity: str, field: str) -> bool:
 
 
 def _rows_of(ledger: Ledger, links: Links, owner: str, days: Collection[date]) -> str:
-    """Every key that was delivered. Of snapshots, those of these days and the newest do."""
+    """The owner's keys: of snapshots, those of these days and the newest. Else a bounded choice."""
     warehouse, table = ledger.warehouse, TableId(PII, owner)
-    if links.entities[owner].delivery != "snapshot":
-        return warehouse.name_of(table)
-    snapshots = InputDays(ledger, table, "snapshot")
-    return warehouse.days_of(table, {snapshots.first_day(day) for day in (*days, date.max)})
+    if links.entities[owner].delivery == "snapshot":
+        snapshots = InputDays(ledger, table, "snapshot")
+        return warehouse.days_of(table, {snapshots.first_day(day) for day in (*days, date.max)})
+    rows = {day: entry.rows for day, entry in ledger.published[table].items() if entry.rows}
+    nearest = sorted(rows, key=lambda day: abs(day - max(days)))
+    largest = sorted(rows, key=rows.__getitem__, reverse=True)  # such as a first load of everyone
+    return warehouse.days_of(table, {*days, *nearest[:_DAYS_READ], *largest[:_DAYS_READ]})
 
 
 def _line(links: list[Link]) -> str:

@@ -14,6 +14,7 @@ from pii_assets.lifecycle.retraction import Cut, built_from, retract
 from pii_assets.planning.planner import Planner
 from pii_assets.project.folder import Project
 from pii_assets.redaction import redact_path
+from pii_assets.subjects.file_names import open_name
 from pii_assets.warehouse.base import Warehouse
 from pii_assets.warehouse.tables import LAKE, PII, POOL, TableId
 
@@ -73,7 +74,12 @@ def finish_withdrawals(planner: Planner) -> None:
 def without_withdrawn(warehouse: Warehouse, table: TableId, day: date, delivery: Delivery) -> Cut:
     """The cut that leaves an entity's day only the rows of the delivery's files."""
     staying = {
-        i for file in delivery.loaded.values() for i in (file.name_id, id_of_name(file.name))
+        name_id
+        for file in delivery.loaded.values()
+        for name_id in (
+            file.name_id,
+            *map(id_of_name, (file.name, open_name(file.name, file.arrival))),
+        )
     }
     names = warehouse.rows(f"select distinct _source_file from {warehouse.days_of(table, [day])}")
     gone = warehouse.stage_rows(
@@ -114,8 +120,9 @@ def _shows_earlier(ledger: Ledger, target: Withdrawal, loaded: LoadedFile, layer
         return False
     rows = ledger.warehouse.days_of(table, [day])
     files = ledger.warehouse.rows(f"select distinct _source_file, _processed_at from {rows}")
+    names = (loaded.name, open_name(loaded.name, loaded.arrival))
     arrived = datetime.fromisoformat(loaded.ingested_at)
-    return any(name == loaded.name and at.replace(tzinfo=None) < arrived for name, at in files)
+    return any(name in names and at.replace(tzinfo=None) < arrived for name, at in files)
 
 
 def _find(planner: Planner, file: Path) -> Withdrawal:

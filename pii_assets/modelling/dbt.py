@@ -21,6 +21,7 @@ from pii_assets.project.folder import Project
 from pii_assets.project.lock import locked
 from pii_assets.warehouse import warehouse_of
 from pii_assets.warehouse.base import WarehouseError
+from pii_assets.words import FILES
 
 Plan = dict[str, Any]
 
@@ -46,7 +47,7 @@ class Dbt:
     @cached_property
     def graph(self) -> Graph:
         macros = {name: text for name, text in packaged_macros().items() if name.endswith(".sql")}
-        version = fingerprint(macros)
+        version = fingerprint(macros, FILES["weights"].read_bytes())
         parsed = self._hand_written(version)
         return Graph(self.project, parsed.models, parsed.broken, version)
 

@@ -18,6 +18,7 @@ from pii_assets.modelling.facts import (
 from pii_assets.modelling.handwritten import HandWritten
 from pii_assets.project.folder import Project
 from pii_assets.schema.entity import LIFECYCLE_KEYS, EntitySchema
+from pii_assets.schema.scrubbing import scrubbed_fields
 from pii_assets.subjects.key_columns import possible_links
 from pii_assets.subjects.links import Link, Links
 from pii_assets.subjects.people import per_person_fields, person_keys
@@ -123,7 +124,9 @@ class Graph:
     def _generated(self, entity: EntitySchema) -> Iterator[Table]:
         name, links = entity.entity_name, self.links
         owners = (self.entities[chain[-1].owner] for chain in links.chains(name))
-        compared = {TableId(PII, owner.entity_name): reach_of_people(owner) for owner in owners}
+        # SCRUB looks for an owner's values however long ago they arrived.
+        looks_back = bool(scrubbed_fields(entity))
+        compared = {TableId(PII, o.entity_name): reach_of_people(o, looks_back) for o in owners}
         keys = per_person_fields(links, name)
         shape = entity.model_dump(exclude_defaults=True, exclude=LIFECYCLE_KEYS)
         definition = fingerprint(shape, self._macro_version)
@@ -196,9 +199,10 @@ class Graph:
         return self.project.settings.export_format if export is True else export or None
 
 
-def reach_of_people(entity: EntitySchema) -> Reach:
-    """Where only changes arrive, a person's row may be from any day."""
-    return "history" if entity.delivery == "changes" else "snapshot"
+def reach_of_people(entity: EntitySchema, looks_back: bool = False) -> Reach:
+    """Where only changes arrive, a person's row may be from any day. `looks_back` assumes that."""
+    delivery = entity.delivery or ("changes" if looks_back else "snapshot")
+    return "history" if delivery == "changes" else "snapshot"
 
 
 def _grain_of(links: Links, entity: EntitySchema, layer: str) -> Grain:

@@ -1,6 +1,5 @@
 """The text of the dbt models that an entity stands for."""
 
-import re
 from collections import defaultdict
 from functools import cache
 from typing import Any
@@ -11,9 +10,13 @@ from pii_assets.modelling import spelling
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.field import SchemaField
 from pii_assets.schema.paths import steps_of
+from pii_assets.schema.scrubbing import (
+    identifier_fields,
+    name_fields,
+    scrubbed_fields,
+    words_to_keep,
+)
 from pii_assets.schema.treatment import NUMBER_PATTERNS, TIERS, PublishedColumn, Treatment
-
-_PASSWORD = re.compile("pass|pwd|kennwort|contrase", re.IGNORECASE)
 
 
 @cache
@@ -63,11 +66,15 @@ def masked_model(entity: EntitySchema, linked: list[str]) -> str:
             masked[column.field.name].append(column)
         elif _rule(column.rule) not in rules:
             rules.append(_rule(column.rule))
+    scrubbed = {field.name: _scrub_options(entity, field) for field in scrubbed_fields(entity)}
     return _template("datapool").render(
         entity=entity,
         linked=linked,
         masked=dict(masked),
         rules=rules,
+        scrubbed=scrubbed and _by_column(scrubbed),
+        names=name_fields(entity),
+        identifiers=_by_column(identifier_fields(entity)),
         select_item=lambda column: _select_item(entity, column),
     )
 
@@ -89,10 +96,10 @@ def _masked(entity: EntitySchema, column: PublishedColumn, treatment: Treatment)
     source, mask, kind = spelling.argument(column.field.name), treatment.mask, treatment.kind
     if mask == "AGE":
         return f"extract(year from ingest_date) - extract(year from {{{{ mask_dob({source}) }}}})"
+    if mask == "SCRUB":
+        return spelling.column(column.field.name)
     if mask == "BY_ENVIRONMENT":
         call = f"mask_pii({source}, '{mask if kind == 'PII' else kind}')"
-    elif mask == "SCRUB":
-        call = _scrub(entity, column.field, kind)
     elif mask in ("LABEL", "TOKEN"):
         call = f"mask_{mask.lower()}({source}, '{kind}')"
     elif mask in TIERS and column.rule:
@@ -103,27 +110,11 @@ def _masked(entity: EntitySchema, column: PublishedColumn, treatment: Treatment)
     return f"{{{{ {call} }}}}"
 
 
-def _scrub(entity: EntitySchema, field: SchemaField, kind: str) -> str:
-    names, identifiers = [], []
-    for other in entity.fields:
-        treatment = entity.treatments.get(other.name)
-        if treatment and treatment.kind == "NAME":
-            names.append(spelling.argument(other.name))
-        elif treatment and _is_identifier(other, treatment):
-            identifiers.append(f"{spelling.argument(other.name)}: '{treatment.kind}'")
-    arguments = [spelling.argument(field.name), f"[{', '.join(names)}]"]
-    if identifiers:
-        arguments.append("{" + ", ".join(identifiers) + "}")
-    if kind in NUMBER_PATTERNS:
-        arguments.append(f"kind='{kind}'")
-    return f"mask_scrub({', '.join(arguments)})"
+def _scrub_options(entity: EntitySchema, field: SchemaField) -> dict[str, object]:
+    kind = entity.kind_of(field.name)
+    return {"kind": kind if kind in NUMBER_PATTERNS else "", "keep": words_to_keep(field)}
 
 
-def _is_identifier(field: SchemaField, treatment: Treatment) -> bool:
-    """Emails and IP addresses are left to their patterns, and an amount identifies nobody."""
-    if treatment.mask == "SCRUB" or treatment.kind in ("EMAIL", "IP", "FINANCIAL"):
-        return False
-    # A password is one person's. A religion is shared, and its label would give it away.
-    if treatment.kind == "SENSITIVE" and not _PASSWORD.search(field.name):
-        return False
-    return treatment.kind == "DOB" or field.field_type in ("STRING", "INTEGER")
+def _by_column(values: dict[str, Any]) -> str:
+    pairs = (f"{spelling.argument(name)}: {spelling.quoted(v)}" for name, v in values.items())
+    return "{" + ", ".join(pairs) + "}"

@@ -25,18 +25,18 @@ def quoted(value: object) -> str:
     return repr(value)
 
 
-def _is_bare(name: str) -> bool:
+def is_bare(name: str) -> bool:
     return bool(re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name)) and name.lower() not in _NOT_BARE
 
 
 def column(name: str) -> str:
     """A column in SQL."""
-    return name if _is_bare(name) else f"{{{{ sql_name({quoted(name)}) }}}}"
+    return name if is_bare(name) else f"{{{{ sql_name({quoted(name)}) }}}}"
 
 
 def argument(name: str) -> str:
     """A column as a macro's argument."""
-    return quoted(name) if _is_bare(name) else f"sql_name({quoted(name)})"
+    return quoted(name) if is_bare(name) else f"sql_name({quoted(name)})"
 
 
 def text(value: str) -> str:

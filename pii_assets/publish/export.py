@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from pii_assets.gate.checks import row_count_check
-from pii_assets.gate.scan import pattern_findings, scan_check
+from pii_assets.gate.scan import pattern_findings
+from pii_assets.gate.scan_check import SCAN, scan_check
 from pii_assets.ledger.entries import Check, Entry, Evidence
 from pii_assets.ledger.ledger import Ledger
 from pii_assets.modelling.facts import ColumnFacts, Grain
@@ -16,7 +17,6 @@ from pii_assets.storage import exports_of
 from pii_assets.storage.base import MANIFEST
 
 MANIFEST_VERSION = 1
-SCAN = "validate_no_pii_in_export"
 _FORMULA = r"^[=+\-@\t\r]"
 _NUMBER = r"^[+-]?\d+(\.\d+)?$"
 
@@ -67,7 +67,7 @@ class Export:
         if source.status == "published" and source.run_id == self._ledger.run_id:
             return next(check for check in source.evidence.checks if check.name == SCAN)
         findings = pattern_findings(self._warehouse, rows, self._columns)
-        return scan_check(self._table, self._facts, findings, source.day)
+        return scan_check(self._ledger, self._table, self._facts, findings, source.day)
 
     def _select(self, rows: str) -> str:
         warehouse, matches = self._warehouse, self._warehouse.sql["matches"]

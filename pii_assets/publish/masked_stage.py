@@ -2,13 +2,17 @@
 
 from collections.abc import Sequence
 from datetime import date
+from typing import Any
 
 from pii_assets.gate.expressions import with_expressions_traced
 from pii_assets.gate.masked_rows import audit_masked
 from pii_assets.publish.current_view import write_current_view
+from pii_assets.publish.file_names import hide_file_names
+from pii_assets.publish.scrub_plan import scrub_plan
 from pii_assets.publish.stage import Stage, Verdict
 from pii_assets.schema.entity import EntitySchema
-from pii_assets.warehouse.tables import Column
+from pii_assets.schema.scrubbing import scrubbed_fields
+from pii_assets.warehouse.tables import PII, Column, TableId
 
 
 class MaskedStage(Stage):
@@ -16,8 +20,16 @@ class MaskedStage(Stage):
     def entity(self) -> EntitySchema:
         return self.graph.entities[self.table.id.name]
 
+    def plan(self) -> dict[str, Any]:
+        if not scrubbed_fields(self.entity):
+            return super().plan()
+        name = self.entity.entity_name
+        return super().plan() | scrub_plan(self.ledger, self.graph.links, name, self.days)
+
     def audit(self, columns: list[Column], sql: str) -> dict[date, Verdict]:
         self.facts = with_expressions_traced(self.entity, self.table.facts, self.warehouse.dialect)
+        raw = self.graph[TableId(PII, self.table.id.name)]
+        hide_file_names(self.ledger, raw, self.days, self.candidate)
         verdicts = audit_masked(
             self.ledger, self.graph.links, self.table, self.facts, self.candidate_id, self.days
         )

@@ -5,12 +5,14 @@ from contextlib import suppress
 from datetime import date
 from typing import Any
 
+from pii_assets.gate.findings import Finding
 from pii_assets.gate.group_size import GroupSize
 from pii_assets.gate.inheritance import inherited_facts
 from pii_assets.gate.lineage import Lineage
 from pii_assets.gate.model_rules import broken_rules
 from pii_assets.gate.raw_copies import raw_copies
-from pii_assets.gate.scan import Finding, pattern_findings, scan_check
+from pii_assets.gate.scan import pattern_findings
+from pii_assets.gate.scan_check import scan_check
 from pii_assets.gate.sql_tree import UnreadableSql, parse_query, side_doors
 from pii_assets.ingest.landing import today
 from pii_assets.ledger.entries import Check, Entry, Evidence
@@ -19,11 +21,15 @@ from pii_assets.modelling.graph import Table
 from pii_assets.modelling.handwritten import HandWritten
 from pii_assets.planning.input_days import InputDays
 from pii_assets.planning.planner import Planner
+from pii_assets.publish.file_names import hide_file_names
+from pii_assets.publish.scrub_plan import finish_scrubbing
 from pii_assets.publish.stage import Stage, Verdict
-from pii_assets.warehouse.tables import KEY_TABLE, MARTS, Column, TableId
+from pii_assets.warehouse.tables import KEY_TABLE, MARTS, PII, Column, TableId
 
 DAY = "_day"
 """The day that the materialization built a row for. It is published as `ingest_date`."""
+_SCRUB_MARK = "pii_kept"
+"""A name in the SQL of `mask_scrub`."""
 
 
 class ModelStage(Stage):
@@ -83,6 +89,10 @@ class ModelStage(Stage):
         self.grain = self._groups.grain
         if problems := list(self._groups.broken_rules()):
             return self._refuse(problems)
+        if _SCRUB_MARK in sql:
+            finish_scrubbing(self.graph, warehouse, self.candidate, self.facts)
+        if self.days and "_source_file" in dict(columns):
+            self._hide_file_names()
         findings = pattern_findings(warehouse, self.rows_to_publish(self.days), self._columns)
         if table.id.layer != MARTS:  # which cannot read a raw value, and has no key to match by
             findings += raw_copies(
@@ -96,6 +106,13 @@ class ModelStage(Stage):
         )
         by_day = {day: rest for day, *rest in counts}
         return {day: self._verdict(day, findings, *by_day.get(day, (0, 0, 0))) for day in self.days}
+
+    def _hide_file_names(self) -> None:
+        for source in (source for source in self.table.inputs if source.layer == PII):
+            reach = InputDays(self.ledger, source, self.table.inputs[source])
+            first, last = reach.first_day(min(self.days)), max(self.days)
+            days = [day for day in self.ledger.published[source] if first <= day <= last]
+            hide_file_names(self.ledger, self.graph[source], days, self.candidate, any_day=True)
 
     def _parsed(self, sql: str) -> Any:
         names = map(self.warehouse.name_of, self.table.inputs)
@@ -113,7 +130,7 @@ class ModelStage(Stage):
         )
         checks = [
             Check.of("model_rules", [several_days] if dates > 1 else []),
-            scan_check(self.table, self.facts, findings, day),
+            scan_check(self.ledger, self.table, self.facts, findings, day),
             self._groups.check(day, built - shown),
         ]
         evidence = Evidence(rows_in=built, kept=shown, withheld=built - shown, checks=checks)

@@ -25,6 +25,7 @@ RESERVED_NAMES = {
     *AUDIT_COLUMNS,
     *("ingest_date", "_arrival", "_record", "_reason", "_day", "_day_first", "_decimal_comma"),
 }
+_WORKING_COLUMN = r"_(fault|(typed|json|texts|key|cell|scrubbed|owner)_\d+)"
 
 
 def _upper(value: object) -> object:
@@ -34,7 +35,7 @@ def _upper(value: object) -> object:
 def _usable_name(name: str) -> str:
     if not name or name != name.strip() or not name.isprintable():
         raise ValueError("a name is one line of text with no space around it")
-    if name.lower() in RESERVED_NAMES or re.fullmatch(r"_(fault|(typed|json|texts|key)_\d+)", name):
+    if name.lower() in RESERVED_NAMES or re.fullmatch(_WORKING_COLUMN, name):
         raise ValueError(f"every table has its own {name}; use another name, and `path: {name}`")
     return name
 
@@ -102,6 +103,8 @@ class SchemaField(Strict):
     mask: Annotated[Mask, AnyCase] | None = None
     allow: Allowances = {}
     """Kinds that the scan may find in this column, each with the reason."""
+    keep: list[str] = []
+    """Words that SCRUB must not take for names, such as those of products."""
     publish_as: ColumnName | None = None
     allowed_values: list[str] | None = Field(None, min_length=1)
     max_length: int | None = Field(None, gt=0)
@@ -161,6 +164,8 @@ class SchemaField(Strict):
             )
         if self.mask and self.pii_type in MASKS and self.mask != self.pii_type:
             raise ValueError("`pii_type` and `mask` name different masks; remove one")
+        if self.keep and self.named_mask != "SCRUB":
+            raise ValueError("`keep` is for `mask: SCRUB`; add that, or remove `keep`")
         if len({array_of(steps_of(path)) for path in self.paths}) > 1:
             raise ValueError("its paths lead through different arrays; make them two fields")
         if any(rule.column not in (None, self.name) for rule in self.enrichment_rules):

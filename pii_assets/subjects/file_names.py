@@ -55,9 +55,14 @@ def is_neutral(name: str) -> bool:
     return name.startswith(_NEUTRAL)
 
 
-def neutral_name(name: str, arrival: int) -> str:
+def open_name(name: str, arrival: int) -> str:
+    """What the open layers call a file whose name is not harmless."""
+    return neutral_name(name, arrival, "[file")
+
+
+def neutral_name(name: str, arrival: int, start: str = _NEUTRAL) -> str:
     ending = PurePosixPath(name).suffix
-    return f"{_NEUTRAL} {arrival}]{ending if re.fullmatch(r'[.][a-z]{2,7}', ending) else ''}"
+    return f"{start} {arrival}]{ending if re.fullmatch(r'[.][a-z]{2,7}', ending) else ''}"
 
 
 def _values_in(name: str) -> Iterator[str]:

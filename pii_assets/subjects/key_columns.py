@@ -10,7 +10,8 @@ from pii_assets.subjects.links import ANY_TABLES_KEY, Link, Links
 from pii_assets.warehouse.base import Warehouse
 
 SAYS_NOTHING = (
-    "'null', 'none', 'n/a', 'na', 'unknown', 'other', 'true', 'false', 'yes', 'no', '[]', '{}'"
+    "'null', 'none', 'n/a', 'na', 'unknown', 'other', 'true', 'false', 'yes', 'no', '[]', '{}', "
+    "'not given', 'not provided', 'not available', 'not applicable', 'no name'"
 )
 _ANYBODY = {"user", "customer", "client", "member", "person", "subscriber", "buyer", "guest"}
 _DISTINCTIVE = r"\pL.|.\pL|.{7}"

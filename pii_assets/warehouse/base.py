@@ -179,6 +179,10 @@ class Warehouse(ABC):
         """A relation of a few rows, which stay out of the query text of a shared warehouse."""
         return self.stage(local_rows(types, rows))
 
+    def local_file(self, parquet: Path) -> str:
+        """A relation with the rows of a Parquet file on this machine."""
+        return self.stage(f"from read_parquet({macros_for('duckdb').sql_literal(str(parquet))})")
+
     def append(
         self, table: TableId, types: Mapping[str, str], rows: Iterable[Sequence[object]]
     ) -> None:

@@ -89,7 +89,9 @@ def test_a_rerun_doubles_nothing_and_reads_only_its_day(examples):
     count = f"select {', '.join(counts)}"
     before, since = examples.rows(count), len(examples.traffic.requests)
     examples.run("--date", TUE, "--select", "decisions")
-    reads = [read for request in examples.traffic.queries(since) for read in filters_of(request)]
+    # The search for unlinked keys reads one column of a few other deliveries too.
+    queries = [query for query in examples.traffic.queries(since) if "key_owner" not in query.sql]
+    reads = [read for request in queries for read in filters_of(request)]
     assert len(reads) > 5
     assert [read for read in reads if TUE not in read[1] or WED in read[1]] == []
     assert examples.rows(count) == before == [(12, 12, 12)]

@@ -15,7 +15,6 @@
         'text': '{0}[{1}]'.format,
         'json_text': 'cast({0} as varchar)'.format,
         'joined': 'concat({0})'.format,
-        'each': 'select unnest({0}) as item from {1}'.format,
         'partitioned': ''.format,
     }) }}
 {% endmacro %}
@@ -30,7 +29,6 @@
         'text': "coalesce(json_value({0}, {2}), nullif(json_query({0}, {2}), 'null'))".format,
         'json_text': "nullif(to_json_string({0}), 'null')".format,
         'joined': "array_to_string([{0}], '')".format,
-        'each': 'select item from {1}, unnest({0}) as item'.format,
         'partitioned': 'partition by {0}'.format,
     }) }}
 {% endmacro %}

@@ -1,5 +1,4 @@
-{#- SQL for a row's own identifiers: their `parts` by kind, and the quick tests that dismiss most rows.
-    `signs` is a pattern that joins the scan's own at no cost; `or_verbatim` finds what shows no sign. -#}
+{#- SQL for a row's own identifiers: their `parts` by kind, and `may_occur`, which dismisses most rows. -#}
 {% macro pii_identifiers(text, identifiers) %}
     {% set pii = dbt_shared | default(context) %}
     {% set sql, lists = pii.sql_dialect(), pii.scan_dialect() %}
@@ -35,8 +34,7 @@
     {% set signs = '(?:(?:\\d(?:[ ./-]{0,2}\\d){5}|[a-z]\\d|\\d[a-z])[a-z0-9]*|str|stra(?:\u00df|ss)e|weg|platz|(?:^|[^a-z])(?:%s))(?:$|[^a-z0-9@])'
         % 'street|st|road|rd|avenue|ave|lane|ln|drive|dr|way|court|ct|place|boulevard|blvd|rue|calle|avenida' %}
     {{ return({
-        'signs': signs,
-        'or_verbatim': verbatim | join,
+        'may_occur': sql.matches(text, pii.sql_literal('(?i)' ~ signs)) ~ verbatim | join,
         'squashed': squashed,
         'parts': by_kind,
         'squashed_parts': parts(squashed(values.values() | sum(start=[]) | join(" || ',' || "))),

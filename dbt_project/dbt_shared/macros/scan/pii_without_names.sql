@@ -1,17 +1,36 @@
-{#- Text with each word of the row's names replaced; `words` comes from `pii_name_words`. -#}
-{% macro pii_without_names(text, words) %}
+{#-
+    Text with each word of the row's names replaced, with no pattern compiled for the row.
+    Only the start of a name counts, so that memory grows with the text alone.
+-#}
+{% macro pii_without_names(text, names) %}
     {%- set pii = dbt_shared | default(context) -%}
-    {%- set sql, lists = pii.sql_dialect(), pii.scan_dialect() -%}
-    {%- set part = '\\[EMAIL\\]|' ~ words.word ~ '|[^\\[{spaced}{unspaced}]+|.'.format(**pii.pii_letters()) -%}
-    {%- set word = words.fold('pii_word') -%}
+    {%- set sql, lists, literal, letters = pii.sql_dialect(), pii.scan_dialect(), pii.sql_literal, pii.pii_letters() -%}
+    {#- The engines disagree on the lower case of a dotted I and of a final sigma. -#}
+    {%- set fold = "replace(lower(replace({0}, '\u0130', 'i')), '\u03c2', '\u03c3')".format -%}
+    {%- set filled, quick = [], [] -%}
+    {%- for name in names -%}
+        {%- do filled.append("coalesce(%s, '')" % name) -%}
+        {%- do quick.append(sql.contains('lower(%s)' % text, 'lower(%s)' % name)) -%}
+    {%- endfor -%}
+    {#- Splitting names is slow, and a name of one word in plain letters needs none. -#}
+    {%- do quick.append(sql.matches('concat(%s)' % filled | join(', '), "'[^A-Za-z\u00e0-\u00f6]'")) -%}
+    {%- do quick.append(sql.matches(text, literal(pii.pii_spellings().any))) -%}
+
+    {#- An initial is not a word, but a Chinese character is. Digits go with the word: `ann84`. -#}
+    {%- set word = '[{spaced}]{{2,}}|[{unspaced}]'.format(**letters) -%}
+    {%- set starts = 'left(%s, 120)' % filled | join(", 120) || ' ' || left(") -%}
+    {%- set own = "regexp_extract_all(%s, '%s')" % ('pii_names', word) -%}
+    {%- set part = '(?s)\\[[A-Z]+\\]|[0-9]*[{spaced}]+[0-9]*|[^\\[0-9{spaced}{unspaced}]+|[0-9]+|.'.format(**letters) -%}
+    {%- set bare = fold("trim(pii_word, '0123456789')") -%}
     {#- The first two tests only spare the third. -#}
     {%- set is_own = "case when pii_word = ' ' then false when %s then %s else false end"
-        % (sql.contains(words.folded, word), lists.has(words.own, word)) -%}
-    {%- set parts = 'regexp_extract_all(%s, %s)' % (text, pii.sql_literal(part)) -%}
-    {%- set replaced = lists.map(parts, 'pii_word', "if(%s, '[NAME]', pii_word)" % is_own) -%}
-    {{ sql.replace_all(
-        lists.join(replaced),
-        pii.sql_literal("(?:\\b[OD]['\u2019])?\\[NAME\\](?:-?\\[NAME\\])*"),
-        "'[NAME]'",
-    ) }}
-{%- endmacro %}
+        % (sql.contains('pii_names', bare), lists.has(own, bare)) -%}
+    {%- set parts = 'regexp_extract_all(pii_plain, %s)' % literal(part) -%}
+    {%- set labelled = lists.join(lists.map(parts, 'pii_word', "if(%s, '[NAME]', pii_word)" % is_own)) -%}
+    {%- set joined = sql.replace_all(labelled, literal("(?:\\b[OD]')?\\[NAME\\](?:-?\\[NAME\\])*"), "'[NAME]'") -%}
+    {%- set occurs = lists.let(fold('pii_plain'), 'pii_folded', lists.any(own, 'pii_word', sql.contains('pii_folded', 'pii_word'))) -%}
+    {%- set replaced = 'if(%s, nullif(%s, pii_plain), null)' % (occurs, joined) -%}
+    {{ return('coalesce(if(%s, %s, null), %s)' % (
+        quick | join(' or '), lists.let(pii.pii_normalized(text), 'pii_plain', lists.let(fold(sql.composed(starts)), 'pii_names', replaced)), text
+    )) }}
+{% endmacro %}

@@ -1,0 +1,85 @@
+"""Say what the scan has found, a finding a line: where it is, and the ways out."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import date
+
+from pii_assets.gate.findings import PER_FILE, Finding
+from pii_assets.gate.records import where_to_look
+from pii_assets.ledger.entries import Check
+from pii_assets.ledger.ledger import Ledger
+from pii_assets.modelling.facts import ColumnFacts
+from pii_assets.modelling.graph import Table
+from pii_assets.modelling.spelling import is_bare
+from pii_assets.phrases import counted
+from pii_assets.redaction import redact, redact_path
+from pii_assets.subjects.links import file_of
+from pii_assets.warehouse.tables import PII
+
+SCAN = "validate_no_pii_in_export"
+
+
+def scan_check(
+    ledger: Ledger,
+    table: Table,
+    facts: Sequence[ColumnFacts],
+    findings: Sequence[Finding],
+    day: date,
+) -> Check:
+    by_name = {column.name: column for column in facts}
+    problems, allowed = [], []
+    # A pattern and a known value may both tell of one leak.
+    of_day = {(found.column, found.kind): found for found in findings[::-1] if found.day == day}
+    for _, found in sorted(of_day.items()):
+        column = by_name.get(found.column) or ColumnFacts(name=found.column)
+        cells = f"{counted(found.cells, 'cell')} of column {redact(found.column)}"
+        if found.kind in column.allow:
+            allowed.append(f"{found.kind} is allowed in {cells}.")
+        else:
+            source = f" (raw {found.copy_of})" if found.copy_of else ""
+            place, look = _whereabouts(ledger, table, column, found)
+            problems.append(
+                f"{found.kind}{source} in {cells}{place}. {_fix(table, column, found)}{look}"
+            )
+    return Check.of(SCAN, ["\n  ".join(problems)] if problems else [], note=" ".join(allowed))
+
+
+def _whereabouts(
+    ledger: Ledger, table: Table, column: ColumnFacts, found: Finding
+) -> tuple[str, str]:
+    """The files and records, and the query that shows them."""
+    if not (records := table.entity and found.locate and found.locate()):
+        sources = sorted({entity for _, entity, _ in column.origins})
+        return "", f" See {where_to_look(sources[0], found.day)}." if sources else ""
+    name, by_file = table.id.name, defaultdict(list)
+    files = {
+        file.arrival: file.name for file in ledger.deliveries.on(name, found.day).loaded.values()
+    }
+    for arrival, record in (divmod(number, PER_FILE) for number in records):
+        by_file[arrival].append(str(record))
+    places = (
+        f"{redact_path(files.get(arrival, ''))}, record{'s' * (len(of) > 1)} {', '.join(of)}"
+        for arrival, of in by_file.items()
+    )
+    tests = " or ".join(
+        f"_arrival = {arrival} and _record in ({', '.join(of)})" for arrival, of in by_file.items()
+    )
+    shown = f"_record, {column.field}" if is_bare(column.field) else "*"
+    query = f"select {shown} from {PII}.{name} where ingest_date = '{found.day}' and ({tests})"
+    first = ", first" if found.cells > len(records) else ""
+    return f"{first} in {'; '.join(places)}", f' See `pii-assets query --pii "{query}"`.'
+
+
+def _fix(table: Table, column: ColumnFacts, found: Finding) -> str:
+    if table.entity:
+        return (
+            f"Correct the file, or in {file_of(table.id.name)} give the field `pii_type: "
+            f"{found.kind}` or, for free text, `mask: SCRUB`; if it is not personal, "
+            f"`allow: {{{found.kind}: <reason>}}`."
+        )
+    if table.model:
+        return (
+            f"In {table.model.file}, drop or mask it; if it is not personal, allow it with "
+            f"`config(meta={{'allow': {{'<column>': {{'{found.kind}': '<reason>'}}}}}})`."
+        )
+    return f"Run {next(iter(table.inputs))} again for this day."

@@ -1,0 +1,42 @@
+"""Which fields SCRUB works on, and which of a person's values it looks for in them."""
+
+import re
+
+from pii_assets.schema.entity import EntitySchema
+from pii_assets.schema.field import SchemaField
+from pii_assets.schema.treatment import Treatment
+
+_PASSWORD = re.compile("pass|pwd|kennwort|contrase", re.IGNORECASE)
+
+
+def scrubbed_fields(entity: EntitySchema) -> list[SchemaField]:
+    return [entity.field(name) for name, item in entity.treatments.items() if item.mask == "SCRUB"]
+
+
+def is_free_text(entity: EntitySchema, name: str) -> bool:
+    treatment = entity.treatments.get(name)
+    return treatment is not None and treatment.mask in ("SCRUB", "REDACTED")
+
+
+def words_to_keep(field: SchemaField) -> list[str]:
+    return re.findall(r"[^\W_]+", " ".join(field.keep))
+
+
+def name_fields(entity: EntitySchema) -> list[str]:
+    return [name for name, item in entity.treatments.items() if item.kind == "NAME"]
+
+
+def identifier_fields(entity: EntitySchema) -> dict[str, str]:
+    """Each with its kind."""
+    treated = entity.treatments.items()
+    return {name: item.kind for name, item in treated if _is_identifier(entity.field(name), item)}
+
+
+def _is_identifier(field: SchemaField, treatment: Treatment) -> bool:
+    """Emails and IP addresses are left to their patterns, and an amount identifies nobody."""
+    if treatment.mask == "SCRUB" or treatment.kind in ("NAME", "EMAIL", "IP", "FINANCIAL"):
+        return False
+    # A password is one person's. A religion is shared, and its label would give it away.
+    if treatment.kind == "SENSITIVE" and not _PASSWORD.search(field.name):
+        return False
+    return treatment.kind == "DOB" or field.field_type in ("STRING", "INTEGER")

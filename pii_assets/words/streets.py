@@ -1,0 +1,41 @@
+"""Recognise a value that is a street address."""
+
+import re
+from functools import cache
+
+_SHORT = "st|str|ave|av|rd|blvd|dr|ln|ct|pl|hwy|pkwy|sq|ter|cir|close|crescent|broadway"
+_OPENINGS = (
+    r"rue|avenue|avenida|avda|av|boulevard|bd|chemin|impasse|all[ée]e|quai|route|place|calle|c/"
+    r"|carrera|cra|carretera|paseo|plaza|camino|pasaje|ronda|jr|via|viale|piazza|corso|rua|ul|ulica"
+)
+_ENDINGS = (
+    "stra(?:ß|ss)e|str|weg|platz|allee|gasse|ring|damm|ufer|straat|laan|gatan|vägen|veien|vej|gade"
+)
+_FLAT = "apt|apartment|suite|ste|unit|flat|studio"
+# What follows a street in an address, and not in "6 Burner Garden Grill".
+_AFTER = rf"\.?(?:$|[,\n#]| (?:[NSEW]{{1,2}}|north|south|east|west|in|{_FLAT})\b| .*\d{{4}})"
+_UNITS = "[kmgt]b|inch|in|mm|cm|ft|minutes?|min|hours?|miles?|km|days?|wheel|speed|pack|piece|star"
+_WORD, _NUMBER = r"(?:[\w.'-]+ )", r"\d{1,6}[a-z]?"
+_OPENING = rf"(?:{_OPENINGS})(?:\. ?| )[^\W\d]"
+_NO_STREET = "route|place|via (?-i:[a-z]{4}|[A-Z]{2})"  # route 66; via email 2 times
+
+
+def is_street(value: str) -> bool:
+    could_be = len(value) < 150 and " " in value and re.search(r"\b\d", value)
+    return bool(could_be and _street().search(value.strip()))
+
+
+@cache
+def _street() -> re.Pattern[str]:
+    from faker.providers.address.en_US import Provider
+
+    suffixes = "|".join([*Provider.street_suffixes, _SHORT])
+    house = rf"(?:^|[,\n] ?|\b(?:at|to|{_FLAT}) ){_NUMBER},?\s(?!(?:{_UNITS})\b)"
+    forms = (
+        rf"{house}{_WORD}{{1,4}}(?:{suffixes}){_AFTER}",
+        rf"^{_NUMBER},? (?:bis |ter )?{_OPENING}",
+        rf"^(?!{_NO_STREET}){_OPENING}[\w .'-]*,? [#nº°.]*{_NUMBER}\b",
+        rf"^{_WORD}{{0,2}}[\w.-]*(?:{_ENDINGS})(?<![aeiot]ring)\.? {_NUMBER}(?:$|[,\n/-]| \d)",
+        r"^p\.? ?o\.? box \d",
+    )
+    return re.compile("|".join(forms), re.IGNORECASE)

@@ -1,0 +1,1 @@
+"""Makes the word table and the weights with which SCRUB and the gate know names and addresses."""
