@@ -13,6 +13,7 @@ from urllib.parse import unquote
 
 from pii_assets.macros import macros_for
 from pii_assets.words.roles import is_full_name, is_only_a_name, role_of
+from pii_assets.words.streets import is_street
 
 Step = tuple[re.Pattern[str], str]
 # Two letters or more, so that an initial is passed over. A capital after a small one starts anew.
@@ -98,6 +99,9 @@ def redact_error(error: Exception) -> str:
 
 
 def _without_names(text: str) -> str:
+    stem, dot, ending = text.rpartition(".") if "." in text else (text, "", "")
+    if is_street(re.sub("[_-]", " ", stem)):
+        return f"[ADDRESS]{dot}{ending}"
     words, hidden = list(_WORD.finditer(text)), set[int]()
     for word in words:
         if _is_a_name(word[0]):
@@ -114,12 +118,12 @@ def _without_names(text: str) -> str:
 
 
 def _is_a_name(word: str) -> bool:
-    """`Kowalski`, `mgarcia` or `mariagarcia`. Shorter words are mostly abbreviations."""
-    if role_of(word):
-        return len(word) > 4 and is_only_a_name(word)
+    """`Dave`, `kowalski`, `jsmith` or `mariagarcia`. Shorter words are mostly abbreviations."""
+    if role := role_of(word):
+        return is_only_a_name(word) and len(word) > 4 - (word.istitle() and "c" in role)
     halves = ((word[:place], word[place:]) for place in range(3, len(word) - 3))
     is_glued = any(is_full_name(pair) and "w" not in "".join(map(role_of, pair)) for pair in halves)
-    return is_glued or (len(word) > 5 and is_only_a_name(word[1:]))
+    return is_glued or (len(word) > 5 and {"c", "f"} <= set(role_of(word[1:])))
 
 
 def _are_a_name(first: str, second: str) -> bool:

@@ -181,3 +181,22 @@ def test_an_object_may_have_more_ids_than_a_file_may_have_columns(tmp_path):
 def test_numbered_keys_stay_columns(tmp_path):
     file = lines(tmp_path, [{"marks": {f"q{n}": n for n in range(60)}}])
     assert len(outcomes(file)) == 60
+
+
+def test_phones_with_a_country_code_and_no_plus_are_found(tmp_path):
+    numbers = ["14152345678", "447911123456", "4915112345678", "14156726149", "33612345678"]
+    assert outcomes(table(tmp_path, {"to": numbers, "c1": numbers})) == {
+        "to": "PHONE",
+        "c1": "PHONE",
+    }
+
+
+def test_the_parts_of_a_picture_and_of_a_document_are_not_readable(tmp_path):
+    record = {"email": EMAILS[0], "id": {"value": "756.4218.2233.08"}}
+    record["picture"] = {"medium": "https://example.com/med/7.jpg"}
+    found = outcomes(lines(tmp_path, [record]))
+    assert (found["id.value"], found["picture.medium"]) == (REVIEW, "PII")
+
+
+def test_old_dates_beside_a_birth_date_are_not_a_second_one(tmp_path):
+    check(tmp_path, {"birth_date": (BIRTHS, "DOB"), "final_game": (BIRTHS[::-1], REVIEW)})

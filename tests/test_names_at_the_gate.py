@@ -15,6 +15,8 @@ PEOPLE = ["Maria Garcia", "James Okafor", "Olga Petrova", "Wei Chen", "Anna Mül
     [
         (PEOPLE, "NAME"),
         (["A", "I", *PEOPLE[:2]], "NAME"),
+        (["Ashleigh Barty", "Martina Trevisan", "Alexandra Cadantu Ignatik"], "NAME"),
+        (["N. Gibbs", "J. Simic", "Kowalski, A."], "NAME"),
         (["GARCIA, MARIA", "smith, john a."], "NAME"),
         (["Linda", "Kevin", "Olga", "Pedro", "Hope"], "NAME"),
         (["Nguyen", "Kowalski", "Hernandez", "Smith", "Brown"], "NAME"),
@@ -69,6 +71,7 @@ def test_one_brown_who_bought_brown_boots_passes_and_so_does_what_is_allowed(pro
     project.entity("sales", "first_name", "last_name", "item", author)
     rows = [f"Ann,Lee,hat,{name}" for name in PEOPLE]
     rows[0] = f"Tom,Brown,brown boots,{PEOPLE[0]}"
+    rows[1] = f",Private Buyer,private buyer,{PEOPLE[1]}"
     project.land("sales", MON, lines("first_name,last_name,item,author", rows))
     project.run()
     assert sorted(project.values("select author from datapool.sales")) == sorted(PEOPLE)

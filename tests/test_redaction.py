@@ -33,6 +33,8 @@ def test_keeps_ordinary_text() -> None:
         ("GARCIA, María.xlsx", "[NAME].xlsx"),
         ("maria/garcia.csv", "[NAME]/[NAME].csv"),
         ("cv_mkowalski.csv", "cv_[NAME].csv"),
+        ("export for Dave/jsmith.csv", "export for [NAME]/[NAME].csv"),
+        ("14_Alder_Road.csv", "[ADDRESS].csv"),
         ("Mary J. Smith/a.csv", "[NAME]/a.csv"),
         ("Mary_Ann_Garcia_Lopez.csv", "[NAME].csv"),
         ("Jan_Kowalski 415-555-0134.csv", "[NAME] [PHONE].csv"),
@@ -45,6 +47,6 @@ def test_blanks_a_person_in_a_path(path, shown):
 
 def test_keeps_ordinary_paths():
     names = """customers_2026-01-04 jan_sales sales_mar max_price austin_sales dev_stock_list
-        CustomerList orders(1)"""
+        CustomerList orders(1) listings_stockholm 2026_sales_view"""
     paths = [f"landing/shop/2026-01-04/{name}.csv" for name in names.split()]
     assert list(map(redact_path, paths)) == paths

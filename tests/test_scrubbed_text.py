@@ -101,3 +101,12 @@ def test_mask_scrub_in_a_hand_written_model_hides_anybodys_name(project):
     assert project.rows("select city, body from datapool.letters") == [
         ("Charlotte", "[NAME] [NAME] wrote from [EMAIL]")
     ]
+
+
+def test_a_redacted_title_is_no_identifier_but_its_code_is(project):
+    project.entity(
+        "tickets", "n INTEGER", field("title", mask="REDACTED"), field("body", mask="SCRUB")
+    )
+    land_texts(project, ["it doesn't fit, see k-7730012"], title="doesn't fit, K-7730012")
+    project.run()
+    assert bodies(project) == ["it doesn't fit, see [ID]"]

@@ -9,14 +9,12 @@ from training.word_table import FAMILY, GIVEN, PLACE, Word
 
 
 def roles_of(words: Sequence[Word]) -> dict[str, str]:
-    """For names and their look-alikes, in the letters of `pii_assets.words.roles`."""
+    """For names and common English words, in the letters of `pii_assets.words.roles`."""
     roles = {word.word: role for word in words if (role := _role_of(word))}
     of_several_words = (place for place in places() if " " in place and place.count(" ") < 3)
     towns = {p: "p" for p in of_several_words if all(word in roles for word in p.split())}
-    # `landing` is no L. Anding.
-    ordinary = {
-        w.word: "w" for w in words if w.odds < -2 and len(w.word) > 5 and w.word[1:] in roles
-    }
+    common = (w for w in words if w.odds < -2 and frequencies("en").get(w.word, 0) > 2.5)
+    ordinary = {word.word: "w" for word in common}
     return ordinary | towns | roles
 
 

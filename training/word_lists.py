@@ -38,7 +38,7 @@ def key(word: str) -> str:
 
 
 def is_word(text: str) -> bool:
-    return text.isalpha() and max(text) < "\u2000"
+    return text.removesuffix("'t").isalpha() and max(text) < "\u2000"
 
 
 def is_street_word(word: str) -> bool:

@@ -63,7 +63,7 @@ def are_phone_shaped(sample: Sequence[str]) -> bool:
 
 
 def are_national_phones(sample: Sequence[str]) -> bool:
-    """Nearly all are numbers in use in one country."""
+    """Nearly all are numbers in use, in one country or with its code."""
     if not (are_phone_shaped(sample) and are_scattered(sample)):
         return False
     import phonenumbers
@@ -75,6 +75,11 @@ def are_national_phones(sample: Sequence[str]) -> bool:
             return False
 
     few = sample[:40]
+    if (
+        share_like(r"[1-9]\d{10,13}", few) >= 0.8
+        and share(lambda v: is_valid(f"+{v}", "US"), few) >= 0.8
+    ):
+        return True  # as SMS gateways write them: with the country's code, and no plus
     regions = _WITH_TRUNK_ZERO if share_like(r"\(?0[1-9].*", few) >= 0.8 else _WITHOUT_TRUNK_ZERO
     return any(sum(is_valid(v, region) for v in few) >= 0.8 * len(few) for region in regions)
 

@@ -79,6 +79,8 @@ def _is_key(cells: Cells, heading: Heading) -> bool:
         return True
     if share_like(r"[^\s@]+", values) < 0.97:
         return False
+    if heading.words == ["id", "value"]:
+        return False  # it stands beside the name of a document, and is the person's own
     if heading.is_about(_SURE_IDS) or heading.words[:1] == ["id"]:
         return True
     if heading.is_about(ROLES) and share_like(r"(?-i:(?=.*\d)[A-Z\d_-]+)", values) == 1:

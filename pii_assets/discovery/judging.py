@@ -17,7 +17,7 @@ from pii_assets.discovery.keyed_objects import MANY_KEYS
 from pii_assets.discovery.pairs import judge_pairs
 from pii_assets.discovery.plain_values import are_flags
 from pii_assets.discovery.positions import places_of_positions
-from pii_assets.discovery.signs import judge_alone, judge_among_people
+from pii_assets.discovery.signs import LIKE_BIRTH_DATES, judge_alone, judge_among_people
 from pii_assets.discovery.telling_words import judge_by_words
 from pii_assets.discovery.verdicts import FREE_TEXT, Verdict, for_review, mixed
 from pii_assets.schema.headings import FIGURES, ROLES, TRAITS, Heading, topic_of
@@ -72,6 +72,8 @@ def _judge(columns: Sequence[Cells], file_name: str) -> list[Verdict]:
             continue
         if of_people and not verdict.evidence:
             verdict = judge_among_people(cells)
+            if verdict.evidence == LIKE_BIRTH_DATES and "DOB" in kinds:
+                verdict = for_review()  # the birth date is another column
         elif about_people and not verdict.evidence:
             verdict = judge_by_words(cells, of_people=True) or verdict
         if place in positions and not verdict.evidence:

@@ -20,9 +20,12 @@ from pii_assets.schema.headings import (
     THINGS,
     Heading,
 )
+from pii_assets.schema.paths import path_of
 from pii_assets.words.streets import is_street
 
 _DEATH = ("death", "died", "deceased", "deces", "sterbe", "defuncion")
+_ENDS_OF_A_CALL = ("from", "to", "sender", "recipient", "caller", "callee", "destination")
+LIKE_BIRTH_DATES = "values like birth dates"
 
 
 def judge_alone(cells: Cells) -> Verdict:
@@ -49,6 +52,9 @@ def judge_alone(cells: Cells) -> Verdict:
         return Verdict("SSN", "the check digits of a national number")
     is_contact = heading.words[-1:] in (["contact"], ["kontakt"], ["contacto"])
     if is_contact and formats.are_phone_shaped(sample):
+        return Verdict("PHONE", "values like phone numbers")
+    is_long = share_like(r"\d{10,15}", sample) >= 0.8 and not plain_values.are_epoch_times(sample)
+    if heading.own.lower() in _ENDS_OF_A_CALL and is_long:
         return Verdict("PHONE", "values like phone numbers")
     if heading.is_blind and len(sample) >= 5 and formats.are_national_phones(sample):
         return Verdict("PHONE", "values like phone numbers")
@@ -88,7 +94,8 @@ def judge_among_people(cells: Cells) -> Verdict:
         return Verdict("NAME", "values like people's names")
     if share(_has_a_name_within, sample) >= 0.3:
         return Verdict("NAME", "people's names within its values", is_mixed=True)
-    if heading.says(PICTURES) and not heading.is_id and share(lambda v: len(v) > 12, sample):
+    is_a_picture = Heading.of((path_of(heading.path[-2:]),)).says(PICTURES)
+    if is_a_picture and not heading.is_id and share(lambda v: len(v) > 12, sample):
         return mixed("pictures, in a table of people")
     if heading.has_stem(*_DEATH) and not plain_values.are_flags(cells.values):
         return mixed("details of a death")
@@ -112,7 +119,7 @@ def _no_names(cells: Cells) -> str | None:
 
 def _judge_digits(sample: Sequence[str], heading: Heading) -> Verdict:
     if heading.may_be_a_birth and formats.are_birth_dates(sample):
-        return Verdict("DOB", "values like birth dates")
+        return Verdict("DOB", LIKE_BIRTH_DATES)
     if formats.are_national_phones(sample):
         return Verdict("PHONE", "values like phone numbers")
     if not heading.says(ROLES) and formats.are_bare_ssns(sample):

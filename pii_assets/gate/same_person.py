@@ -13,6 +13,7 @@ from pii_assets.gate.value_forms import Forms, forms_of, has_words
 from pii_assets.subjects.key_columns import is_telling_share
 from pii_assets.warehouse.base import Warehouse
 from pii_assets.warehouse.tables import Column
+from pii_assets.words.roles import role_of, words_in
 
 _LETTER_OR_DATE = r"\pL|^\d{4}-\d\d-\d\d$"
 _FULL_NAME = -1
@@ -99,7 +100,7 @@ class SamePerson:
             found, last = by_field.total(), len(self.known)
             if not is_telling_share(found, cells[column][day]):
                 field, found, last = _FULL_NAME, by_field[_FULL_NAME], _FULL_NAME
-            if found:
+            if found and (last != _FULL_NAME or self._are_peoples_names(column, day)):
                 known = self._names[0][0] if field == _FULL_NAME else self.known[field]
                 locate = partial(self._records, column, day, last)
                 yield Finding(day, column.name, known.kind, found, known.name, locate)
@@ -111,15 +112,25 @@ class SamePerson:
             f"when {self._repeats(field, known)} then {number}"
             for number, (field, known) in enumerate(self._known_forms())
         )
+        texts = ["''", *(known.text for _, known in self._names)]
+        names = self.warehouse.macros.lake_dialect()["joined"](", ' ', ".join(texts))
         full_name = f"when {self._has_the_full_name('cell_text')} then {_FULL_NAME}"
         return f"""
             select * from (
-                select scan_day, place, own_row, record, case {full_name} {tests} end as repeated
+                select scan_day, place, own_row, record, {names} as full_name,
+                    case {full_name} {tests} end as repeated
                 from ({self._forms(suspects, record)})
                 unpivot include nulls ((cell_text, cell_number) for place in ({pairs}))
             )
             where repeated is not null
         """
+
+    def _are_peoples_names(self, column: Column, day: date) -> bool:
+        """A field of names may also hold `Private room`, which any column may repeat."""
+        test = f"scan_day = date '{day}' and repeated = {_FULL_NAME}"
+        names = f"select distinct full_name from ({self._matches([column])}) where {test}"
+        found = self.warehouse.rows(f"{names} order by 1 limit 1000")
+        return any("w" not in map(role_of, words_in(name)) for (name,) in found)
 
     def _records(self, column: Column, day: date, last_field: int) -> list[int]:
         matches = self._matches([column], RECORD)

@@ -48,7 +48,9 @@ def _named_after_their_rows(ledger: Ledger, raw: Table, days: Collection[date]) 
     first = f"{warehouse.days_of(raw.id, days)} where _record <= {_FIRST_RECORDS}"
     for file, *values in warehouse.rows(f"select distinct _source_file, {texts} from {first}"):
         in_file, words = words_of(file), [words_of(value or "") for value in values]
-        own = {word for name in words[: len(names)] for word in name if len(word) > 2}
+        own = {
+            word for name in words[: len(names)] if len(name) < 4 for word in name if len(word) > 2
+        }
         whole = (text for text in map("".join, words) if len(text) >= _SHORTEST_VALUE)
         if own.intersection(in_file[:-1]) or any(text in "".join(in_file) for text in whole):
             yield file

@@ -4,7 +4,7 @@ import re
 
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.field import SchemaField
-from pii_assets.schema.treatment import Treatment
+from pii_assets.schema.treatment import UNNAMED_KIND, Treatment
 
 _PASSWORD = re.compile("pass|pwd|kennwort|contrase", re.IGNORECASE)
 
@@ -29,7 +29,14 @@ def name_fields(entity: EntitySchema) -> list[str]:
 def identifier_fields(entity: EntitySchema) -> dict[str, str]:
     """Each with its kind."""
     treated = entity.treatments.items()
-    return {name: item.kind for name, item in treated if _is_identifier(entity.field(name), item)}
+    return {name: _kind(item) for name, item in treated if _is_identifier(entity.field(name), item)}
+
+
+def _kind(treatment: Treatment) -> str:
+    """Redacted text of no kind is often a title, which only a code in it would make telling."""
+    return (
+        "ID" if (treatment.kind, treatment.mask) == (UNNAMED_KIND, "REDACTED") else treatment.kind
+    )
 
 
 def _is_identifier(field: SchemaField, treatment: Treatment) -> bool:

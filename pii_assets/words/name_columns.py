@@ -5,11 +5,13 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from pii_assets.person_names import NOT_THE_NAME, is_business
-from pii_assets.words.roles import is_full_name, role_of, words_in
+from pii_assets.words.roles import is_full_name, may_be_a_name, role_of, words_in
 from pii_assets.words.streets import is_street
 
 Test = Callable[[str], bool]
 LEAST_SHARE = 1 / 3
+MANY = 50
+"""Among so many values, a smaller share of common names is no chance."""
 
 
 def personal_kinds(values: Sequence[str]) -> dict[str, Test]:
@@ -17,6 +19,8 @@ def personal_kinds(values: Sequence[str]) -> dict[str, Test]:
     kinds: dict[str, Test] = {}
     if _are_single_names(values):
         kinds["NAME"] = lambda value: _has_a_full_name(value) or bool(_single_role(value))
+    elif sum(map(_is_like_a_full_name, values)) >= max(3, 0.7 * len(values)):
+        kinds["NAME"] = lambda value: _has_a_full_name(value) or _is_like_a_full_name(value)
     elif _are_many(_has_a_full_name, values):
         kinds["NAME"] = _has_a_full_name
     if _are_many(is_street, values):
@@ -45,6 +49,18 @@ def _has_a_full_name(value: str) -> bool:
     return is_sentence and any(is_full_name(p) and "w" not in role_of(p[0]) for p in pairs)
 
 
+def _is_like_a_full_name(value: str) -> bool:
+    """As `N. Gibbs` and `Ashleigh Barty` are, though the lists lack one part."""
+    words, has_an_initial = _name_words(value), re.search(r"\b[A-Z]\. ?\w\w|\w\w,? [A-Z]\.", value)
+    is_shaped = bool(words) and 2 <= len(words) + bool(has_an_initial) <= 4 and " " in value
+    if not is_shaped or re.search(r"\d", value) or is_business(value.replace(".", "")):
+        return False
+    known = (role for word in words if (role := role_of(word)))
+    is_telling = any("w" not in role and ("c" in role or "p" not in role) for role in known)
+    is_abbreviated = re.fullmatch(r"[A-Z]\. [A-Z]\w+", value) and role_of(words[0]) != "w"
+    return bool(is_abbreviated) or (is_telling and may_be_a_name(words) and not role_of(value))
+
+
 def _is_a_name(value: str, words: Sequence[str]) -> bool:
     # Smith-Jones is a firm, or a family name alone.
     if len(words) < 2 or re.fullmatch(r"\w+-\w+", value):
@@ -69,5 +85,7 @@ def _are_single_names(values: Sequence[str]) -> bool:
     roles = [role for value in values if (role := _single_role(value))]
     common = sum("c" in role and "w" not in role for role in roles)
     places = sum("p" in role for role in roles)
+    if len(values) >= MANY and places <= len(roles) / 3:
+        return common >= 0.15 * len(values) and len(roles) >= 0.5 * len(values)
     is_enough = common >= max(3, 0.4 * len(values)) and len(roles) >= 0.55 * len(values)
     return is_enough and places <= 0.85 * len(roles)

@@ -2,6 +2,7 @@
 
 A word's role has `g` for a given name and `f` for a family name, `c` if it is a common one, and
 `p` or `w` if it is a place or an ordinary word as well.
+A common word that is no name has `w` alone.
 """
 
 import re
@@ -23,7 +24,7 @@ def words_in(text: str) -> list[str]:
 
 
 def role_of(word: str) -> str:
-    """Empty if it is no name that is known. A place may have several words."""
+    """Empty if the word is unknown. A place may have several words."""
     return _roles().get(key_of(word), "")
 
 
@@ -38,6 +39,12 @@ def is_full_name(words: Iterable[str]) -> bool:
     in_order = "g" in first and "f" in last and not ("w" in first and "w" in last)
     backwards = "f" in first and "g" in last and "w" not in first + last
     return len(words) > 1 and (in_order or backwards) and not role_of(" ".join(words))
+
+
+def may_be_a_name(words: Iterable[str]) -> bool:
+    """No word is only an ordinary one, and at least one is known as a name."""
+    roles = list(map(role_of, words))
+    return "w" not in roles and any(roles)
 
 
 @cache

@@ -18,24 +18,29 @@ _UNITS = "[kmgt]b|inch|in|mm|cm|ft|minutes?|min|hours?|miles?|km|days?|wheel|spe
 _WORD, _NUMBER = r"(?:[\w.'-]+ )", r"\d{1,6}[a-z]?"
 _OPENING = rf"(?:{_OPENINGS})(?:\. ?| )[^\W\d]"
 _NO_STREET = "route|place|via (?-i:[a-z]{4}|[A-Z]{2})"  # route 66; via email 2 times
+_HOUSE = re.compile(
+    rf"(?i)(?:^|[,\n] ?|\b(?:at|to|{_FLAT}) ){_NUMBER},?\s(?!(?:{_UNITS})\b){_WORD}{{1,4}}(?=[a-z])"
+)
+_OTHER_FORMS = (
+    rf"^{_NUMBER},? (?:bis |ter )?{_OPENING}",
+    rf"^(?!{_NO_STREET}){_OPENING}[\w .'-]*,? [#nº°.]*{_NUMBER}\b",
+    rf"^{_WORD}{{0,2}}[\w.-]*(?:{_ENDINGS})(?<![aeiot]ring)\.? {_NUMBER}(?:$|[,\n/-]| \d)",
+    r"^p\.? ?o\.? box \d",
+)
+_NOT_ENGLISH = re.compile("|".join(_OTHER_FORMS), re.IGNORECASE)
 
 
 def is_street(value: str) -> bool:
-    could_be = len(value) < 150 and " " in value and re.search(r"\b\d", value)
-    return bool(could_be and _street().search(value.strip()))
+    if len(value := value.strip()) >= 150 or " " not in value:
+        return False
+    # Faker takes a tenth of a second to load, which most values do without.
+    return bool(_NOT_ENGLISH.search(value) or (_HOUSE.search(value) and _english().search(value)))
 
 
 @cache
-def _street() -> re.Pattern[str]:
+def _english() -> re.Pattern[str]:
     from faker.providers.address.en_US import Provider
 
-    suffixes = "|".join([*Provider.street_suffixes, _SHORT])
-    house = rf"(?:^|[,\n] ?|\b(?:at|to|{_FLAT}) ){_NUMBER},?\s(?!(?:{_UNITS})\b)"
-    forms = (
-        rf"{house}{_WORD}{{1,4}}(?:{suffixes}){_AFTER}",
-        rf"^{_NUMBER},? (?:bis |ter )?{_OPENING}",
-        rf"^(?!{_NO_STREET}){_OPENING}[\w .'-]*,? [#nº°.]*{_NUMBER}\b",
-        rf"^{_WORD}{{0,2}}[\w.-]*(?:{_ENDINGS})(?<![aeiot]ring)\.? {_NUMBER}(?:$|[,\n/-]| \d)",
-        r"^p\.? ?o\.? box \d",
+    return re.compile(
+        f"{_HOUSE.pattern}(?:{'|'.join([*Provider.street_suffixes, _SHORT])}){_AFTER}"
     )
-    return re.compile("|".join(forms), re.IGNORECASE)

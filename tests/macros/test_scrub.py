@@ -35,6 +35,7 @@ def test_replaces_the_rows_own_names(engine: Engine) -> None:
         ("ann.lee@example.com", "Ann", "Email", "[EMAIL]"),
         ("Ann123-45-6789", "Ann", "", "[NAME]-45-6789"),
         ("any (text) a|b", ".*", "(\\[|", "any (text) a|b"),
+        ("Müllers Paket, two bills", "Bill", "Müller", "[NAME] Paket, two bills"),
         ("any text", " ", "", "any text"),
         ("any text", None, None, "any text"),
         ("", "Ann", "", ""),

@@ -1,6 +1,6 @@
 {#- The pattern and replacement for a date, or a year, after a word for birth. -#}
 {% macro birth_date_step() %}
-    {%- set cue = 'd\\.?o\\.?b|born|birth ?(?:date|day)?|b-?day|geb(?:oren|urtsdatum|urtstag)?'
+    {%- set cue = 'd\\.?o\\.?b|b\\.|born|birth ?(?:date|day)?|b-?day|geb(?:oren|urtsdatum|urtstag)?'
         ~ '|née?(?:\\(e\\))? (?:le|en)|naissance|naci(?:d[oa]|ó|miento)|nací' -%}
     {%- set link = '(?:[ \\t.:=,("\'-]*(?:is|was|on|in|of|the|as|am|ist|der|est|le|es|el)\\b)*[ \\t\\n.:=,("\'-]*' -%}
     {%- set month = '(?:jan|ene|f[eé][bv]|m[aä]r|a[pbv]r|ma[iy]|ju[nil]|a[ugo]|sep|o[ck]t|nov|d[eéi][cz])[a-zéû]*\\.?' -%}

@@ -6,12 +6,12 @@
     {%- set slots = ['own', 'before_1', 'before_2', 'after_1', 'after_2', 'style', 'street'] -%}
     {%- set units = range(16) -%}
     {#- Log odds. A missed name costs far more than a lost word, so its bar is low. -#}
-    {%- set least = {'name': -4.0, 'address': 0.5} -%}
+    {%- set least = {'name': -4.0, 'address': 'if(street > 0, 0.5, 2.5)'} -%}
     with features as ({{ (dbt_shared | default(context)).word_features(texts, learned) }}),
 
     hidden_layer as (
         select
-            id, place, is_word, is_plain, is_sure
+            id, place, is_word, is_plain, is_sure, street
             {%- for unit in units %},
             greatest(0, of_{{ slots | join('.w%d + of_' % unit) }}.w{{ unit }}) as h{{ unit }}
             {%- endfor %}
@@ -24,7 +24,7 @@
 
     scores as (
         select
-            id, place, is_word, is_plain, is_sure
+            id, place, is_word, is_plain, is_sure, street
             {%- for kind in least %},
             of_{{ kind }}.bias{% for unit in units %} + h{{ unit }} * of_{{ kind }}.w{{ unit }}{% endfor %} as {{ kind }}_odds
             {%- endfor %}

@@ -22,9 +22,10 @@
     {%- set own = "regexp_extract_all(%s, '%s')" % ('pii_names', word) -%}
     {%- set part = '(?s)\\[[A-Z]+\\]|[0-9]*[{spaced}]+[0-9]*|[^\\[0-9{spaced}{unspaced}]+|[0-9]+|.'.format(**letters) -%}
     {%- set bare = fold("trim(pii_word, '0123456789')") -%}
+    {%- set is_genitive = "(length(pii_word) > 5 and %s)" % lists.has(own, "rtrim(%s, 's')" % bare) -%}
     {#- The first two tests only spare the third. -#}
     {%- set is_own = "case when pii_word = ' ' then false when %s then %s else false end"
-        % (sql.contains('pii_names', bare), lists.has(own, bare)) -%}
+        % (sql.contains('pii_names', "rtrim(%s, 's')" % bare), lists.has(own, bare) ~ ' or ' ~ is_genitive) -%}
     {%- set parts = 'regexp_extract_all(pii_plain, %s)' % literal(part) -%}
     {%- set labelled = lists.join(lists.map(parts, 'pii_word', "if(%s, '[NAME]', pii_word)" % is_own)) -%}
     {%- set joined = sql.replace_all(labelled, literal("(?:\\b[OD]')?\\[NAME\\](?:-?\\[NAME\\])*"), "'[NAME]'") -%}
