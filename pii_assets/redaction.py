@@ -100,7 +100,7 @@ def redact_error(error: Exception) -> str:
 
 def _without_names(text: str) -> str:
     stem, dot, ending = text.rpartition(".") if "." in text else (text, "", "")
-    if is_street(re.sub("[_-]", " ", stem)):
+    if stem.istitle() and is_street(re.sub("[_-]", " ", stem)):  # not `01_sales_view`
         return f"[ADDRESS]{dot}{ending}"
     words, hidden = list(_WORD.finditer(text)), set[int]()
     for word in words:

@@ -152,7 +152,9 @@ def test_packed_text_is_judged_by_what_is_in_it(tmp_path, pack):
     columns = {"item": plain, "data": [*plain[1:], pack({"size": 1, "surname": "Zorblat"})]}
     if pack is not json.dumps:  # only plain JSON is searched for rare keys
         columns = {name: values[-5:] for name, values in columns.items()}
-    assert outcomes(table(tmp_path, columns)) == {"item": "JSON of harmless values", "data": "PII"}
+    file = table(tmp_path, columns)
+    assert outcomes(file) == {"item": "JSON of harmless values", "data": "NAME"}
+    assert [column.mask for column in scan_file(file).columns] == [None, "REDACTED"]
 
 
 def test_base64_prose_is_free_text(tmp_path):
@@ -169,8 +171,8 @@ def test_an_object_keyed_by_data_is_one_column(tmp_path, key):
         {"seats": {key(n): {"row": 1}}, "guests": {key(n): {"surname": "Zorblat"}}}
         for n in range(60)
     ]
-    found = outcomes(lines(tmp_path, records))
-    assert list(found) == ["seats", "guests"] and found["guests"] == "PII"
+    masks = {column.name: column.mask for column in scan_file(lines(tmp_path, records)).columns}
+    assert list(masks) == ["seats", "guests"] and masks["guests"] == "REDACTED"
 
 
 def test_an_object_may_have_more_ids_than_a_file_may_have_columns(tmp_path):

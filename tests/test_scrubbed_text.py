@@ -10,7 +10,7 @@ HIDDEN = {
     "PARCEL SIGNED FOR BY OKONKWO": "PARCEL SIGNED FOR BY [NAME]",
     "Thanks, Jean-Luc O'Neil": "Thanks, [NAME] [NAME]",
     "uploaded maria_garcia.pdf": "uploaded [NAME]_[NAME].pdf",
-    "Die Rechnung ging an Herrn Wiśniewski.": "Die Rechnung ging an Herrn [NAME].",
+    "Die Rechnung ging an Jan Wiśniewski.": "Die Rechnung ging an [NAME] [NAME].",
     "Bitte in die Lindenstraße 12a liefern": "Bitte in die [ADDRESS] liefern",
     "DOB 14/03/1985 confirmed on 15/03/2026": "DOB [DOB] confirmed on 15/03/2026",
     "she was born on the 3rd of March 1985": "she was born on the [DOB]",

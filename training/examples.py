@@ -19,6 +19,7 @@ _LANGUAGES = {"de": "de_DE", "it": "it_IT", "pl": "pl_PL", "ru": "ru_RU", "sv": 
 _LANGUAGES |= {"fr": "fr_FR", "es": "es_ES", "nl": "nl_NL", "tr": "tr_TR", "el": "el_GR"}
 _COMMON_LOCALES = ["en_US", "en_US", "en_GB", "en_GB", "en_CA", "en_AU", "de_DE", "fr_FR", "es_ES"]
 _CODES = ["??-#####", "?###?#", "##.##", "###-###-####", "##/##/####", "##:##"]
+_WAYS = "mail post phone email card cash check cheque text chat courier bank link support sales"
 _PLAIN_STREETS = "Street St Road Rd Avenue Ave Lane Drive Dr Way Court Close Place Blvd Terrace"
 
 
@@ -91,6 +92,8 @@ class Examples:
             case "{thing}":
                 case = self._random.choice([str, str, str.title])  # as a product's name is
                 return Piece(case(self._random.choice(_things())), HARMLESS)
+            case "{way}":
+                return Piece(self._random.choice(_WAYS.split()), HARMLESS)
             case "{number}":
                 form = self._random.choice(["#" * self._random.randint(1, 8)] * 3 + _CODES)
                 return Piece(_faker("en_US").bothify(form).upper(), HARMLESS)

@@ -6,7 +6,7 @@
     {%- set slots = ['own', 'before_1', 'before_2', 'after_1', 'after_2', 'style', 'street'] -%}
     {%- set units = range(16) -%}
     {#- Log odds. A missed name costs far more than a lost word, so its bar is low. -#}
-    {%- set least = {'name': -4.0, 'address': 'if(street > 0, 0.5, 2.5)'} -%}
+    {%- set least = {'name': -4.35, 'address': 'if(street > 0, 0.5, 2.5)'} -%}
     with features as ({{ (dbt_shared | default(context)).word_features(texts, learned) }}),
 
     hidden_layer as (
