@@ -141,3 +141,22 @@ def test_a_model_that_cannot_be_parsed_is_named(project):
     project.model("datapool/lost", "select * from {{ ref('nowhere') }}")
     project.model("datapool/nowhere", "select * from {{ ref('lost') }}")
     assert "read each other" in project.run(status=1).stderr
+
+
+def test_a_model_that_looks_back_is_there_for_those_that_read_it(project):
+    project.entity("products", "sku", "price INTEGER", primary_key=["sku"], delivery="snapshot")
+    project.entity("orders", "sku")
+    project.model("datapool/stg", "select sku, price, AUDIT from {{ as_of('products') }}")
+    project.model("datapool/priced", "select sku, price, AUDIT from {{ ref('stg') }}")
+    join = (
+        "select p.price, AUDIT from {{ ref('orders') }} o left join {{ ref('%s') }} p using (sku)"
+    )
+    project.model("datapool/revenue", join % "priced")
+    project.model("datapool/same_day", join % "products")
+    project.land("products", MON, "sku,price\nA,10\n")
+    project.land("orders", WED, "sku\nA\n")
+    output = project.run().stdout
+    assert project.rows("select ingest_date, price from datapool.revenue") == [(WED, 10)]
+    assert f"datapool.same_day {WED}: model_rules warns" in output
+    assert f"datapool.revenue {WED}" not in output
+    assert "Nothing is due" in project.run().stdout

@@ -113,6 +113,11 @@ class Graph:
                 found.update(other.inputs)
         return [other for other in self if other.id in found]
 
+    def looks_back(self, table: TableId) -> bool:
+        """Whether it is a model that reads only through `as_of` or `history`, or such models."""
+        inputs = self[table].inputs if self[table].model else {}
+        return bool(inputs) and all(r != "day" or self.looks_back(i) for i, r in inputs.items())
+
     def links_behind(self, table: TableId) -> str:
         """A fingerprint of whom the rows are about that a table is built from."""
         entities = (source for source in self.upstream(table) if source.entity)

@@ -59,12 +59,29 @@ class Planner:
         return set(filter(Inputs(self, self.graph[table]).is_frozen, days))
 
     def known_days(self, expected: date | None = None) -> Days:
-        """A table has a day if it was ever run for it, or if one of its inputs has it."""
+        """A table has a day if it was ever run for it, or if one of its inputs has it.
+
+        A model that only looks back also has each later day that a model which reads it has.
+        """
+        needed: Days = {table.id: set() for table in self.graph}
+        while True:
+            known, before = self._days_from_inputs(expected, needed), sum(map(len, needed.values()))
+            for table in reversed(self.graph.tables.values()):
+                for source, reach in table.inputs.items() if table.model else ():
+                    if reach == "day" and self.graph.looks_back(source):
+                        first = min(known[source], default=date.max)
+                        needed[source] |= {
+                            day for day in known[table.id] - known[source] if day > first
+                        }
+            if sum(map(len, needed.values())) == before:
+                return known
+
+    def _days_from_inputs(self, expected: date | None, needed: Days) -> Days:
         known: Days = {}
         for table in self.graph:
             # A model that reads nothing, such as a list of constants, is there on every day.
             inputs = table.inputs or (list(known) if table.model else [])
-            days = set[date]().union(*(known[i] for i in inputs))
+            days = needed[table.id].union(*(known[i] for i in inputs))
             if table.id.layer == LAKE:
                 days |= {*self.sources[table.id.name].days(), *([expected] if expected else [])}
             ran = {*self.ledger.latest[table.id], *self.ledger.unfinished[table.id]}

@@ -129,7 +129,7 @@ class ModelStage(Stage):
             "dates. Select `{{ ingest_day() }} as ingest_date`, and rename the other date."
         )
         checks = [
-            Check.of("model_rules", [several_days] if dates > 1 else []),
+            Check.of("model_rules", [several_days]) if dates > 1 else self._inputs_check(day),
             scan_check(self.ledger, self.table, self.facts, findings, day),
             self._groups.check(day, built - shown),
         ]
@@ -137,6 +137,23 @@ class ModelStage(Stage):
         if self.table.id.layer == MARTS:
             evidence.links = self.graph.links_behind(self.table.id)
         return Verdict(shown, evidence)
+
+    def _inputs_check(self, day: date) -> Check:
+        """A join to a table that had no file gives NULLs, which would look like a result."""
+        published, of_the_day = self.ledger.published, self.table.inputs.items()
+        has_rows = {
+            source: day in published[source]
+            and bool(self.graph[source].model or published[source][day].files)
+            for source, reach in of_the_day
+            if reach == "day"
+        }
+        problems = [
+            f"{self._model.file}: {source} has no delivery for this day, so ref() gives no rows of "
+            "it. To read its last version, use as_of()."
+            for source, has in has_rows.items()
+            if not has and any(has_rows.values())
+        ]
+        return Check.of("model_rules", problems, "warn")
 
     def _columns_of(self, source: TableId) -> list[ColumnFacts]:
         stored = {column.name: column for column in self.ledger.tables[source].columns}
