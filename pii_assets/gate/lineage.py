@@ -44,7 +44,7 @@ class Lineage:
     @cached_property
     def sources(self) -> Sources:
         """The input columns that an output is computed from."""
-        return self._follow(self._query and self._query.transform(_values_only))
+        return self._follow(self._query and self._query.transform(_values_only).transform(_flat))
 
     @cached_property
     def copies(self) -> Sources:
@@ -97,6 +97,16 @@ def _values_only(node: Any) -> Any:
         node.set("expressions", [exp.Ordered(this=exp.true())])
     is_pivot_list = isinstance(node, exp.In) and node.find_ancestor(exp.Pivot)
     return exp.true() if isinstance(node, _VALUELESS) and not is_pivot_list else node
+
+
+def _flat(node: Any) -> Any:
+    """Shows that `(select f(x) from unnest([a]) as x)` is made of `a`, which sqlglot misses."""
+    is_a_value = isinstance(node, exp.Subquery) and not isinstance(node.parent, exp.From | exp.Join)
+    if not is_a_value or not node.find(exp.Unnest) or node.find(exp.Table):
+        return node
+    own = {name.name for alias in node.find_all(exp.TableAlias) for name in [alias, *alias.columns]}
+    read = (column.copy() for column in node.find_all(exp.Column) if column.name not in own)
+    return exp.Anonymous(this="made_of", expressions=list(read))
 
 
 def _whole_values_only(node: Any) -> Any:

@@ -28,8 +28,9 @@ def scan_check(
 ) -> Check:
     by_name = {column.name: column for column in facts}
     problems, allowed = [], []
-    # A pattern and a known value may both tell of one leak.
-    of_day = {(found.column, found.kind): found for found in findings[::-1] if found.day == day}
+    # A pattern and a known value may both tell of one leak. The one that has found most is shown.
+    ranked = sorted(findings, key=lambda found: -found.cells)
+    of_day = {(found.column, found.kind): found for found in ranked[::-1] if found.day == day}
     for _, found in sorted(of_day.items()):
         column = by_name.get(found.column) or ColumnFacts(name=found.column)
         cells = f"{counted(found.cells, 'cell')} of column {redact(found.column)}"

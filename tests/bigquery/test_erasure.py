@@ -76,6 +76,26 @@ def test_links_a_quarantine_a_files_name_and_a_rename(project, emulated, traffic
     assert_valid(traffic.queries(start))
 
 
+def test_scrub_with_an_owner_and_names_at_the_gate(project, emulated, traffic):
+    emulated()
+    start = len(traffic.requests)
+    project.entity("users", "user_id", "full_name", "passport", primary_key=["user_id"])
+    project.entity("tickets", "user_id", field("body", mask="SCRUB", keep=["Alexa"]), "state")
+    select = "select {{ mask_scrub('body') }} as body, AUDIT from {{ ref('tickets_pii') }}"
+    project.model("datapool/letters", select)
+    project.land("users", MON, "user_id,full_name,passport\nU1,Hope Summer,X4081720\n")
+    text = "we hope Dariusz has x4081720 for Alexa"
+    project.land("tickets", MON, f"user_id,body,state\nU1,{text},open\n", "Kowalski.csv")
+    names = "".join(f"U1,ok,{name}\n" for name in ("Maria Garcia", "James Okafor", "Hope Summer"))
+    project.land("tickets", TUE, f"user_id,body,state\n{names}")
+    assert "of column state in data.csv, records 1, 2" in project.run(status=1).stdout
+    assert project.rows("select body, _source_file from datapool.tickets") == [
+        ("we [NAME] [NAME] has [ID] for Alexa", "[file 1].csv")
+    ]
+    assert "Dariusz" not in str(project.values("select body from datapool.letters"))
+    assert_valid(traffic.queries(start))
+
+
 def assert_valid(queries):
     from tests.bigquery.analyser import Analyser
 
