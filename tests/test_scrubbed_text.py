@@ -15,6 +15,7 @@ HIDDEN = {
     "DOB 14/03/1985 confirmed on 15/03/2026": "DOB [DOB] confirmed on 15/03/2026",
     "she was born on the 3rd of March 1985": "she was born on the [DOB]",
     "née le 3 février 1985": "née le [DOB]",
+    "The number is +33 1 42 61 70 41 1532 20th street": "The number is [PHONE] [ADDRESS]",
     "write to ann@example.com\ntoday": "write to [EMAIL]\ntoday",
 }
 KEPT = [

@@ -47,8 +47,10 @@
         group by cell_id
     )
 
-    select cell, coalesce({{ pii.pii_replaced('scrubbed', runs) }}, text) as scrubbed
-    from texts left join labelled using (cell_id)
+    {#- A number may have passed for harmless beside a word that is now hidden. #}
+    select cell, coalesce({{ pii.pii_without_patterns('labelled.scrubbed') }}, text) as scrubbed
+    from texts
+    left join (select cell_id, {{ pii.pii_replaced('scrubbed', runs) }} as scrubbed from labelled) as labelled using (cell_id)
     {#- A cell with nothing to hide keeps its spelling. #}
     where {{ sql.matches('coalesce(labelled.scrubbed, text)', literal('\\[[A-Z]+\\]')) }}
 {% endmacro %}
