@@ -5,6 +5,7 @@ from functools import partial
 
 from pii_assets.ingest.admission import without_erased
 from pii_assets.ingest.lake_table import create_lake
+from pii_assets.lifecycle.erasure.lifting import make_dependants_due, reopened_days
 from pii_assets.lifecycle.quarantine import drop_settled_copies, release_cleared
 from pii_assets.lifecycle.recheck_published import recheck_published
 from pii_assets.lifecycle.retention import close_frozen_days
@@ -25,6 +26,8 @@ def run(dbt: Dbt, planner: Planner, request: Request) -> None:
     keep_up(dbt, planner)
     sweep_and_log(dbt, planner)
     check_safe_to_build(planner)
+    reopened = reopened_days(ledger)
+    make_dependants_due(ledger, reopened)
     close_frozen_days(planner)
     agenda = Agenda(planner, planner.planned_days(request), force=request.days is not None)
     if any(table.layer not in (LAKE, EXPORT) for table in agenda.pending):
@@ -34,6 +37,7 @@ def run(dbt: Dbt, planner: Planner, request: Request) -> None:
     _load(agenda)
     # A new record may have shown the key of an erased person, whose other records are here already.
     sweep_and_log(dbt, planner)
+    make_dependants_due(ledger, reopened)  # the sweep may have built some from the rows before
     build_tables(dbt, agenda)
     drop_settled_copies(ledger)
     recheck_published(planner)

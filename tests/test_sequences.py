@@ -11,7 +11,8 @@ import yaml
 
 from pii_assets.ingest.landing import today
 
-SEEDS = range(int(os.environ.get("PII_ASSETS_TEST_SEQUENCES", "2")))
+# The fifth withdraws a file that was never loaded; the eighth erases right after a lift.
+SEEDS = {*range(int(os.environ.get("PII_ASSETS_TEST_SEQUENCES", "2"))), 4, 7}
 DAYS = [str(today() - timedelta(age)) for age in (30, 20, 2)]
 PEOPLE = [f"P{number}" for number in range(5)]
 STEPS = [
@@ -79,7 +80,9 @@ class Sequence:
         person = self.random.choice(PEOPLE)
         by_key = (f"{self.names['people']}.id", person)
         by_email = ("email", f"{person}@example.com")
-        self.project.cli("erase", *self.random.choice([by_key, by_email]), "--yes")
+        request = self.random.choice([by_key, by_email])
+        # An email that matches nobody any more would be a request of its own, to lift apart.
+        self.project.cli("erase", *(by_key if person in self.erased else request), "--yes")
         self.erased.add(person)
         self.frozen = {row for row in self.frozen if row[3] != person}
         assert not {row for row in self.stored() if row[3] == person}
@@ -171,7 +174,7 @@ class Sequence:
         }
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("seed", sorted(SEEDS))
 def test_what_is_stored_follows_the_model(project, seed):
     sequence = Sequence(project, seed)
     for step in [*sequence.random.sample(STEPS * 2, 16), "run"]:

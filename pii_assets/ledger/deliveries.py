@@ -82,6 +82,7 @@ class Deliveries:
         self._warehouse = warehouse
         self._stored: dict[str, dict[date, str]] = defaultdict(dict)
         self._withdrawn = withdrawn_files(warehouse.project)
+        self._unsaved: dict[str, set[date]] = defaultdict(set)
         self._parsed: dict[str, dict[date, Delivery]] = {}
         if warehouse.columns(DELIVERIES):
             select = f"select {', '.join(COLUMNS)} from {warehouse.name_of(DELIVERIES)}"
@@ -93,12 +94,19 @@ class Deliveries:
             stored = self._stored.pop(entity, {})
             days = {day: Delivery.model_validate_json(text) for day, text in stored.items()}
             for _, day, checksum in (file for file in self._withdrawn if file.entity == entity):
-                days[day] = days.get(day, Delivery()).banning(checksum)
+                if checksum not in (delivery := days.get(day, Delivery())).withdrawn:
+                    days[day] = delivery.banning(checksum)
+                    self._unsaved[entity].add(day)
             self._parsed[entity] = days
         return self._parsed[entity]
 
     def on(self, entity: str, day: date) -> Delivery:
         return self.of(entity).get(day) or Delivery()
+
+    def with_unsaved_withdrawals(self, entity: str) -> dict[date, Delivery]:
+        """The days with a withdrawal that only the state folder has."""
+        days = self.of(entity)
+        return {day: days[day] for day in self._unsaved[entity] if day in days}
 
     def files(self, entity: str) -> list[LoadedFile]:
         return [file for delivery in self.of(entity).values() for file in delivery.loaded.values()]
@@ -116,3 +124,4 @@ class Deliveries:
             ]
         )
         self.of(entity).update(days)
+        self._unsaved[entity] -= days.keys()

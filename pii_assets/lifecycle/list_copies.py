@@ -1,6 +1,9 @@
 """Keep the lists of erasures and withdrawals whole: in the state folder and in the warehouse."""
 
+from datetime import date
+
 from pii_assets.errors import PiiAssetsError
+from pii_assets.ledger.deliveries import Delivery
 from pii_assets.ledger.ledger import Ledger
 from pii_assets.ledger.lists import LEADING_ENV, Withdrawn, withdrawn_files
 from pii_assets.ledger.reminders import (
@@ -16,13 +19,15 @@ from pii_assets.warehouse.tables import LAKE
 
 
 def are_lists_in_step(ledger: Ledger) -> bool:
-    return ledger.erased.is_in_step and not _only_in_warehouse(ledger)
+    return ledger.erased.is_in_step and not (_only_in_warehouse(ledger) or _only_in_folder(ledger))
 
 
 def bring_lists_in_step(ledger: Ledger) -> None:
     project = ledger.warehouse.project
     for withdrawn in _only_in_warehouse(ledger):
         withdrawn.add_to_list(project)
+    for entity, days in _only_in_folder(ledger).items():
+        ledger.deliveries.save(entity, days, [])
     with ledger.erased.editing() as erased:
         names = {of_erasure(request.id) for request in erased.requests if not request.is_lift}
     names |= {of_withdrawal(env, file.checksum) for file, env in withdrawn_files(project).items()}
@@ -44,6 +49,14 @@ def check_lists_are_whole(ledger: Ledger) -> None:
             "so erased people would come back. Restore the newest copy of either. If both are "
             "lost for good, erase and withdraw again, then delete the reminders."
         )
+
+
+def _only_in_folder(ledger: Ledger) -> dict[str, dict[date, Delivery]]:
+    """As with a file that was withdrawn before it was ever loaded."""
+    names = (table.name for table in ledger.tables if table.layer == LAKE)
+    return {
+        name: days for name in names if (days := ledger.deliveries.with_unsaved_withdrawals(name))
+    }
 
 
 def _only_in_warehouse(ledger: Ledger) -> set[Withdrawn]:

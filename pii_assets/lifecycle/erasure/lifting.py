@@ -9,7 +9,7 @@ from pii_assets.warehouse.tables import LAKE, Days, TableId
 
 def reopen_days(graph: Graph, ledger: Ledger) -> None:
     """An empty row does not show whose it was, so all are read. Those on the list stay out."""
-    warehouse, reopened = ledger.warehouse, Days()
+    warehouse = ledger.warehouse
     for lake in filter(warehouse.columns, (TableId(LAKE, name) for name in graph.entities)):
         # A record that only lost an element has no such row, so all its entity's days count.
         erased = "true" if graph.entities[lake.name].array else f"_reason = '{ERASED}'"
@@ -20,6 +20,14 @@ def reopen_days(graph: Graph, ledger: Ledger) -> None:
                 d: one.model_copy(update={"read_again": True}) for d, one in deliveries.items()
             }
             ledger.deliveries.save(lake.name, again, [])
-            reopened[lake] = days
-    for table, days in (reopened | built_from(ledger, reopened)).items():
-        ledger.mark(table, days & ledger.published[table].keys(), "stale")
+            ledger.mark(lake, days & ledger.published[lake].keys(), "stale")
+
+
+def reopened_days(ledger: Ledger) -> Days:
+    return {table: set(ledger.stale[table]) for table in ledger.tables if table.layer == LAKE}
+
+
+def make_dependants_due(ledger: Ledger, reopened: Days) -> None:
+    """Loading a day again keeps its version, so what is built from it would not notice."""
+    for table, days in built_from(ledger, reopened).items():
+        ledger.mark(table, days & ledger.published[table].keys() - ledger.stale[table], "stale")
