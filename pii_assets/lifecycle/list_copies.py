@@ -19,7 +19,7 @@ from pii_assets.warehouse.tables import LAKE
 
 
 def are_lists_in_step(ledger: Ledger) -> bool:
-    return ledger.erased.is_in_step and not (_only_in_warehouse(ledger) or _only_in_folder(ledger))
+    return ledger.erased.is_in_step and not _only_in_warehouse(ledger)
 
 
 def bring_lists_in_step(ledger: Ledger) -> None:
