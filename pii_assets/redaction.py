@@ -129,5 +129,7 @@ def _is_a_name(word: str) -> bool:
 def _are_a_name(first: str, second: str) -> bool:
     """`Jan_Kowalski` and `Kowalski_Anna` are people; `jan_sales` and `max_price` are not."""
     are_titled = first.istitle() and second.istitle()
-    is_wordy = "w" in role_of(second) or {first.lower(), second.lower()} & _IN_FILE_NAMES
+    are_common = "c" in role_of(first) and "c" in role_of(second)  # as in `john_brown`
+    is_a_word = "w" in role_of(second) and not are_common
+    is_wordy = is_a_word or {first.lower(), second.lower()} & _IN_FILE_NAMES
     return is_full_name([first, second]) and (are_titled or not is_wordy or _is_a_name(first))

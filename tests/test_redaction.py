@@ -35,6 +35,8 @@ def test_keeps_ordinary_text() -> None:
         ("cv_mkowalski.csv", "cv_[NAME].csv"),
         ("export for Dave/jsmith.csv", "export for [NAME]/[NAME].csv"),
         ("14_Alder_Road.csv", "[ADDRESS].csv"),
+        ("john_brown/mary_white/tom_baker.csv", "[NAME]/[NAME]/[NAME].csv"),
+        ("anna_cook/paul_green.csv", "[NAME]/[NAME].csv"),
         ("Mary J. Smith/a.csv", "[NAME]/a.csv"),
         ("Mary_Ann_Garcia_Lopez.csv", "[NAME].csv"),
         ("Jan_Kowalski 415-555-0134.csv", "[NAME] [PHONE].csv"),
