@@ -1,10 +1,9 @@
 """One run, from the landed files to the exports."""
 
 import logging
-from functools import partial
 
-from pii_assets.ingest.admission import without_erased
 from pii_assets.ingest.lake_table import create_lake
+from pii_assets.ingest.loader import Loader
 from pii_assets.lifecycle.erasure.lifting import make_dependants_due, reopened_days
 from pii_assets.lifecycle.quarantine import drop_settled_copies, release_cleared
 from pii_assets.lifecycle.recheck_published import recheck_published
@@ -54,7 +53,6 @@ def _load(agenda: Agenda) -> None:
     for table in planner.graph:
         if table.id.layer == LAKE and table.id in agenda.pending:
             create_lake(planner.ledger, table)
-            admit = partial(without_erased, planner.ledger, planner.graph.links, table.id.name)
-            work_off(
-                agenda, table, "Loading", partial(planner.sources[table.id.name].load, admit=admit)
-            )
+            source = planner.sources[table.id.name]
+            loader = Loader(planner.ledger, planner.graph.links, table.id.name, source)
+            work_off(agenda, table, "Loading", loader.load)

@@ -109,7 +109,8 @@ def _tokens(ledger: Ledger) -> Iterator[Diagnosis]:
 
 
 def _source(planner: Planner, entity: EntitySchema, name: str) -> Iterator[Diagnosis]:
-    source = SourceTable(planner.ledger, entity, planner.graph.tables)
+    ledger = planner.ledger
+    source = SourceTable(ledger.warehouse, ledger.deliveries, entity, planner.graph.tables)
     kind = "raw JSON" if source.rows.is_raw else "typed"
     if source.outside.partitions is None and planner.graph.project.settings.warehouse == "bigquery":
         fix = "Partition it by day on its date column."

@@ -1,25 +1,25 @@
-"""Bring a day's files into the lake."""
+"""The records of an entity's files."""
 
-import json
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import astuple
 from datetime import UTC, date, datetime
+from functools import partial
+from typing import Any
 
 from pii_assets import reading
 from pii_assets.errors import PiiAssetsError
 from pii_assets.fingerprint import fingerprint
-from pii_assets.ingest.lake_table import Admit, lake_entry
 from pii_assets.ingest.landing import LandedFile
-from pii_assets.ledger.deliveries import Delivery, LoadedFile, id_of_name
-from pii_assets.ledger.ledger import Ledger
+from pii_assets.ingest.source import Records
+from pii_assets.ledger.deliveries import Deliveries, Delivery, LoadedFile, id_of_name
 from pii_assets.reading.file_conventions import FileConventions
 from pii_assets.redaction import redact_path
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.records import LAKE_COLUMNS, UNREADABLE
 from pii_assets.storage import landing_of
-from pii_assets.warehouse.base import local_rows
+from pii_assets.warehouse.base import Warehouse, local_rows
 from pii_assets.warehouse.local import guarded
-from pii_assets.warehouse.tables import LAKE, TableId
 
 _OF_FILE = (
     "ingested_at",
@@ -33,52 +33,54 @@ _RECORDS = "records"
 
 
 class LandedFiles:
-    """An entity's files. Those of several days are read here, then stored in one transaction."""
-
     def __init__(
-        self, ledger: Ledger, entity: EntitySchema, landed: Mapping[date, list[LandedFile]]
+        self,
+        warehouse: Warehouse,
+        deliveries: Deliveries,
+        entity: EntitySchema,
+        landed: Mapping[date, list[LandedFile]],
     ) -> None:
-        self._ledger = ledger
-        self._warehouse = ledger.warehouse
+        self._warehouse = warehouse
+        self._delivered = partial(deliveries.on, entity.entity_name)
         self._entity = entity
-        self._lake = TableId(LAKE, entity.entity_name)
         self._landed = landed
-        self._folder = f"{landing_of(ledger.warehouse.project).shown}/{entity.entity_name}"
+        self._folder = f"{landing_of(warehouse.project).shown}/{entity.entity_name}"
         self._options = reading.ReadOptions.of(dict(entity))
         self._read_with = fingerprint(astuple(self._options))
         # A field's type decides whether its values prove how dates and numbers are written.
         self._typed = [(f.paths, f.field_type) for f in entity.fields if f.field_type != "STRING"]
         self._now = datetime.now(UTC).strftime("%Y-%m-%d %H:%M:%S.%f")
         self._files_read = 0
-        self._new_files: list[tuple[object, ...]] = []
+        self._new_files: list[tuple[Any, ...]] = []
 
     def days(self) -> Collection[date]:
         return self._landed
 
     def version(self, day: date) -> str:
-        wanted = self._ledger.deliveries.on(self._lake.name, day).wanted(self._landed.get(day, []))
+        wanted = self._delivered(day).wanted(self._landed.get(day, []))
         return fingerprint(
             day, sorted(wanted.items()), self._read_with, self._typed, self._entity.decimal_mark
         )
 
-    def load(self, versions: dict[date, str], admit: Admit) -> None:
-        ledger, lake, local = self._ledger, self._lake, self._warehouse.local
-        deliveries, entries = {}, []
+    def absence(self, day: date) -> str:
+        return f"No file has arrived in {self._folder}/{day}/."
+
+    @contextmanager
+    def read(self, days: Collection[date]) -> Iterator[Records]:
+        records, local = Records(), self._warehouse.local
         self._new_files.clear()
         with guarded():
             local.execute(f"drop table if exists {_RECORDS}")
             reading.create_records_table(local, _RECORDS)
-            for day, version in versions.items():
-                delivery, problems = self._read_day(day, ledger.deliveries.on(lake.name, day))
-                absence = f"No file has arrived in {self._folder}/{day}/."
-                entries.append(lake_entry(lake, day, version, delivery, problems, absence))
-                if not problems:
-                    deliveries[day] = delivery
-            if deliveries:
-                ledger.mark(lake, deliveries, "started")
-                self._store(deliveries, admit)
+            for day in days:
+                delivery, records.problems[day] = self._read_day(day, self._delivered(day))
+                if not records.problems[day]:
+                    records.deliveries[day] = delivery
+            if self._new_files:
+                records.rows = self._warehouse.stage(self._new_rows())
+                records.arrivals = {(day, arrival) for _, _, day, _, arrival, *_ in self._new_files}
+            yield records
             local.execute(f"drop table {_RECORDS}")
-        ledger.settle(entries)
 
     def _read_day(self, day: date, before: Delivery) -> tuple[Delivery, list[str]]:
         landed = self._landed.get(day, [])
@@ -132,39 +134,6 @@ class LandedFiles:
 
     def _conventions(self, file: LoadedFile) -> FileConventions:
         return FileConventions(self._entity, file.columns, file.tabular, file.signs)
-
-    def _proven_anew(self, day: date, file: LoadedFile) -> str:
-        """For rows that stay in the lake, under an entity that may have changed since they came."""
-        warehouse = self._warehouse
-        kind = warehouse.sql["types"]["BOOLEAN"]
-        order, mark = (
-            f"cast({json.dumps(value)} as {kind})" for value in self._conventions(file).proven
-        )
-        return (
-            f"update {warehouse.name_of(self._lake)} "
-            f"set _day_first = {order}, _decimal_comma = {mark} "
-            f"where {warehouse.on_days([day])} and _arrival = {file.arrival} "
-            f"and (_day_first is distinct from {order} or _decimal_comma is distinct from {mark})"
-        )
-
-    def _store(self, deliveries: dict[date, Delivery], admit: Admit) -> None:
-        warehouse, lake, statements = self._warehouse, self._lake, []
-        read_now = {(day, arrival) for _, _, day, _, arrival, *_ in self._new_files}
-        for day, delivery in deliveries.items():
-            kept = [f for f in delivery.loaded.values() if (day, f.arrival) not in read_now]
-            # The new arrivals are cleared too, so that a retry of this cannot double them.
-            files = (
-                *self._ledger.deliveries.on(lake.name, day).loaded.values(),
-                *delivery.loaded.values(),
-            )
-            if gone := sorted({file.arrival for file in files} - {file.arrival for file in kept}):
-                deletion = warehouse.deletion(lake, [day])
-                statements.append(f"{deletion} and _arrival in ({', '.join(map(str, gone))})")
-            statements += [self._proven_anew(day, file) for file in kept if file.signs]
-        if self._new_files:
-            source = admit(warehouse.stage(self._new_rows()), deliveries)
-            statements.append(warehouse.insertion(lake, LAKE_COLUMNS, source))
-        self._ledger.deliveries.save(lake.name, deliveries, statements)
 
     def _new_rows(self) -> str:
         types = {"file_id": "INTEGER"} | {name: LAKE_COLUMNS[name] for name in _OF_FILE}

@@ -1,23 +1,22 @@
-"""Bring the days of an entity's `source_table` into the lake. A run never changes that table."""
+"""The records of an entity's `source_table` in the warehouse. A run never changes that table."""
 
 import logging
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from datetime import UTC, date, datetime
 from functools import cached_property, partial
 
 from pii_assets.errors import PiiAssetsError
 from pii_assets.fingerprint import fingerprint
-from pii_assets.ingest.lake_table import Admit, lake_entry
 from pii_assets.ingest.landing import today
+from pii_assets.ingest.source import Records
 from pii_assets.ingest.source_columns import places_in, samples_of
 from pii_assets.ingest.source_rows import ARRIVAL, SourceRows
-from pii_assets.ledger.deliveries import Delivery, LoadedFile, id_of_name
-from pii_assets.ledger.ledger import Ledger
+from pii_assets.ledger.deliveries import Deliveries, Delivery, LoadedFile, id_of_name
 from pii_assets.schema.entity import EntitySchema
-from pii_assets.schema.records import LAKE_COLUMNS
-from pii_assets.warehouse.base import WarehouseError
+from pii_assets.warehouse.base import Warehouse, WarehouseError
 from pii_assets.warehouse.local import guarded
-from pii_assets.warehouse.tables import LAKE, OPEN_LAYERS, SCRATCH, OutsideTable, TableId
+from pii_assets.warehouse.tables import OPEN_LAYERS, SCRATCH, OutsideTable, TableId
 
 _INCOMING = TableId(SCRATCH, "source_rows")
 log = logging.getLogger("pii_assets")
@@ -25,12 +24,15 @@ log = logging.getLogger("pii_assets")
 
 class SourceTable:
     def __init__(
-        self, ledger: Ledger, entity: EntitySchema, own_tables: Collection[TableId]
+        self,
+        warehouse: Warehouse,
+        deliveries: Deliveries,
+        entity: EntitySchema,
+        own_tables: Collection[TableId],
     ) -> None:
-        self._ledger = ledger
-        self._warehouse = ledger.warehouse
+        self._warehouse = warehouse
+        self._delivered = partial(deliveries.on, entity.entity_name)
         self._entity = entity
-        self._lake = TableId(LAKE, entity.entity_name)
         self._own_tables = own_tables
         self._name = entity.source_table or ""
         self._problem: str | None = None
@@ -70,7 +72,7 @@ class SourceTable:
 
     def _wanted(self, day: date) -> list[str]:
         """A day that has left the source stays in the lake, as a file that has left does."""
-        before = self._ledger.deliveries.on(self._lake.name, day)
+        before = self._delivered(day)
         marks = [self._marks[day]] if day in self._marks else before.loaded
         return [mark for mark in marks if mark not in before.withdrawn]
 
@@ -78,39 +80,29 @@ class SourceTable:
         wanted = self._wanted(day)
         return fingerprint(day, wanted, self._problem if day == today() else None)
 
-    def load(self, versions: dict[date, str], admit: Admit) -> None:
-        ledger, lake = self._ledger, self._lake
-        wanted = {day: self._wanted(day) for day in versions}
+    def absence(self, day: date) -> str:
+        return f"{self._name} has no rows of {day}."
+
+    @contextmanager
+    def read(self, days: Collection[date]) -> Iterator[Records]:
+        wanted = {day: self._wanted(day) for day in days}
         if self._problem:
             raise PiiAssetsError(self._problem)
-        on = partial(ledger.deliveries.on, lake.name)
-        if days := [
-            day
-            for day in versions
-            if wanted[day] != list(on(day).loaded) or (on(day).read_again and day in self._marks)
-        ]:
-            ledger.mark(lake, days, "started")
-            self._replace(days, [day for day in days if wanted[day]], admit)
-        ledger.settle(
-            [
-                lake_entry(lake, day, version, on(day), [], f"{self._name} has no rows of {day}.")
-                for day, version in versions.items()
-            ]
-        )
-
-    def _replace(self, days: list[date], filled: list[date], admit: Admit) -> None:
-        warehouse, lake, stored = self._warehouse, self._lake, self._ledger.deliveries
-        statements = [warehouse.deletion(lake, days)]
-        deliveries = {day: Delivery(withdrawn=stored.on(lake.name, day).withdrawn) for day in days}
-        if filled:
+        records = Records()
+        for day in days:
+            before = self._delivered(day)
+            if wanted[day] != list(before.loaded) or (before.read_again and day in self._marks):
+                records.deliveries[day] = Delivery(withdrawn=before.withdrawn)
+        if filled := [day for day in records.deliveries if wanted[day]]:
             # Read once, so that what is counted is what is stored though the source goes on.
-            warehouse.create_as(_INCOMING, self.rows.select(filled))
-            incoming = f"(select * from {warehouse.name_of(_INCOMING)})"
-            for day, file in self._described(incoming).items():
-                deliveries[day].loaded = {self._marks[day]: file}
-            statements.append(warehouse.insertion(lake, LAKE_COLUMNS, admit(incoming, deliveries)))
-        stored.save(lake.name, deliveries, statements)
-        warehouse.drop(_INCOMING)
+            self._warehouse.create_as(_INCOMING, self.rows.select(filled))
+            records.rows = f"(select * from {self._warehouse.name_of(_INCOMING)})"
+            for day, file in self._described(records.rows).items():
+                records.deliveries[day].loaded = {self._marks[day]: file}
+                records.arrivals.add((day, file.arrival))
+        yield records
+        if filled:
+            self._warehouse.drop(_INCOMING)
 
     def _described(self, incoming: str) -> dict[date, LoadedFile]:
         warehouse, columns = self._warehouse, self.outside.columns

@@ -1,26 +1,14 @@
 """Where an entity's records come from."""
 
-from collections.abc import Collection
 from datetime import date
-from typing import Protocol
 
-from pii_assets.ingest.lake_table import Admit
 from pii_assets.ingest.landed_files import LandedFiles
 from pii_assets.ingest.landing import LandedFile, landed_days
+from pii_assets.ingest.source import Source
 from pii_assets.ingest.source_table import SourceTable
 from pii_assets.ledger.ledger import Ledger
 from pii_assets.modelling.graph import Graph
-
-
-class Source(Protocol):
-    def days(self) -> Collection[date]:
-        """The days that have records."""
-
-    def version(self, day: date) -> str:
-        """Changes when the day's records do."""
-
-    def load(self, versions: dict[date, str], admit: Admit) -> None:
-        """Bring these days into the lake, and settle each."""
+from pii_assets.schema.entity import EntitySchema
 
 
 class Sources:
@@ -34,13 +22,14 @@ class Sources:
 
     def __getitem__(self, name: str) -> Source:
         if name not in self._sources:
-            entity = self._graph.entities[name]
-            self._sources[name] = (
-                SourceTable(self._ledger, entity, self._graph.tables)
-                if entity.source_table
-                else LandedFiles(self._ledger, entity, self.landed(name))
-            )
+            self._sources[name] = self._source_of(self._graph.entities[name])
         return self._sources[name]
+
+    def _source_of(self, entity: EntitySchema) -> Source:
+        warehouse, deliveries = self._ledger.warehouse, self._ledger.deliveries
+        if entity.source_table:
+            return SourceTable(warehouse, deliveries, entity, self._graph.tables)
+        return LandedFiles(warehouse, deliveries, entity, self.landed(entity.entity_name))
 
     def landed(self, name: str) -> dict[date, list[LandedFile]]:
         if name not in self._landed:

@@ -1,0 +1,79 @@
+"""Put a source's records into the lake, less those of erased people, and settle each day."""
+
+import json
+from collections.abc import Iterator, Mapping
+from datetime import date
+
+from pii_assets.ingest.admission import without_erased
+from pii_assets.ingest.source import Records, Source
+from pii_assets.ledger.deliveries import LoadedFile
+from pii_assets.ledger.entries import Check, Entry, Evidence
+from pii_assets.ledger.ledger import Ledger
+from pii_assets.reading.file_conventions import FileConventions
+from pii_assets.schema.records import LAKE_COLUMNS
+from pii_assets.subjects.links import Links
+from pii_assets.warehouse.tables import LAKE, TableId
+
+
+class Loader:
+    def __init__(self, ledger: Ledger, links: Links, name: str, source: Source) -> None:
+        self._ledger = ledger
+        self._warehouse = ledger.warehouse
+        self._links = links
+        self._lake = TableId(LAKE, name)
+        self._source = source
+
+    def load(self, versions: Mapping[date, str]) -> None:
+        """The rows of all these days are stored in one transaction with their deliveries."""
+        with self._source.read(list(versions)) as records:
+            if records.deliveries:
+                self._ledger.mark(self._lake, records.deliveries, "started")
+                self._store(records)
+        self._ledger.settle(
+            [self._entry(day, v, records.problems.get(day, [])) for day, v in versions.items()]
+        )
+
+    def _store(self, records: Records) -> None:
+        ledger, lake = self._ledger, self._lake
+        statements = [sql for day in records.deliveries for sql in self._make_room(day, records)]
+        if records.rows:
+            rows = without_erased(ledger, self._links, lake.name, records.rows, records.deliveries)
+            statements.append(self._warehouse.insertion(lake, LAKE_COLUMNS, rows))
+        ledger.deliveries.save(lake.name, records.deliveries, statements)
+
+    def _make_room(self, day: date, records: Records) -> Iterator[str]:
+        """Statements that delete the day's rows which go, and bring up to date those that stay."""
+        before = self._ledger.deliveries.on(self._lake.name, day).loaded.values()
+        after = records.deliveries[day].loaded.values()
+        kept = [file for file in after if (day, file.arrival) not in records.arrivals]
+        # The new arrivals are cleared too, so that a retry of this cannot double them.
+        if gone := sorted({f.arrival for f in (*before, *after)} - {f.arrival for f in kept}):
+            deletion = self._warehouse.deletion(self._lake, [day])
+            yield f"{deletion} and _arrival in ({', '.join(map(str, gone))})"
+        yield from (self._update_conventions(day, file) for file in kept if file.signs)
+
+    def _update_conventions(self, day: date, file: LoadedFile) -> str:
+        """For rows that stay in the lake, under an entity that may have changed since they came."""
+        warehouse, entity = self._warehouse, self._links.entities[self._lake.name]
+        kind = warehouse.sql["types"]["BOOLEAN"]
+        proven = FileConventions(entity, file.columns, file.tabular, file.signs).proven
+        order, mark = (f"cast({json.dumps(value)} as {kind})" for value in proven)
+        return (
+            f"update {warehouse.name_of(self._lake)} "
+            f"set _day_first = {order}, _decimal_comma = {mark} "
+            f"where {warehouse.on_days([day])} and _arrival = {file.arrival} "
+            f"and (_day_first is distinct from {order} or _decimal_comma is distinct from {mark})"
+        )
+
+    def _entry(self, day: date, version: str, problems: list[str]) -> Entry:
+        files = self._ledger.deliveries.on(self._lake.name, day).loaded.values()
+        nothing = [f"{self._source.absence(day)} What comes late is loaded then."]
+        checks = [
+            Check.of("files_readable", problems),
+            Check.of("file_arrived", [] if files or problems else nothing, "warn"),
+        ]
+        if problems:
+            return Entry.of(self._lake, day, "blocked", Evidence(checks=checks))
+        rows = sum(file.records for file in files)
+        evidence = Evidence(rows_in=rows, kept=rows, checks=checks)
+        return Entry.of(self._lake, day, "published", evidence, version, rows, len(files))
