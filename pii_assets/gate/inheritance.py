@@ -35,5 +35,6 @@ def inherited_facts(
         description=model.column_descriptions.get(column.name, ""),
         allow=(allow if len(sources) == 1 else {}) | {**model.options.allow.get(column.name, {})},
         origins=sorted({origin for source in sources for origin in source.origins}),
+        inputs=sorted({place for source in sources for place in source.inputs}),
     )
     return inherited(own, [past_the_gate(source) for source in sources])

@@ -28,6 +28,8 @@ class ColumnFacts(BaseModel):
     allow: dict[str, str] = {}
     origins: list[tuple[str, str, str]] = []
     """The generated columns that it is made from, each as layer, entity and name."""
+    inputs: list[tuple[str, str, str]] = []
+    """Of a hand-written model: the columns that it reads directly, named in the same way."""
     field: str = ""
     is_expression: bool = False
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import dagster as dg
 
-from pii_assets.ingest.landing import landed_days
 from pii_assets.modelling.dbt import Dbt
 from pii_assets.orchestration.automation import alert_sensors, daily_schedule, landing_sensor
 from pii_assets.orchestration.events import Event
 from pii_assets.orchestration.execution import ASSETS_OP, execute, run_job
+from pii_assets.orchestration.partitions import daily_partitions
 from pii_assets.orchestration.privacy_jobs import (
     erase_job,
     expire_job,
@@ -61,9 +61,7 @@ def _assets(load: Callable[[], Project]) -> list[dg.AssetsDefinition]:
     graph = dbt.graph
     if not graph.tables:
         return []
-    landed = [day for entity in project.entities for day in landed_days(project, entity)]
-    first_day = min([project.settings.first_day, *landed])
-    days = dg.DailyPartitionsDefinition(start_date=str(first_day), end_offset=1)
+    days = daily_partitions(project)
 
     # One step for all tables: a process per step would spend its time importing.
     @dg.multi_asset(

@@ -10,7 +10,8 @@ from functools import cached_property
 from typing import Any
 
 import sqlalchemy
-from dagster._core.storage.event_log import SqliteEventLogStorage
+
+from pii_assets.orchestration.private_api import SqliteEventLogStorage
 
 BUSY_SECONDS = 60
 

@@ -32,8 +32,8 @@ class Settings(Strict):
     """How long a day's files must stay unchanged before the sensor takes them."""
     wait_seconds: int = Field(3600, ge=0)
     """How long to wait for a warehouse that something else has open."""
-    first_day: date = date(2025, 1, 1)
-    """Where Dagster's partitions start, unless a landed file is older."""
+    first_day: date | None = Field(None, ge=date(1970, 1, 1))
+    """Makes Dagster's partitions start before the first day that has data."""
     memory_limit: str | None = Field(None, pattern=r"(?i)^\d+(\.\d+)? ?[KMGT]i?B$")
     warehouse: Literal["duckdb", "bigquery"] = "duckdb"
     bigquery: BigQuerySettings | None = None

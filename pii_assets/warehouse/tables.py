@@ -28,6 +28,10 @@ class TableId(NamedTuple):
     def named(cls, text: str) -> "TableId":
         return cls(*text.split(".", 1))
 
+    def asset_path(self, env: str) -> list[str]:
+        """Its asset key. The prefix keeps environments apart that share one Dagster instance."""
+        return [*self] if env == "prod" else [env, *self]
+
 
 Days = dict[TableId, set[date]]
 KEY_TABLE = TableId(SCRATCH, "pii_key")

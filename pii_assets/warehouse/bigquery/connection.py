@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from google.api_core.exceptions import NotFound
-from google.auth.credentials import AnonymousCredentials
 from google.cloud import bigquery
 from google.cloud.bigquery.retry import DEFAULT_JOB_RETRY
 from google.cloud.bigquery.table import RowIterator
@@ -15,6 +14,9 @@ from pii_assets.errors import UsageError
 from pii_assets.project.settings import SETTINGS_FILE, Settings
 from pii_assets.warehouse.bigquery.errors import guarded
 from pii_assets.warehouse.tables import SCRATCH, TableId
+
+if TYPE_CHECKING:
+    from dagster_gcp import BigQueryResource
 
 DBT_RETRIES = 3
 
@@ -34,17 +36,20 @@ class Connection:
         self.settings = settings.bigquery
         self.project = settings.bigquery.projects[settings.env]
 
-    @cached_property
-    def client(self) -> bigquery.Client:
-        location, endpoint = self.settings.location, self.settings.endpoint
-        if endpoint:
-            nobody = AnonymousCredentials()
-            options = {"api_endpoint": endpoint}
-            return bigquery.Client(self.project, nobody, location=location, client_options=options)
+    def resource(self) -> "BigQueryResource":
         from dagster_gcp import BigQueryResource
 
-        resource = BigQueryResource(project=self.project, location=location)
-        with guarded(), resource.get_client() as client:
+        from pii_assets.warehouse.bigquery.resource import EmulatedBigQuery
+
+        location, endpoint = self.settings.location, self.settings.endpoint
+        if endpoint:
+            return EmulatedBigQuery(project=self.project, location=location, endpoint=endpoint)
+        return BigQueryResource(project=self.project, location=location)
+
+    @cached_property
+    def client(self) -> bigquery.Client:
+        """A run of the definitions sets this, from their resource."""
+        with guarded(), self.resource().get_client() as client:
             return client
 
     def dbt_target(self) -> dict[str, Any]:

@@ -1,0 +1,75 @@
+"""What an asset's page says of a table, and of one day of it."""
+
+from typing import Any
+
+import dagster as dg
+
+from pii_assets.ledger.entries import PUBLISHED, Entry
+from pii_assets.ledger.ledger import Ledger
+from pii_assets.modelling.graph import Graph, Table
+from pii_assets.orchestration.columns import column_metadata
+from pii_assets.project.folder import Project
+from pii_assets.warehouse.tables import EXPORT, POOL, TableId
+
+
+def table_metadata(graph: Graph, table: Table) -> dict[str, Any]:
+    """What is known before any run."""
+    project, shown = graph.project, shown_table(graph, table)
+    metadata: dict[str, Any] = {**shown.labels(shown.facts).properties}
+    metadata |= column_metadata(graph, table, shown.facts)
+    return metadata | _files(project, shown) | _of_layer(project, table)
+
+
+def shown_table(graph: Graph, table: Table) -> Table:
+    """An export has the columns and labels of the table that it is of."""
+    return graph[next(iter(table.inputs))] if table.id.layer == EXPORT else table
+
+
+def _files(project: Project, table: Table) -> dict[str, Any]:
+    entity_file = table.entity and project.file_of(table.entity.entity_name)
+    if not (path := project.root / table.model.file if table.model else entity_file):
+        return {}
+    reference = dg.LocalFileCodeReference(file_path=str(path), label=path.name)
+    return {
+        "file": project.shown(path),
+        "dagster/code_references": dg.CodeReferencesMetadataValue(code_references=[reference]),
+    }
+
+
+def _of_layer(project: Project, table: Table) -> dict[str, Any]:
+    if table.id.layer == EXPORT:
+        return {"folder": dg.MetadataValue.path(_export_folder(project, table.id))}
+    if not (entity := table.entity):
+        return {}
+    published = {column.field.name for column in entity.published}
+    dropped = [field.name for field in entity.fields if field.name not in published]
+    metadata = {"system_id": entity.system_id}
+    if table.id.layer == POOL:
+        metadata["dropped_fields"] = ", ".join(dropped) or "none"
+    return {key: value for key, value in metadata.items() if value}
+
+
+def _export_folder(project: Project, table: TableId) -> str:
+    return f"{project.exports_bucket or project.exports}/{table.name}"
+
+
+def materialization_metadata(graph: Graph, ledger: Ledger, entry: Entry) -> dict[str, Any]:
+    """The day's counts, and the table's rows and columns as they are stored now."""
+    evidence, is_published = entry.evidence, entry.status in PUBLISHED
+    metadata: dict[str, Any] = {
+        "dagster/row_count": sum(day.rows for day in ledger.published[entry.table].values()),
+        "dagster/partition_row_count": entry.rows if is_published else 0,
+        "status": entry.status,
+        "records_in": evidence.rows_in or 0,
+        "set_aside": sum(evidence.set_aside.values()),
+        "withheld": evidence.withheld,
+    }
+    if evidence.emptied:
+        metadata["columns_emptied"] = ", ".join(evidence.emptied)
+    if entry.table.layer == EXPORT and is_published and evidence.checks:
+        folder = f"{_export_folder(graph.project, entry.table)}/{entry.day}"
+        metadata["dagster/uri"] = dg.MetadataValue.path(folder)
+    if table := graph.tables.get(entry.table):
+        facts = ledger.tables[shown_table(graph, table).id].columns
+        metadata |= column_metadata(graph, table, facts)
+    return metadata

@@ -1,0 +1,29 @@
+"""The Dagster resource through which runs reach BigQuery."""
+
+from typing import Any
+
+from pii_assets.extras import needing_google
+from pii_assets.modelling.dbt import Dbt
+from pii_assets.project.folder import Project
+
+# Not `bigquery`, which would clash when merged with definitions that have their own.
+BIGQUERY = "pii_assets_bigquery"
+
+
+def resource_keys(project: Project) -> set[str]:
+    return {BIGQUERY} if project.settings.warehouse == "bigquery" else set()
+
+
+def resources_of(project: Project, bigquery: object | None = None) -> dict[str, object]:
+    """`bigquery` replaces the resource that follows from the settings."""
+    if not resource_keys(project):
+        return {}
+    with needing_google():
+        from pii_assets.warehouse.bigquery.connection import Connection
+    return {BIGQUERY: bigquery or Connection(project.settings).resource()}
+
+
+def connect(dbt: Dbt, context: Any) -> None:
+    """Give the warehouse the client that Dagster has made of the resource, if there is one."""
+    if client := getattr(context.resources, BIGQUERY, None):
+        dbt.warehouse.connection.client = client  # type: ignore[attr-defined]
