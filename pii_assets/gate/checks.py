@@ -1,5 +1,7 @@
 """The checks, and which of them a table has."""
 
+from typing import NamedTuple
+
 from pii_assets.ledger.entries import Check
 from pii_assets.modelling.graph import Table
 from pii_assets.warehouse.tables import EXPORT, LAKE, MARTS, PII
@@ -24,7 +26,23 @@ DESCRIPTIONS = {
 NEVER_BLOCKING = ("file_arrived", "new_columns", "required_fields", "max_length")
 
 
+class CheckSpec(NamedTuple):
+    name: str
+    description: str
+    blocking: bool
+
+
+def checks_of(table: Table) -> list[CheckSpec]:
+    return [
+        CheckSpec(name, DESCRIPTIONS[name], name not in NEVER_BLOCKING) for name in _built_in(table)
+    ]
+
+
 def check_names(table: Table) -> list[str]:
+    return [check.name for check in checks_of(table)]
+
+
+def _built_in(table: Table) -> list[str]:
     layer, entity = table.id.layer, table.entity
     if layer == LAKE:
         return ["files_readable", "file_arrived"]

@@ -9,6 +9,7 @@ from pii_assets.bundle import MACRO_FOLDERS
 from pii_assets.errors import UsageError
 from pii_assets.modelling import spelling
 from pii_assets.modelling.facts import ColumnFacts, labels_of, masked_facts, raw_facts
+from pii_assets.modelling.field_tests import field_tests
 from pii_assets.modelling.models import masked_model, typed_model
 from pii_assets.project.folder import Project
 from pii_assets.project.json_schema import write_json_schema
@@ -37,12 +38,12 @@ def write_dbt_project(project: Project, warehouse: Warehouse) -> None:
         "{% endmacro %}\n"
     )
     target = {"target": project.env, "outputs": {project.env: warehouse.dbt_target()}}
-    files["profiles.yml"] = _yaml({"pii_assets": target})
+    files["profiles.yml"] = dbt_yaml({"pii_assets": target})
     if project.entities:
         database, schema = warehouse.location(LAKE)
         tables = [{"name": name} for name in project.entities]
         source = {"name": LAKE, "database": database, "schema": schema, "tables": tables}
-        files[f"models/{LAKE}/{GENERATED}/sources.yml"] = _yaml({"sources": [source]})
+        files[f"models/{LAKE}/{GENERATED}/sources.yml"] = dbt_yaml({"sources": [source]})
     links = Links(project.entities)
     for entity in links.entities.values():
         files |= _entity_files(links, entity, project.env)
@@ -54,20 +55,18 @@ def _entity_files(links: Links, entity: EntitySchema, env: str) -> dict[str, str
     name = entity.entity_name
     linked = sorted({chain[-1].owner for chain in links.chains(name)})
     typed, masked = f"models/{PII}/{GENERATED}/{name}_pii", f"models/{POOL}/{GENERATED}/{name}"
-    about_people = links.is_about_people(name)
     return {
         f"{typed}.sql": typed_model(entity),
-        f"{typed}.yml": _properties(entity, PII, raw_facts(entity, set()), about_people),
+        f"{typed}.yml": _properties(links, entity, PII, raw_facts(entity, set())),
         f"{masked}.sql": masked_model(entity, linked),
-        f"{masked}.yml": _properties(entity, POOL, masked_facts(entity, set(), env), about_people),
+        f"{masked}.yml": _properties(links, entity, POOL, masked_facts(entity, set(), env)),
     }
 
 
-def _properties(
-    entity: EntitySchema, layer: str, facts: list[ColumnFacts], about_people: bool
-) -> str:
+def _properties(links: Links, entity: EntitySchema, layer: str, facts: list[ColumnFacts]) -> str:
     name = entity.entity_name
-    labels = labels_of(TableId(layer, name), entity.description, facts, about_people)
+    labels = labels_of(TableId(layer, name), entity.description, facts, links.is_about_people(name))
+    tests = field_tests(links.entities, entity, layer)
     meta: dict[str, Any] = {**labels.properties, "system_id": entity.system_id}
     if entity.delivery:
         meta["recency"] = entity.recency(masked=layer == POOL)
@@ -76,17 +75,18 @@ def _properties(
         "description": labels.comment,
         "config": {"alias": name, "meta": meta},
         "columns": [
-            {"name": column, "description": comment}
+            {"name": column, "description": comment, **tests.get(column, {})}
             for column, comment in labels.column_comments.items()
         ],
     }
-    return _yaml({"models": [model]})
+    return dbt_yaml({"models": [model]})
 
 
-def _yaml(content: dict[str, Any]) -> str:
+def dbt_yaml(content: dict[str, Any]) -> str:
     def as_text(value: Any) -> Any:
         if isinstance(value, dict):
-            return {key: as_text(item) for key, item in value.items()}
+            # As in dbt, a test's arguments may be Jinja.
+            return {k: item if k == "data_tests" else as_text(item) for k, item in value.items()}
         if isinstance(value, list):
             return list(map(as_text, value))
         return spelling.in_yaml(value) if isinstance(value, str) else value
@@ -105,6 +105,10 @@ def _write_changed(folder: Path, files: dict[str, str]) -> None:
             raise UsageError(f"{shown}: each run rewrites that folder. Move the file up a level.")
         stale.unlink()
     for path, content in wanted.items():
-        if not path.exists() or path.read_bytes() != content:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
+        write_if_changed(path, content)
+
+
+def write_if_changed(path: Path, content: bytes) -> None:
+    if not path.exists() or path.read_bytes() != content:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)

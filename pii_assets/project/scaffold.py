@@ -35,6 +35,7 @@ generated/
 /report.html
 /dbt_project/profiles.yml
 /dbt_project/.user.yml
+/dbt_project/dbt_packages/
 /dbt_project/logs/
 /dbt_project/target/
 __pycache__/

@@ -18,6 +18,7 @@ from pydantic import (
 from pii_assets import catalogue
 from pii_assets.errors import UsageError
 from pii_assets.macros import macros_for
+from pii_assets.schema.data_tests import FieldTest
 from pii_assets.schema.paths import ELEMENT, array_of, steps_of
 
 AUDIT_COLUMNS = ("_run_id", "_source_file", "_processed_at", "_transformed_at")
@@ -111,6 +112,8 @@ class SchemaField(Strict):
     scale: int = Field(9, ge=0, le=37)
     """The decimal places of a NUMERIC."""
     enrichment_rules: list[EnrichmentRule] = []
+    data_tests: list[FieldTest] = []
+    """dbt tests, such as `not_null`. They read the typed value, before its mask."""
 
     @property
     def paths(self) -> list[str]:

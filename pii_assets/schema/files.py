@@ -1,5 +1,7 @@
 """Read YAML files into models, with errors that give the file, the place and the fix."""
 
+import json
+from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar
@@ -28,7 +30,23 @@ class _TextLoader(yaml.CBaseLoader):
                 problem = f"`{key.value}` is given twice"
                 raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
             seen.add(str(key.value))
-        return super().construct_mapping(node, deep)
+        mapping = super().construct_mapping(node, deep)
+        for key, value in node.value:
+            if key.value == "data_tests":
+                mapping[key.value] = self._for_dbt(value)
+        return mapping
+
+    def _for_dbt(self, node: Any) -> Any:
+        """A dbt macro needs its flags and numbers as such. `NO` and `007` still stay text."""
+        if isinstance(node, yaml.MappingNode):
+            return {str(key.value): self._for_dbt(value) for key, value in node.value}
+        if isinstance(node, yaml.SequenceNode):
+            return list(map(self._for_dbt, node.value))
+        with suppress(ValueError):
+            value = json.loads(node.value.lower())
+            if not node.style and json.dumps(value) == node.value.lower():
+                return value
+        return self.construct_scalar(node)
 
 
 def read_yaml(path: Path, shown: str) -> dict[str, Any]:
