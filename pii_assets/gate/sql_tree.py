@@ -7,6 +7,8 @@ from typing import Any
 import sqlglot
 from sqlglot import exp
 
+from pii_assets.errors import PiiAssetsError
+
 logging.getLogger("sqlglot").disabled = True
 
 _MAKE_ROWS = frozenset(
@@ -15,8 +17,9 @@ _MAKE_ROWS = frozenset(
 """The table functions that read nothing but their arguments."""
 
 
-class UnreadableSql(Exception):
-    """The message says where the SQL could not be followed."""
+class UnreadableSql(PiiAssetsError):
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"Its SQL cannot be checked, since {cause}. Write that another way.")
 
 
 def input_alias(number: int) -> str:

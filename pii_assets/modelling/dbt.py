@@ -1,14 +1,16 @@
 """The project's dbt, run in this process and loaded only when it has work to do."""
 
-import json
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Collection, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from textwrap import dedent
 from typing import Any, NamedTuple
 
+import yaml
 from pydantic import BaseModel, ValidationError
 
 from pii_assets.errors import PiiAssetsError
@@ -112,69 +114,68 @@ class Dbt:
         folder, spare = self.project.dbt, self.project.state / f"dbt_project_{self.project.env}"
         with locked(self.project, "dbt"):
             write_dbt_project(self.project, self.warehouse)
-            parse = partial(self._invoke, ["parse"])
+            parse = partial(self._invoke, ["parse", "--target-path", f"target/{self.project.env}"])
             return _Parsed(*parse_what_works(parse, folder, spare, self._user_files))
+
+    @property
+    def manifest(self) -> Any:
+        """dbt's manifest of the files that it can parse."""
+        return self._parsed.manifest
 
     @cached_property
     def _nodes(self) -> dict[str, Any]:
-        nodes = self._parsed.manifest.nodes.values()
+        nodes = self.manifest.nodes.values()
         return {node.name: node for node in nodes if node.resource_type == "model"}
 
-    def run(
-        self,
-        names: Collection[str],
-        run_id: str,
-        plan: Callable[[str], Plan],
-        built: Callable[[str], None],
-        failed: Callable[[WarehouseError, str], None],
-    ) -> None:
-        """Build models in dbt's order. dbt waits for `plan` before each, and `built` after it."""
-        for node in self._nodes.values():
-            # Whatever a model asks for, it goes through the gate.
-            node.config.materialized = "candidate"
-        errors: list[BaseException] = []
-        unstarted = set(names)
-
-        def on_event(event: Any) -> None:
-            if event.info.name not in ("NodeStart", "NodeFinished"):
-                return
-            node = self._nodes[event.data.node_info.node_name]
-            unstarted.discard(node.name)
-            node.config.meta["pii_assets_plan"] = {"skip": True}
-            if errors:
-                return
-            try:
-                if event.info.name == "NodeStart":
-                    node.config.meta["pii_assets_plan"] = plan(node.name)
-                elif event.data.run_result.status == "success":
-                    built(node.compiled_code)
-                elif event.data.run_result.status == "error":
-                    failed(self._explain(event.data.run_result.message), node.compiled_code or "")
-            except BaseException as error:  # dbt would swallow it and go on
-                errors.append(error)
-
-        os.environ["PII_ASSETS_RUN_ID"] = run_id
-        selection = [".".join(self._nodes[name].fqn) for name in names]
-        command = ["run", "--threads", "1", "--select", *selection]
-        manifest, folder, _ = self._parsed
-        # Ctrl-C must not reach dbt, which would close a connection under a running statement.
-        with ThreadPoolExecutor(1) as thread:
-            running = thread.submit(self._invoke, command, folder, manifest, on_event)
-            try:
-                result = running.result()
-            except BaseException as interruption:
-                errors.append(interruption)
-                raise
-        if errors:
-            raise errors[0]
-        if isinstance(result.exception, Exception):
-            raise self._explain(str(result.exception))
+    def build(self, plans: Mapping[str, Plan], run_id: str) -> dict[str, WarehouseError]:
+        """Write these generated models' candidates. Returns the errors of those that failed."""
+        if any(self._nodes[name].config.materialized != "candidate" for name in plans):
+            raise PiiAssetsError(
+                "dbt_project.yml: remove `+materialized` from the layers' folders."
+            )
+        result = self.invoke(["run", *self._selection(plans)], plans, run_id)
         if result.exception:
-            raise result.exception
-        if unstarted == set(names):
-            raise PiiAssetsError(f"dbt does not run {min(names)}. See `dbt ls` for why.")
+            raise self.explain(str(result.exception))
+        ran = {each.node.name: each for each in result.result}
+        if unstarted := plans.keys() - ran.keys():
+            raise PiiAssetsError(f"dbt does not run {min(unstarted)}. See `dbt ls` for why.")
+        return {name: self.explain(r.message) for name, r in ran.items() if r.status != "success"}
 
-    def _explain(self, message: str) -> WarehouseError:
+    def compile(
+        self, names: Collection[str], run_id: str, *, may_query: bool = False
+    ) -> dict[str, str]:
+        """The SQL of hand-written models. Compiling runs no materialization and no hook."""
+        command = ["compile", "--introspect" if may_query else "--no-introspect"]
+        plans = {name: {"is_hand_written": True} for name in names}
+        result = self.invoke([*command, *self._selection(names)], plans, run_id)
+        if result.exception:
+            raise self.explain(str(result.exception))
+        return {name: self._nodes[name].compiled_code for name in names}
+
+    def _selection(self, names: Collection[str]) -> list[str]:
+        paths = (".".join(self._nodes[name].fqn) for name in names)
+        return ["--indirect-selection", "empty", "--select", *(f"fqn:{path}" for path in paths)]
+
+    def invoke(self, command: list[str], plans: Mapping[str, Plan], run_id: str) -> Any:
+        """Run a dbt command on the project as parsed. A node's macros get `build_plan()`."""
+        manifest, folder, _ = self._parsed
+        os.environ["PII_ASSETS_RUN_ID"] = run_id
+        self.project.transfers.mkdir(parents=True, exist_ok=True)
+        # A macro may have read values into the SQL that dbt writes out, so that is not kept.
+        # Ctrl-C must not reach dbt, which would close a connection under a running statement.
+        with (
+            TemporaryDirectory(dir=self.project.transfers) as target,
+            ThreadPoolExecutor(1) as thread,
+        ):
+            command = [*command, "--threads", "1", "--target-path", target]
+            result = thread.submit(self._invoke, command, folder, manifest, plans).result()
+        if result.exception and not isinstance(result.exception, Exception):
+            raise result.exception
+        return result
+
+    def explain(self, message: str) -> WarehouseError:
+        """dbt's error, less anything that the database may have quoted from a row."""
+        message = dedent(message.removeprefix("Runtime Error\n"))
         if message.startswith("Compilation Error"):
             return WarehouseError(one_line(message))
         return self.warehouse.explain(message.partition("\n")[2] or message)
@@ -184,17 +185,23 @@ class Dbt:
         command: list[str],
         folder: Path,
         manifest: Any = None,
-        on_event: Callable[[Any], None] | None = None,
+        plans: Mapping[str, Plan] | None = None,
     ) -> Any:
         from dbt.cli.main import dbtRunner
 
+        # Parsing sees no plans, since new vars would make dbt parse every file again.
+        variables = self.warehouse.variables | ({"pii_assets_plans": plans} if plans else {})
         options = [
             *("--project-dir", str(folder), "--profiles-dir", str(folder)),
-            *("--target", self.project.env, "--vars", json.dumps(self.warehouse.variables)),
-            *("--target-path", f"target/{self.project.env}"),
+            *(
+                "--target",
+                self.project.env,
+                "--vars",
+                yaml.dump(variables, Dumper=yaml.CSafeDumper),
+            ),
             # dbt would log the database's errors, which quote values.
             *("--log-level", "none", "--log-level-file", "none"),
             *("--no-send-anonymous-usage-stats", "--no-version-check", "--no-use-colors"),
             *("--no-write-json", "--no-populate-cache"),
         ]
-        return dbtRunner(manifest, [on_event] if on_event else []).invoke([*command, *options])
+        return dbtRunner(manifest).invoke([*command, *options])

@@ -113,6 +113,11 @@ class Graph:
                 found.update(other.inputs)
         return [other for other in self if other.id in found]
 
+    def before(self, table: TableId) -> set[TableId]:
+        """All that a table is built from or compared with, which a run must build first."""
+        owners = (TableId(PII, link.owner) for link in self[table].possible_links)
+        return {*(other.id for other in self.upstream(table)), *self[table].compared_with, *owners}
+
     def looks_back(self, table: TableId) -> bool:
         """Whether it is a model that reads only through `as_of` or `history`, or such models."""
         inputs = self[table].inputs if self[table].model else {}

@@ -2,9 +2,9 @@
 
 import re
 import shutil
+from bisect import bisect_left
 from collections.abc import Callable, Collection
 from pathlib import Path
-from traceback import walk_tb
 from typing import Any
 
 from pii_assets.errors import PiiAssetsError
@@ -22,12 +22,12 @@ def parse_what_works(
     left = set(own_files)
     while not (result := parse(folder)).success:
         cause = one_line(result.exception)
-        culprit = _culprit(cause, result.exception, left)
         if not left:
             raise PiiAssetsError(f"dbt_project cannot be parsed. {cause}")
         if folder != spare:
             shutil.rmtree(spare, ignore_errors=True)
             folder = shutil.copytree(folder, spare, ignore=shutil.ignore_patterns("target", "logs"))
+        culprit = _named(cause, left) or _by_halving(parse, spare, cause, left)
         hint = " For who is current, use as_of()." if "_current' which" in cause else ""
         problem = f"dbt_project/{culprit} cannot be parsed. {cause}{hint}"
         for file in [culprit] if is_model(culprit) else sorted(left):
@@ -49,13 +49,24 @@ def one_line(error: object) -> str:
     return " ".join(line for line in lines if line and not line.startswith(">"))
 
 
-def _culprit(cause: str, error: BaseException | None, files: Collection[str]) -> str:
-    """For a wrong `config` or encoding dbt names no file, but its traceback has it."""
-    named = [file for file in sorted(files) if re.search(rf"{re.escape(file)}(?!\w)", cause)]
-    in_hand = [
-        file
-        for frame, _ in walk_tb(error.__traceback__ if error else None)
-        for name in ("node", "path")
-        if (file := getattr(frame.f_locals.get(name), "original_file_path", None)) in files
-    ]
-    return str(next(iter([*named, *reversed(in_hand)]), ""))
+def _named(cause: str, files: Collection[str]) -> str:
+    return next((f for f in sorted(files) if re.search(rf"{re.escape(f)}(?!\w)", cause)), "")
+
+
+def _by_halving(
+    parse: Callable[[Path], Any], folder: Path, cause: str, files: Collection[str]
+) -> str:
+    """Find the model that brings an error in which dbt names no file, as for a wrong `config`."""
+    models = sorted(filter(is_model, files))
+
+    def fails_with_first(count: int) -> bool:
+        hidden = {folder / file: (folder / file).read_bytes() for file in models[count:]}
+        for path in hidden:
+            path.unlink()
+        result = parse(folder)
+        for path, content in hidden.items():
+            path.write_bytes(content)
+        return one_line(result.exception) == cause
+
+    count = bisect_left(range(len(models)), True, key=fails_with_first)
+    return models[count - 1] if count else ""

@@ -1,14 +1,17 @@
-"""Have dbt build the pending models, each through the gate before the next one reads it."""
+"""Build the pending models level by level, each through the gate before the next reads it."""
 
 import logging
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import date
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from pii_assets.errors import PiiAssetsError
 from pii_assets.ingest.lake_table import create_lake
 from pii_assets.ledger.ledger import failures
-from pii_assets.modelling.dbt import Dbt, Plan
+from pii_assets.modelling.dbt import Dbt
 from pii_assets.modelling.graph import Table
 from pii_assets.phrases import span_of
 from pii_assets.planning.agenda import MOST_DAYS_AT_ONCE, Agenda
@@ -19,6 +22,9 @@ from pii_assets.publish.stage import Stage
 from pii_assets.publish.typed_stage import TypedStage
 from pii_assets.warehouse.base import WarehouseError
 from pii_assets.warehouse.tables import EXPORT, LAKE, PII, POOL, Days, TableId
+
+if TYPE_CHECKING:
+    from pii_assets.publish.model_sql import ModelSql
 
 log = logging.getLogger("pii_assets")
 
@@ -59,73 +65,87 @@ class _Build:
         self._dbt = dbt
         self._agenda = agenda
         self._ledger = agenda.planner.ledger
-        self._tables = {t.dbt_name: t for t in dbt.graph if t.id.layer not in (LAKE, EXPORT)}
+        self._tables = [table for table in dbt.graph if table.id.layer not in (LAKE, EXPORT)]
         self._days_at_once: dict[TableId, int] = defaultdict(lambda: MOST_DAYS_AT_ONCE)
         for entity in dbt.graph.entities.values():
             if entity.compares_rows:
                 self._days_at_once[TableId(POOL, entity.entity_name)] = 1
-        self._stage: Stage | None = None
+        self._level: list[Stage] = []
+        """The stages under way. One that fails leaves it."""
         self._unmade = self._inputs_without_rows()
 
     def _inputs_without_rows(self) -> set[TableId]:
         """A JOIN must be able to read an entity that has had no file yet."""
         graph = self._dbt.graph
-        models = [table for table in self._tables.values() if table.id in self._agenda.pending]
+        models = [table for table in self._tables if table.id in self._agenda.pending]
         inputs = {source.id for table in models for source in graph.upstream(table.id)}
         for table in filter(lambda table: table.layer == LAKE, inputs):
             create_lake(self._ledger, graph[table])
         return {i for i in inputs if i.layer != LAKE and not self._ledger.published[i]}
 
     def run(self) -> None:
-        while names := [
-            name
-            for name, table in self._tables.items()
-            if table.id in self._agenda.pending or table.id in self._unmade
-        ]:
-            self._dbt.run(names, self._ledger.run_id, self._plan, self._built, self._failed)
+        while tables := self._ready():
+            self._level = [stage for table in tables if (stage := self._next_stage(table))]
+            self._write_candidates()
+            for stage in list(self._level):
+                with self._failing_alone(stage):
+                    stage.check()
+            for stage in list(self._level):
+                with self._failing_alone(stage):
+                    self._agenda.settle(stage.publish())
+                    stage.discard()
 
-    def _plan(self, name: str) -> Plan:
-        table = self._tables[name]
+    def _ready(self) -> list[Table]:
+        """The tables to build that wait for no other."""
+        graph, pending = self._dbt.graph, self._agenda.pending.keys() | self._unmade
+        left = {table.id: table for table in self._tables if table.id in pending}
+        return [table for table in left.values() if left.keys().isdisjoint(graph.before(table.id))]
+
+    def _next_stage(self, table: Table) -> Stage | None:
         versions = self._agenda.take(table, self._days_at_once[table.id])
-        is_unmade = table.id in self._unmade
+        if not versions and table.id not in self._unmade:
+            return None
         self._unmade.discard(table.id)
-        self._stage = None
-        if not versions and not is_unmade:
-            return {"skip": True}
-        stage = self._stage_of(table, versions)
-        if table.model and table.model.refusal:
-            self._agenda.settle(stage.failed(table.model.refusal, ""))
-            return {"skip": True}
         if versions:
             log.info("Building %s, %s", table.id, span_of(list(versions)))
-        self._stage = stage
-        return stage.plan()
-
-    def _stage_of(self, table: Table, versions: dict[date, str]) -> Stage:
         planner = self._agenda.planner
         if table.model:
             # This loads sqlglot, which a run without hand-written models does without.
             from pii_assets.publish.model_stage import ModelStage
 
-            return ModelStage(planner, table, versions, table.model)
+            return ModelStage(planner, table, versions, table.model, self._model_sql)
         return (TypedStage if table.id.layer == PII else MaskedStage)(planner, table, versions)
 
-    def _built(self, sql: str) -> None:
-        if self._stage:
-            try:
-                self._agenda.settle(self._stage.finish(sql))
-            except PiiAssetsError as error:
-                self._failed(error, sql)
-            else:
-                self._stage.discard()
+    @cached_property
+    def _model_sql(self) -> "ModelSql":
+        from pii_assets.publish.model_sql import ModelSql
 
-    def _failed(self, error: PiiAssetsError, sql: str) -> None:
-        if not (stage := self._stage):
-            return
+        return ModelSql(self._dbt, self._ledger)
+
+    def _write_candidates(self) -> None:
+        generated = {stage.table.dbt_name: stage for stage in self._level if stage.table.entity}
+        if plans := {name: stage.plan() for name, stage in generated.items()}:
+            for name, error in self._dbt.build(plans, self._ledger.run_id).items():
+                self._fail(generated[name], error)
+        if models := [stage.table.model for stage in self._level if stage.table.model]:
+            self._model_sql.compile(models)
+        for stage in list(self._level):
+            with self._failing_alone(stage):
+                stage.write()
+
+    @contextmanager
+    def _failing_alone(self, stage: Stage) -> Iterator[None]:
+        try:
+            yield
+        except PiiAssetsError as error:
+            self._fail(stage, error)
+
+    def _fail(self, stage: Stage, error: PiiAssetsError) -> None:
+        self._level.remove(stage)
         stage.discard()
         if isinstance(error, WarehouseError) and error.caused_by_data and len(stage.days) > 1:
             # One bad day must not hold back the others.
             self._days_at_once[stage.table.id] = len(stage.days) // 2
             self._agenda.put_back(stage.table, stage.days)
         else:
-            self._agenda.settle(stage.failed(str(error), sql))
+            self._agenda.settle(stage.failed(error))

@@ -1,10 +1,12 @@
 """A hand-written model, in the `datapool` or in `datamarts`."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from datetime import date
 from typing import Any
 
+import sqlglot
+
+from pii_assets.errors import PiiAssetsError
 from pii_assets.gate.findings import Finding
 from pii_assets.gate.group_size import GroupSize
 from pii_assets.gate.inheritance import inherited_facts
@@ -13,7 +15,7 @@ from pii_assets.gate.model_rules import broken_rules
 from pii_assets.gate.raw_copies import raw_copies
 from pii_assets.gate.scan import pattern_findings
 from pii_assets.gate.scan_check import scan_check
-from pii_assets.gate.sql_tree import UnreadableSql, parse_query, side_doors
+from pii_assets.gate.sql_tree import parse_query, side_doors
 from pii_assets.ingest.landing import today
 from pii_assets.ledger.entries import Check, Entry, Evidence
 from pii_assets.modelling.facts import ColumnFacts
@@ -22,6 +24,7 @@ from pii_assets.modelling.handwritten import HandWritten
 from pii_assets.planning.input_days import InputDays
 from pii_assets.planning.planner import Planner
 from pii_assets.publish.file_names import hide_file_names
+from pii_assets.publish.model_sql import ModelSql
 from pii_assets.publish.scrub_plan import finish_scrubbing
 from pii_assets.publish.stage import Stage, Verdict
 from pii_assets.warehouse.tables import KEY_TABLE, MARTS, PII, Column, TableId
@@ -36,31 +39,46 @@ class ModelStage(Stage):
     _groups: GroupSize
 
     def __init__(
-        self, planner: Planner, table: Table, versions: dict[date, str], model: HandWritten
+        self,
+        planner: Planner,
+        table: Table,
+        versions: dict[date, str],
+        model: HandWritten,
+        model_sql: ModelSql,
     ) -> None:
         super().__init__(planner, table, versions)
         self._model = model
+        self._model_sql = model_sql
         self._columns: list[Column] = []
 
-    def plan(self) -> dict[str, Any]:
+    def write(self) -> None:
+        """Check the model's SQL, and only then run it, for all days in one statement."""
+        self._sql = sql = self._model_sql.of(self._model)
+        self._query = self._parsed(sql)
+        if problems := self._side_doors(self._query):
+            raise PiiAssetsError(" ".join(problems))
+        tokens = sqlglot.tokenize(sql, self.warehouse.dialect)
+        sql = sql[: max(t.end for t in tokens if t.token_type.name != "SEMICOLON") + 1]
         snapshots = {
             f"<snapshot of {self.graph[source].dbt_name}>": InputDays(
                 self.ledger, source, "snapshot"
             )
             for source in self.table.inputs
         }
-        each_day = [
-            {"<day>": str(day)} | {mark: str(of.first_day(day)) for mark, of in snapshots.items()}
-            for day in self.days or [today()]
-        ]
-        return super().plan() | {"each_day": each_day}
+        selects = []
+        for day in self.days or [today()]:
+            of_day = sql.replace("<day>", str(day))
+            for mark, days in snapshots.items():
+                of_day = of_day.replace(mark, str(days.first_day(day)))
+            selects.append(f"select date '{day}' as {DAY}, * from ({of_day}) as model_rows")
+        partitioned = self.warehouse.macros.lake_dialect()["partitioned"](DAY)
+        self.warehouse.execute(
+            f"create or replace table {self.candidate} {partitioned} as "
+            f"{' union all '.join(selects)}{'' if self.days else ' limit 0'}"
+        )
 
-    def failed(self, problem: str, sql: str) -> list[Entry]:
-        problems = [problem]
-        # A table that it names directly may just not be there, which is not the cause to mend.
-        with suppress(UnreadableSql):
-            problems = self._side_doors(self._parsed(sql)) or problems
-        return self.entries(self._refuse(problems))
+    def failed(self, error: PiiAssetsError) -> list[Entry]:
+        return self.entries(self._refuse([str(error)]))
 
     def _refuse(self, problems: Sequence[str]) -> dict[date, Verdict]:
         self.is_refused = True
@@ -68,13 +86,7 @@ class ModelStage(Stage):
         return dict.fromkeys(self.days, Verdict(0, Evidence(checks=[check])))
 
     def audit(self, columns: list[Column], sql: str) -> dict[date, Verdict]:
-        warehouse, table = self.warehouse, self.table
-        try:
-            query = self._parsed(sql)
-        except UnreadableSql as error:
-            return self._refuse(
-                [f"Its SQL cannot be checked, since {error}. Write that another way."]
-            )
+        warehouse, table, query = self.warehouse, self.table, self._query
         lineage = Lineage(query, warehouse.dialect, list(map(self._columns_of, table.inputs)))
         self._columns = self.published_columns(columns)
         self.facts = [
@@ -83,7 +95,7 @@ class ModelStage(Stage):
             )
             for column in self._columns
         ]
-        if problems := [*self._side_doors(query), *broken_rules(table, self.facts)]:
+        if problems := list(broken_rules(table, self.facts)):
             return self._refuse(problems)
         self._groups = GroupSize(self.ledger, self.graph, table, self._model, query)
         self.grain = self._groups.grain
@@ -158,7 +170,8 @@ class ModelStage(Stage):
     def _columns_of(self, source: TableId) -> list[ColumnFacts]:
         stored = {column.name: column for column in self.ledger.tables[source].columns}
         names = [column.name for column in self.warehouse.columns(source)]
-        return [stored.get(name) or ColumnFacts(name=name) for name in names]
+        facts = (stored.get(name) or ColumnFacts(name=name) for name in names)
+        return [column.model_copy(update={"inputs": [(*source, column.name)]}) for column in facts]
 
     def published_columns(self, columns: list[Column]) -> list[Column]:
         day = Column("ingest_date", next(column.type for column in columns if column.name == DAY))

@@ -24,7 +24,7 @@ class Verdict:
 
 
 class Stage(ABC):
-    """Some days of one table. dbt writes their rows as the candidate, in restricted storage."""
+    """Some days of one table. Their rows are written as the candidate, in restricted storage."""
 
     def __init__(self, planner: Planner, table: Table, versions: dict[date, str]) -> None:
         self._planner = planner
@@ -39,10 +39,15 @@ class Stage(ABC):
         self.facts: Sequence[ColumnFacts] = table.facts
         self.grain = Grain()
         self.is_refused = False
+        self._sql = ""
+        self.verdicts: dict[date, Verdict] = {}
 
     def plan(self) -> dict[str, Any]:
         """What the `candidate` materialization and the model's macros need to know."""
         return {"candidate": self.candidate, "days": list(map(str, self.days))}
+
+    def write(self) -> None:  # noqa: B027  (optional)
+        """Write the candidate, unless dbt has done so from the `plan`."""
 
     @abstractmethod
     def audit(self, columns: list[Column], sql: str) -> dict[date, Verdict]: ...
@@ -63,9 +68,14 @@ class Stage(ABC):
         published = self.ledger.published
         return sum(published[i][day].files for i in self.table.inputs if day in published[i])
 
-    def finish(self, sql: str) -> list[Entry]:
-        columns = self.warehouse.columns(self.candidate_id)
-        verdicts = self.audit(columns, sql)
+    def check(self) -> None:
+        """Audit the candidate. Until `publish`, more checks can be added to the `verdicts`."""
+        self._candidate_columns = self.warehouse.columns(self.candidate_id)
+        self.verdicts = self.audit(self._candidate_columns, self._sql)
+
+    def publish(self) -> list[Entry]:
+        """Swap in the days that no check blocks."""
+        columns, verdicts = self._candidate_columns, self.verdicts
         passed = [day for day in self.days if not verdicts[day].evidence.is_blocked]
         # A table that has no rows yet takes its shape now, so that others can read from it.
         if passed or not (self.ledger.published[self.table.id] or self.is_refused):
@@ -73,8 +83,8 @@ class Stage(ABC):
         self.after_swap(passed)
         return self.entries(verdicts)
 
-    def failed(self, problem: str, sql: str) -> list[Entry]:
-        evidence = Evidence(message=problem)
+    def failed(self, error: PiiAssetsError) -> list[Entry]:
+        evidence = Evidence(message=str(error))
         return [Entry.of(self.table.id, day, "failed", evidence) for day in self.days]
 
     def entries(self, verdicts: dict[date, Verdict]) -> list[Entry]:

@@ -5,5 +5,5 @@
 
 {% macro on_built_days() %}
     {%- set plan = build_plan() -%}
-    {{ return(on_days(plan.days) if plan and not plan.each_day else 'ingest_date = ' ~ ingest_day()) }}
+    {{ return(on_days(plan.days) if 'days' in plan else 'ingest_date = ' ~ ingest_day()) }}
 {% endmacro %}
