@@ -1,14 +1,15 @@
 """Check the columns of a day's files against the entity's fields."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import date
 
+from pii_assets.ledger.deliveries import LoadedFile
 from pii_assets.ledger.entries import Check
 from pii_assets.phrases import counted
 from pii_assets.redaction import redact, redact_path
 from pii_assets.schema.entity import EntitySchema
-from pii_assets.schema.matching import DeliveredFile, Match
+from pii_assets.schema.matching import Match
 from pii_assets.schema.paths import Steps
 
 MOST_NAMES_SHOWN = 10
@@ -17,7 +18,7 @@ MOST_NAMES_SHOWN = 10
 class Headers:
     """The columns of all of an entity's files."""
 
-    def __init__(self, entity: EntitySchema, files: dict[date, Sequence[DeliveredFile]]) -> None:
+    def __init__(self, entity: EntitySchema, files: Mapping[date, Sequence[LoadedFile]]) -> None:
         self._entity = entity
         self._files = {day: [file for file in files[day] if file.columns] for day in sorted(files)}
         self._matches: dict[tuple[Steps, ...], Match] = {}
@@ -28,10 +29,12 @@ class Headers:
                 for name in (name for name, places in match.places.items() if places):
                     self._first_seen.setdefault(name, day)
 
-    def checks(self, day: date) -> list[Check]:
+    def checks(self, day: date, exempt: Collection[int] = ()) -> list[Check]:
+        """`exempt` are the arrivals of files that are not checked."""
+        files = (file for file in self._files.get(day, []) if file.arrival not in exempt)
         blocks, warnings = [], []
         undeclared: dict[str, None] = {}
-        for file in {file.columns: file for file in self._files.get(day, [])}.values():
+        for file in {file.columns: file for file in files}.values():
             match = self._matches[file.columns]
             # Blanking loads the lists of names, which a file with nothing wrong does without.
             name = redact_path(file.name) if match.missing else ""

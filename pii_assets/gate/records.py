@@ -8,13 +8,14 @@ from pii_assets.gate.findings import RECORD
 from pii_assets.ledger.entries import Check, Outcome
 from pii_assets.phrases import counted
 from pii_assets.reading import NOT_A_RECORD
+from pii_assets.schema.deletes import DELETED
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.field import SchemaField
-from pii_assets.schema.records import ERASED, SUPERSEDED, UNREADABLE
+from pii_assets.schema.records import ERASED, REPLACED, SUPERSEDED, UNREADABLE
 from pii_assets.warehouse.base import Warehouse
 from pii_assets.warehouse.tables import PII
 
-NOT_INVALID = (SUPERSEDED, ERASED, NOT_A_RECORD)
+NOT_INVALID = (SUPERSEDED, REPLACED, ERASED, NOT_A_RECORD)
 MISSING = ": missing required value"
 RECORD_COUNT = f"count(distinct {RECORD})"
 
@@ -58,6 +59,15 @@ def count_records(
             counts[day].rows, counts[day].kept = rows, number
             counts[day].breaches = +Counter(dict(zip(tests, breaches, strict=True)))
     return counts
+
+
+def files_of_deletes(warehouse: Warehouse, candidate: str, day: date) -> set[int]:
+    """The arrivals of the day's files that hold nothing but deletes."""
+    found = warehouse.rows(
+        f"select _arrival from {candidate} where {warehouse.on_days([day])} "
+        f"group by 1 having {warehouse.sql['count_if'](f'not {DELETED}')} = 0"
+    )
+    return {arrival for (arrival,) in found}
 
 
 def _breaches(warehouse: Warehouse, item: SchemaField) -> dict[str, str]:

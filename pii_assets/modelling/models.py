@@ -7,6 +7,7 @@ from typing import Any
 import jinja2
 
 from pii_assets.modelling import spelling
+from pii_assets.schema.deletes import typed_values
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.field import SchemaField
 from pii_assets.schema.paths import steps_of
@@ -50,12 +51,40 @@ def typed_model(entity: EntitySchema) -> str:
         return f"{name}, '{field.field_type}', '{day_first}', '{comma}'{scale}"
 
     converted = [field.name for field in entity.fields if field.field_type != "STRING"]
+    typed = {name: f"_typed_{number}" for number, name in enumerate(converted, 1)}
+    rule = entity.deleted_when
+    of_a_delete = {*entity.primary_key, entity.order_by, rule.field} if rule else set()
     return _template("datapool_pii").render(
         entity=entity,
+        checked_first=[field for field in entity.fields if field.name in of_a_delete],
+        checked_later=[field for field in entity.fields if field.name not in of_a_delete],
+        **_delete_tests(entity, typed),
         paths={f.name: [list(steps_of(path)) for path in f.paths] for f in entity.fields},
-        typed={name: f"_typed_{number}" for number, name in enumerate(converted, 1)},
+        typed=typed,
         reading=reading,
     )
+
+
+def _delete_tests(entity: EntitySchema, typed: dict[str, str]) -> dict[str, str]:
+    """SQL for whether a record is a delete, and whether it is a truncation."""
+    if not (rule := entity.deleted_when):
+        return {}
+    if not rule.values:
+        return {"is_delete": f"{{{{ is_set({spelling.argument(rule.field)}) }}}}"}
+
+    def is_one_of(values: list[str | bool]) -> str:
+        value = typed.get(rule.field) or f"{{{{ sql_lower({spelling.argument(rule.field)}) }}}}"
+        literals = (
+            spelling.text(item) if isinstance(item, str) else str(item).lower()
+            for item in typed_values(entity.field(rule.field), values)
+        )
+        return f"coalesce({value} in ({', '.join(literals)}), false)"
+
+    tests = {"is_delete": is_one_of([*rule.values, *rule.truncate_values])}
+    if rule.truncate_values:
+        key = spelling.column(entity.primary_key[0])
+        tests["is_truncation"] = f"{key} is null and {is_one_of(rule.truncate_values)}"
+    return tests
 
 
 def masked_model(entity: EntitySchema, linked: list[str]) -> str:

@@ -7,13 +7,22 @@ from typing import Any
 
 from pii_assets.gate.checks import row_count_check
 from pii_assets.gate.headers import Headers
-from pii_assets.gate.records import RecordCounts, count_records, record_checks, snapshot_check
+from pii_assets.gate.records import (
+    RecordCounts,
+    count_records,
+    files_of_deletes,
+    record_checks,
+    snapshot_check,
+)
+from pii_assets.gate.snapshot_files import judge_snapshot_files
+from pii_assets.ledger.deliveries import LoadedFile
 from pii_assets.ledger.entries import Check, Evidence
 from pii_assets.modelling.facts import RAW_CONTENT, labels_of
 from pii_assets.publish.stage import Stage, Verdict
+from pii_assets.publish.superseding import set_aside_superseded
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.matching import field_paths
-from pii_assets.schema.records import ERASED, REJECT_COLUMNS, SUPERSEDED
+from pii_assets.schema.records import ERASED, REJECT_COLUMNS
 from pii_assets.warehouse.tables import LAKE, Column, TableId, rejects_of
 
 
@@ -25,9 +34,13 @@ class TypedStage(Stage):
         return self.graph.entities[self.table.id.name]
 
     @cached_property
-    def _headers(self) -> Headers:
+    def _files(self) -> dict[date, list[LoadedFile]]:
         deliveries = self.ledger.deliveries.of(self.table.id.name)
-        return Headers(self.entity, {d: list(deliveries[d].loaded.values()) for d in deliveries})
+        return {day: list(delivery.loaded.values()) for day, delivery in deliveries.items()}
+
+    @cached_property
+    def _headers(self) -> Headers:
+        return Headers(self.entity, self._files)
 
     def plan(self) -> dict[str, Any]:
         deliveries = (self.ledger.deliveries.on(self.table.id.name, day) for day in self.days)
@@ -36,28 +49,39 @@ class TypedStage(Stage):
         )
         return super().plan() | {
             "paths": {name: list(map(list, places)) for name, places in paths.items()},
-            "recency": self.entity.primary_key and self.entity.recency(masked=False),
-            "superseded": SUPERSEDED,
         }
 
     def audit(self, columns: list[Column], sql: str) -> dict[date, Verdict]:
+        files = {day: self._files.get(day, []) for day in self.days}
+        snapshots = judge_snapshot_files(self.warehouse, self.entity, self.candidate, files)
+        set_aside_superseded(self.warehouse, self.entity, self.candidate, snapshots)
         self._counts = count_records(self.warehouse, self.entity, self.candidate)
         lake = self.ledger.published[TableId(LAKE, self.table.id.name)]
         verdicts: dict[date, Verdict] = {}
         for day in self.days:
             counts = self._counts[day]
             checks = [
-                *self._headers.checks(day),
+                *self._header_checks(day, snapshots[day].replaced),
                 *record_checks(self.entity, day, counts),
                 row_count_check(lake[day].rows, counts.kept, counts.set_aside.total()),
             ]
             evidence = Evidence(
                 rows_in=lake[day].rows, kept=counts.kept, set_aside=counts.set_aside, checks=checks
             )
-            if self.entity.delivery == "snapshot":
+            if doubts := snapshots[day].doubts:
+                evidence.checks.append(Check.of("snapshot_size", doubts))
+            elif self.entity.delivery == "snapshot":
                 evidence.checks.append(self._snapshot_check(day, evidence, verdicts))
             verdicts[day] = Verdict(counts.rows, evidence)
         return verdicts
+
+    def _header_checks(self, day: date, replaced: set[int]) -> list[Check]:
+        """A file of deletes needs no columns but the key's."""
+        checks = self._headers.checks(day, replaced)
+        if self.entity.deleted_when and Evidence(checks=checks).is_blocked:
+            deletes = files_of_deletes(self.warehouse, self.candidate, day)
+            return self._headers.checks(day, replaced | deletes)
+        return checks
 
     def _snapshot_check(self, day: date, evidence: Evidence, judged: dict[date, Verdict]) -> Check:
         """Compares with the last good snapshot, which may be one of this same run."""

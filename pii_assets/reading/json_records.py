@@ -2,11 +2,13 @@
 
 import json
 
-from pii_assets.reading.contract import UnreadableFile
+from pii_assets.reading.contract import NOT_A_RECORD, UnreadableFile
 from pii_assets.reading.exact_numbers import LONG_DECIMAL, NOT_FINITE, quote_numbers
 from pii_assets.reading.target import Target, literal
 
 _PARSED = f"try(json({quote_numbers('raw', f'{LONG_DECIMAL}|{NOT_FINITE}')}))::varchar"
+# What Kafka Connect writes after a delete, with and without schemas.
+_IS_TOMBSTONE = """doc in ('null', '{"schema":null,"payload":null}')"""
 
 
 def append_documents(target: Target, documents: str, unit: str) -> int:
@@ -14,8 +16,10 @@ def append_documents(target: Target, documents: str, unit: str) -> int:
     return target.append(
         f"""
         select
-            case when doc ^@ '{{' then doc else to_json(raw)::varchar end as content,
+            case when doc ^@ '{{' and not {_IS_TOMBSTONE} then doc else to_json(raw)::varchar
+            end as content,
             case when doc is null then '{unit} ' || place || ' is not valid JSON'
+                when {_IS_TOMBSTONE} then '{unit} ' || place || ' is null, {NOT_A_RECORD}'
                 when not doc ^@ '{{' then '{unit} ' || place || ' is not a JSON object'
             end as problem
         from (select place, raw, {_PARSED} as doc from ({documents}))

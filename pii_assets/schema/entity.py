@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, PrivateAttr, model_validator
 
+from pii_assets.schema.deletes import DELETED, DeletedWhen, typed_values
 from pii_assets.schema.field import Reason, SchemaField, Strict
 from pii_assets.schema.lifecycle import BelongsTo, Retention
 from pii_assets.schema.paths import Steps, array_of, steps_of
@@ -48,6 +49,10 @@ class EntitySchema(Strict):
     """The field that says which of two records with one key is newer."""
     delivery: Literal["snapshot", "changes"] | None = None
     """`snapshot`: each day holds everyone. `changes`: the newest row per key counts."""
+    deleted_when: DeletedWhen | None = None
+    """The records that take their key out of `_current` and `as_of`."""
+    snapshot_files: Literal["whole", "parts"] | None = None
+    """`whole`: a day's last file is its snapshot. `parts`: all are. Left out, their keys decide."""
     export: bool | ExportFormat = False
     records: str | None = None
     """The array that holds a JSON document's records."""
@@ -132,7 +137,9 @@ class EntitySchema(Strict):
 
     def recency(self, *, masked: bool) -> dict[str, Any]:
         """How the macros tell the current records, by the names of one layer."""
-        rules = {"delivery": self.delivery}
+        rules: dict[str, Any] = {"delivery": self.delivery}
+        if self.deleted_when:
+            rules |= {"deletes": True, "truncates": bool(self.deleted_when.truncate_values)}
         if masked:
             order_by = self.order_by and self.published_name(self.order_by)
             return {**rules, "key": self.published_key, "kinds": {}, "order_by": order_by}
@@ -171,7 +178,9 @@ class EntitySchema(Strict):
     def _key_is_usable(self) -> Self:
         depths = {field.name: field.depth for field in self.fields}
         order = [self.order_by] if self.order_by else []
-        for key, names in (("primary_key", self.primary_key), ("order_by", order)):
+        deleted = [self.deleted_when.field] if self.deleted_when else []
+        named = {"primary_key": self.primary_key, "order_by": order, "deleted_when": deleted}
+        for key, names in named.items():
             for name in names:
                 if name not in depths:
                     raise ValueError(f"`{key}` names {name}, which is not a field; declare it")
@@ -183,6 +192,22 @@ class EntitySchema(Strict):
             raise ValueError("`delivery: changes` needs its key in the datapool; mask it as TOKEN")
         if self.delivery == "changes" and self.order_by in self.treatments:
             raise ValueError(f"`order_by` needs a field that is not PII, unlike {self.order_by}")
+        return self
+
+    @model_validator(mode="after")
+    def _delivery_fits(self) -> Self:
+        if self.snapshot_files and self.delivery != "snapshot":
+            raise ValueError("`snapshot_files` needs `delivery: snapshot`; add that")
+        if not (rule := self.deleted_when):
+            return self
+        if self.delivery != "changes" and (rule.truncate_values or not self.delivery):
+            raise ValueError("`deleted_when` needs `delivery: changes`; add that")
+        typed_values(self.field(rule.field), [*rule.values, *rule.truncate_values])
+        if DELETED in (column.name.lower() for column in (*self.fields, *self.published)):
+            raise ValueError(
+                f"`deleted_when` adds the column {DELETED}; give that field another name, and "
+                f"`path: {DELETED}`"
+            )
         return self
 
     @model_validator(mode="after")

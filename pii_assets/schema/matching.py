@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Protocol
 
+from pii_assets.schema.debezium import is_envelope, row_place
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.field import SchemaField
 from pii_assets.schema.paths import ELEMENT, Steps, folded, path_of, steps_of
@@ -42,13 +43,20 @@ class Match:
 
     @cached_property
     def undeclared(self) -> list[str]:
-        """The columns that are no field's, lie in no field's object, and hold no field."""
+        """The columns that are no field's, lie in no field's object, and hold no field.
+
+        Debezium's envelope does not count, since it has no column of the table.
+        """
+        fields = self._entity.fields if self._entity.deleted_when else []
+        rows = {row_place(steps_of(field.paths[0])) for field in fields} - {()}
         taken = {place for places in self.places.values() for place in places}
         parents = {parent for field in self._entity.fields for parent in _parents(field)}
         return [
             path_of(column)
             for column in self._columns
-            if taken.isdisjoint(_prefixes(column)) and _container(column) not in parents
+            if taken.isdisjoint(_prefixes(column))
+            and _container(column) not in parents
+            and not any(is_envelope(column, row) for row in rows)
         ]
 
 

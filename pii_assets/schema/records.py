@@ -3,6 +3,7 @@
 UNREADABLE = "unreadable"
 ERASED = "erased"
 SUPERSEDED = "superseded by a later record with its key"
+REPLACED = "superseded by a later snapshot"
 
 LAKE_COLUMNS = {
     "content": "STRING",

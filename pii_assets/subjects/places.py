@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
+from pii_assets.schema.debezium import in_before
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.matching import DeliveredFile, field_paths
 from pii_assets.subjects.identifiers import Identifier
@@ -35,10 +36,16 @@ def json_place(
     fields: Sequence[str],
     files: Iterable[DeliveredFile],
 ) -> Place:
-    """`records` has the lake's columns and came in `files`. Only `fields` are parsed out."""
+    """`records` has the lake's columns and came in `files`. Only `fields` are parsed out.
+
+    A change event gives a second row, with the values that it had before the change.
+    """
     paths = field_paths(entity, files)
     texts = {name: f"_field_{number}" for number, name in enumerate(fields)}
-    parsed = warehouse.macros.lake_records(records, {texts[name]: paths[name] for name in fields})
+    now = {texts[name]: paths[name] for name in fields}
+    before = {text: list(dict.fromkeys(map(in_before, places))) for text, places in now.items()}
+    versions = [now] if before == now else [now, before]
+    parsed = " union all ".join(warehouse.macros.lake_records(records, v) for v in versions)
     return Place(table, entity, f"({parsed})", texts, records)
 
 

@@ -1,0 +1,25 @@
+"""The envelope in which Debezium wraps a changed row."""
+
+from pii_assets.schema.paths import Steps
+
+ROW_PLACES: tuple[Steps, ...] = (("after",), ("payload", "after"))
+_BESIDE_THE_ROW = {"before", "source", "op", "transaction", "ts_ms", "ts_us", "ts_ns"}
+
+
+def row_place(path: Steps) -> Steps:
+    """Return `after` or `payload.after` if the path leads into it, and else nothing."""
+    return next((row for row in ROW_PLACES if path[: len(row)] == row != path), ())
+
+
+def in_before(path: Steps) -> Steps:
+    """Return the place of the same value before the change. Other paths stay as they are."""
+    row = row_place(path)
+    return (*row[:-1], "before", *path[len(row) :]) if row else path
+
+
+def is_envelope(column: Steps, row: Steps) -> bool:
+    """Whether a column is Debezium's own, in a record that has its row at `row`."""
+    *payload, _ = row
+    if payload and column[0] == "schema":
+        return True
+    return any(column[: len(row)] == (*payload, key) for key in _BESIDE_THE_ROW)
