@@ -66,7 +66,7 @@ def built(tmp_path_factory):
     days = {
         "twice": (ids(*range(20)) + "x,a\ny,a\n", ids(*range(19), v="b")),
         "parts": (ids(*range(10)), ids(*range(9, 20)), ids(3, v="b")),
-        "parts_twice": (ids(*range(10)), ids(*range(10, 20)), ids(*range(1, 12)), ids(*range(12, 19))),
+        "parts_twice": [ids(*range(*span)) for span in ((10,), (10, 20), (1, 12), (12, 19))],
         "unclear": (ids(*range(10)), ids(*range(5, 15))),
         "said_whole": (ids(*range(10)), ids(*range(5, 15))),
         "said_parts": (ids(*range(10)), ids(*range(1, 10))),

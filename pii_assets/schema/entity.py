@@ -203,7 +203,8 @@ class EntitySchema(Strict):
         if self.delivery != "changes" and (rule.truncate_values or not self.delivery):
             raise ValueError("`deleted_when` needs `delivery: changes`; add that")
         typed_values(self.field(rule.field), [*rule.values, *rule.truncate_values])
-        if DELETED in (column.name.lower() for column in (*self.fields, *self.published)):
+        names = [field.name for field in self.fields] + [column.name for column in self.published]
+        if DELETED in map(str.lower, names):
             raise ValueError(
                 f"`deleted_when` adds the column {DELETED}; give that field another name, and "
                 f"`path: {DELETED}`"

@@ -1,0 +1,24 @@
+"""Deletes and replaced snapshots on the emulator, with each statement put to ZetaSQL."""
+
+import pytest
+
+from tests.bigquery.test_erasure import assert_valid
+from tests.projects import TUE
+from tests.test_changes import SNAPSHOT, current, describe_deletes, ids, land_in_order
+
+pytestmark = pytest.mark.bigquery
+
+
+def test_deletes_truncations_and_two_snapshots(project, emulated, traffic):
+    emulated()
+    start = len(traffic.requests)
+    describe_deletes(project)
+    project.entity("twice", "id INTEGER", "v", deleted_when={"field": "v"}, **SNAPSHOT)
+    land_in_order(project, "twice", ids(*range(5), v="0"), ids(0, 1, 2, v="0") + "3,2026-01-01\n")
+    project.run()
+    assert current(project, "cards") == [1, 2, 3, 5, 6]
+    held = project.values(f"select id from datapool.held where ingest_date = '{TUE}' order by 1")
+    assert held == [2, 3, 5, 6]
+    assert current(project, "wiped") == [2, 4, 6]
+    assert current(project, "twice") == [0, 1, 2]
+    assert_valid(traffic.queries(start))
