@@ -1,4 +1,4 @@
-"""Google's libraries are an optional part of the install."""
+"""The drivers for clouds and servers are optional parts of the install."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,10 +12,11 @@ NO_CREDENTIALS = (
 
 
 @contextmanager
-def needing_google() -> Iterator[None]:
+def needing(what: str, extra: str) -> Iterator[None]:
+    """Turn a failed import into the command that installs the extra."""
     try:
         yield
     except ImportError:
         raise UsageError(
-            "BigQuery and gs:// need Google's libraries. Run `pip install 'pii-assets[bigquery]'`."
+            f"{what} needs libraries that are missing. Run `pip install 'pii-assets[{extra}]'`."
         ) from None

@@ -53,7 +53,7 @@ def test_landing_and_exports_may_lie_outside_the_project(project, tmp_path):
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ("landing: s3://bucket", "a bucket as gs://name"),
+        ("landing: ftp://host", "s3://bucket/prefix or sftp://user@host/folder"),
         ("bigquery: {projects: {prod: a1, dev: a1}, location: EU}", "give each its own project"),
         ("bigquery: {projects: {}, location: EU, readers: {datapool: [ann]}}", "start a reader"),
         ("bigquery: {projects: {}, location: EU, policy_tags: {HIGH: x}}", "policy_tags: HIGH"),
@@ -71,7 +71,8 @@ import sys
 from pii_assets.cli import app
 for arguments in (["doctor"], ["run"], ["query", "select 1"]):
     app(arguments, standalone_mode=False)
-print([m for m in sys.modules if m.startswith(("google.cloud.", "google.auth", "dagster", "dbt"))])
+heavy = ("google.cloud.", "google.auth", "dagster", "dbt", "gcsfs", "s3fs", "paramiko")
+print([m for m in sys.modules if m.startswith(heavy)])
 """
     result = subprocess.run([sys.executable, "-c", script], cwd=project.root, capture_output=True)
     assert result.stdout.endswith(b"[]\n"), result

@@ -27,7 +27,7 @@ def add(file: Path, name: str | None, day: date | None) -> None:
     with base.replacing(text, (folded(field.cells.path) for field in draft.fields)):
         place, notes = land_safely(project, file, base.name, day or own_day)
     LinkFiles(project).write(draft.links)
-    _print_decisions(draft)
+    print_decisions(draft)
     for entity, guess in draft.links.items():
         print(
             f"Guessed for {entity}: `belongs_to: {links_as_text(guess.belongs_to)}` ({guess.why})."
@@ -55,7 +55,7 @@ def _draft(base: EntityFile, file: Path) -> Draft:
         raise UsageError(f"{shown_path(file)}: {error}{hint}") from None
 
 
-def _print_decisions(draft: Draft) -> None:
+def print_decisions(draft: Draft) -> None:
     base, entity = draft.base, draft.entity()
     if not draft.fields:
         print(f"{base.shown} needs no new field.")

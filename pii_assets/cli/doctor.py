@@ -7,6 +7,7 @@ from functools import partial
 from pii_assets.cli.output import print_table, show_progress
 from pii_assets.diagnosis import Diagnosis
 from pii_assets.errors import PiiAssetsError
+from pii_assets.ingest.dated_files import DatedFiles, all_dated_files
 from pii_assets.ingest.landing import misplaced
 from pii_assets.ingest.source_table import SourceTable
 from pii_assets.ledger.ledger import Ledger
@@ -46,7 +47,9 @@ def _findings(dbt: Dbt) -> Iterator[Diagnosis]:
     ]
     yield from basics
     yield from _tried("landing", lambda: _landing(project))
-    yield exports_of(project).diagnose("exports", write=True, holds_pii=False)
+    for entity, files in all_dated_files(project).items():
+        yield from _tried(entity, partial(_dated_files, entity, files))
+    yield from _tried("exports", lambda: _exports(project))
     yield from _tried("key", lambda: _key(project))
     if all(finding.state != "failed" for finding in basics):
         yield from _tried("warehouse", lambda: _contents(dbt))
@@ -73,6 +76,18 @@ def _landing(project: Project) -> Iterator[Diagnosis]:
     yield finding
     if finding.state != "failed":
         yield from (Diagnosis("landing", "warn", note) for note in misplaced(project))
+
+
+def _dated_files(entity: str, files: DatedFiles) -> Iterator[Diagnosis]:
+    if days := [day for day, _ in files]:
+        found = f"{files.shown} fits {counted(len(days), 'file')}, the last of {max(days)}."
+        yield Diagnosis(entity, "ok", found)
+    else:
+        yield Diagnosis(entity, "warn", f"No file fits {files.shown}. Check `files`.")
+
+
+def _exports(project: Project) -> Iterator[Diagnosis]:
+    yield exports_of(project).diagnose("exports", write=True, holds_pii=False)
 
 
 def _key(project: Project) -> Iterator[Diagnosis]:

@@ -9,18 +9,20 @@ from duckdb import DuckDBPyConnection
 
 from pii_assets.discovery.cells import flattened
 from pii_assets.discovery.field_types import Conventions, FieldType
-from pii_assets.discovery.survey import RECORDS, read_records
+from pii_assets.discovery.survey import RECORDS
 from pii_assets.gate.findings import Finding
 from pii_assets.gate.known_values import known_fields
 from pii_assets.gate.names_and_addresses import names_and_addresses
 from pii_assets.gate.same_person import SamePerson
 from pii_assets.gate.scan import pattern_findings
 from pii_assets.ingest.landing import landed_days
+from pii_assets.ingest.members import read_members
 from pii_assets.project.folder import Project
-from pii_assets.reading import FileProfile, ReadOptions, UnreadableFile
+from pii_assets.reading import FileProfile, ReadOptions, UnreadableFile, create_records_table
 from pii_assets.reading.file_conventions import FileConventions
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.matching import Match
+from pii_assets.storage.archives import unpacked
 from pii_assets.subjects.links import Links
 from pii_assets.warehouse.duckdb.warehouse import DuckDBWarehouse
 from pii_assets.warehouse.tables import Column
@@ -55,9 +57,14 @@ class Rehearsal(DuckDBWarehouse):
         if table not in self._landed:
             self._landed[table] = []
             if days := landed_days(self.project, entity.entity_name):
-                with suppress(UnreadableFile), days[max(days)][-1].on_disk() as file:
+                with (
+                    suppress(UnreadableFile),
+                    days[max(days)][-1].on_disk() as file,
+                    unpacked(self.project, file, entity.members) as members,
+                ):
                     options = ReadOptions.of(entity.model_dump())
-                    profile = read_records(self._db, file, options, "other_records")
+                    create_records_table(self._db, "other_records")
+                    profile = read_members(self._db, members, options, "other_records", 1)
                     self._landed[table] = self._typed(entity, profile, "other_records", table)
                 self._db.execute("drop table if exists other_records")
         return Rows(table, self._landed[table])

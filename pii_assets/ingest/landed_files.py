@@ -10,7 +10,9 @@ from typing import Any
 from pii_assets import reading
 from pii_assets.errors import PiiAssetsError
 from pii_assets.fingerprint import fingerprint
+from pii_assets.ingest.dated_files import DatedFiles
 from pii_assets.ingest.landing import LandedFile
+from pii_assets.ingest.members import read_members
 from pii_assets.ingest.source import Records
 from pii_assets.ledger.deliveries import Deliveries, Delivery, LoadedFile, id_of_name
 from pii_assets.reading.file_conventions import FileConventions
@@ -18,6 +20,7 @@ from pii_assets.redaction import redact_path
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.records import LAKE_COLUMNS, UNREADABLE
 from pii_assets.storage import landing_of
+from pii_assets.storage.archives import unpacked
 from pii_assets.warehouse.base import Warehouse, local_rows
 from pii_assets.warehouse.local import guarded
 
@@ -46,7 +49,7 @@ class LandedFiles:
         self._landed = landed
         self._folder = f"{landing_of(warehouse.project).shown}/{entity.entity_name}"
         self._options = reading.ReadOptions.of(dict(entity))
-        self._read_with = fingerprint(astuple(self._options))
+        self._read_with = fingerprint((*astuple(self._options), *entity.members))
         # A field's type decides whether its values prove how dates and numbers are written.
         self._typed = [(f.paths, f.field_type) for f in entity.fields if f.field_type != "STRING"]
         self._now = datetime.now(UTC).strftime("%Y-%m-%d %H:%M:%S.%f")
@@ -63,6 +66,9 @@ class LandedFiles:
         )
 
     def absence(self, day: date) -> str:
+        if pattern := self._entity.files:
+            expected = DatedFiles(self._warehouse.project, pattern).shown
+            return f"No file has arrived for {day} as {expected}."
         return f"No file has arrived in {self._folder}/{day}/."
 
     @contextmanager
@@ -103,7 +109,8 @@ class LandedFiles:
                 name = file.name if file else loaded[checksum].name
                 shown = redact_path(name)
                 hint = f" (SHA-256 {checksum[:8]}...)" if shown != name else ""
-                problems.append(f"{self._folder}/{day}/{shown}{hint}: {error}")
+                folder = file.folder if file else f"{self._folder}/{day}"
+                problems.append(f"{folder}/{shown}{hint}: {error}")
         if problems:
             del self._new_files[accepted:]
         seen = {id_of_name(file.name): (file.stamp, before.checksum_of(file)) for file in landed}
@@ -114,9 +121,9 @@ class LandedFiles:
     ) -> LoadedFile:
         """A content that is read again, under a new name or new options, keeps its place."""
         self._files_read += 1
-        local = self._warehouse.local
-        with file.on_disk() as path:
-            profile = reading.read_file(local, path, self._options, _RECORDS, self._files_read)
+        local, project = self._warehouse.local, self._warehouse.project
+        with file.on_disk() as path, unpacked(project, path, self._entity.members) as members:
+            profile = read_members(local, members, self._options, _RECORDS, self._files_read)
         loaded = LoadedFile(
             name=file.name,
             name_id=id_of_name(file.name),

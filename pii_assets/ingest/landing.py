@@ -1,18 +1,21 @@
-"""The files in `landing/<entity>/<day>/`. A run never changes them."""
+"""The files in `landing/<entity>/<day>/`, and those of `files`. A run never changes them."""
 
 import time
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from pathlib import Path
 
+from pii_assets.ingest.dated_files import all_dated_files, dated_files
 from pii_assets.project.folder import Project
 from pii_assets.redaction import redact_path
+from pii_assets.schema.address import without_password
 from pii_assets.storage import landing_of
 from pii_assets.storage.base import StoredFile
 
 LandedFile = StoredFile
-"""Its name is that below its day's folder."""
+"""Its name is that below its day's folder, or below the folder of `files`."""
 
 
 def today() -> date:
@@ -29,12 +32,39 @@ def day_named(name: str) -> date | None:
 
 def landed_days(project: Project, entity: str) -> dict[date, list[LandedFile]]:
     """Each day's files, in their order of arrival. A day that has not begun is left for then."""
+    found = [*_in_day_folders(project, entity), *(dated_files(project, entity) or ())]
+    once = {file.address: (day, file) for day, file in found if day <= today()}
     days: dict[date, list[LandedFile]] = defaultdict(list)
-    for file in sorted(landing_of(project).files(entity), key=lambda f: (f.modified, f.name)):
-        folder, _, name = file.name.partition("/")
-        if name and (day := day_named(folder)) and day <= today():
-            days[day].append(replace(file, name=name))
+    for day, file in sorted(once.values(), key=lambda pair: (pair[1].modified, pair[1].name)):
+        days[day].append(file)
     return dict(sorted(days.items()))
+
+
+def _in_day_folders(project: Project, entity: str) -> Iterator[tuple[date, LandedFile]]:
+    for file in landing_of(project).files(entity):
+        folder, _, name = file.name.partition("/")
+        if name and (day := day_named(folder)):
+            yield day, replace(file, folder=f"{file.folder}/{folder}", name=name)
+
+
+def own_files(project: Project, entity: str) -> list[StoredFile]:
+    """What is in `landing/<entity>/`, less what any entity reads there as its `files`."""
+    others = all_dated_files(project).values()
+    files = landing_of(project).files(entity)
+    return [file for file in files if not any(dated.day_of(file.address) for dated in others)]
+
+
+def is_named(project: Project, given: Path, entity: str, day: date, name: str) -> bool:
+    """A file is named by its path or URL, even if it has left, or by the end of that."""
+    if given.name != Path(name).name:
+        return False
+    given, dated = Path(without_password(str(given))), dated_files(project, entity)
+    folders = [f"{landing_of(project).shown}/{entity}/{day}", *([dated.folder] if dated else [])]
+    return any(
+        given.resolve() == (project.root / place).resolve()
+        or place.parts[-len(given.parts) :] == given.parts
+        for place in (Path(folder, name) for folder in folders)
+    )
 
 
 def is_arriving(project: Project, files: list[LandedFile]) -> bool:
@@ -55,10 +85,12 @@ def delete_day(project: Project, entity: str, day: date) -> None:
 
 def misplaced(project: Project) -> list[str]:
     """What lies in `landing/` where no run will take it."""
-    landing, notes = landing_of(project), []
+    landing, notes, dated = landing_of(project), [], all_dated_files(project).values()
     for entity in (name for name, is_folder in landing.entries().items() if is_folder):
         folder = f"{landing.shown}/{entity}"
-        if entity not in project.entities:
+        if any(files.is_below(entity) for files in dated):
+            notes += _unmatched(project, entity)
+        elif entity not in project.entities:
             notes.append(f"{redact_path(folder)} has no entity. Draft one with `pii-assets add`.")
         elif not project.entities[entity].source_table:
             for name, is_folder in landing.entries(entity).items():
@@ -71,3 +103,13 @@ def misplaced(project: Project) -> list[str]:
         elif landing.entries(entity):
             notes.append(f"{folder} is not loaded, since that entity has a `source_table`.")
     return notes
+
+
+def _unmatched(project: Project, place: str) -> list[str]:
+    in_days = _in_day_folders(project, place) if place in project.entities else ()
+    taken = {file.address for _, file in in_days}
+    if not (left := [f.address for f in own_files(project, place) if f.address not in taken]):
+        return []
+    more = f", nor are {len(left) - 1:,} more there" * (len(left) > 1)
+    fix = "No entity's `files` fits the name: mend one, or draft one with `pii-assets add`."
+    return [f"{redact_path(left[0])} is not loaded{more}. {fix}"]

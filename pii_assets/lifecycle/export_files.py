@@ -54,7 +54,12 @@ def _is_intact(ledger: Ledger, entry: Entry, files: Mapping[str, StoredFile]) ->
     if MANIFEST not in files:
         return not (files or entry.evidence.checks)  # with readable PII, nothing is exported
     started = ledger.last_at.get((entry.table, entry.day, "started"), entry.recorded_at)
-    is_own = (started <= file.modified * 1e6 <= entry.recorded_at for file in files.values())
+    # S3 and SFTP give whole seconds.
+    is_own = (
+        started <= (file.modified + file.modified.is_integer()) * 1e6
+        and file.modified * 1e6 <= entry.recorded_at
+        for file in files.values()
+    )
     if len(files) > 1 and all(is_own):
         return True
     try:

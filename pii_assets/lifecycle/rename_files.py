@@ -7,6 +7,7 @@ import jinja2
 import yaml
 
 from pii_assets.errors import UsageError
+from pii_assets.ingest.landing import own_files
 from pii_assets.modelling.generate import GENERATED
 from pii_assets.project.folder import Project
 from pii_assets.schema.entity import EntitySchema
@@ -31,7 +32,7 @@ def check_renaming(project: Project, old: str, new: str) -> None:
         )
     landing = landing_of(project)
     taken = {file.name: file for file in landing.files(new)}
-    for file in landing.files(old):
+    for file in own_files(project, old):
         if file.name in taken and taken[file.name].checksum != file.checksum:
             day = file.name.partition("/")[0]
             raise UsageError(
@@ -50,7 +51,7 @@ def rename_in_project(project: Project, old: str, new: str) -> list[Path]:
     if file := project.file_of(old):
         changed = [path for path in changed if path != file] + [file.rename(file.with_stem(new))]
     landing = landing_of(project)
-    for landed in list(landing.files(old)):
+    for landed in own_files(project, old):
         landing.move(f"{old}/{landed.name}", f"{new}/{landed.name}")
     return changed
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pii_assets.extras import needing_google
+from pii_assets.extras import needing
 from pii_assets.modelling.dbt import Dbt
 from pii_assets.project.folder import Project
 
@@ -18,7 +18,7 @@ def resources_of(project: Project, bigquery: object | None = None) -> dict[str, 
     """`bigquery` replaces the resource that follows from the settings."""
     if not resource_keys(project):
         return {}
-    with needing_google():
+    with needing("BigQuery", "bigquery"):
         from pii_assets.warehouse.bigquery.connection import Connection
     return {BIGQUERY: bigquery or Connection(project.settings).resource()}
 

@@ -7,6 +7,7 @@ from typing import Self
 
 from pii_assets.errors import UsageError
 from pii_assets.project.settings import Settings, read_settings
+from pii_assets.schema.address import is_url
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.files import read_entity
 
@@ -60,7 +61,7 @@ class Project:
         return bucket and f"{bucket}/{self.env}"
 
     def _bucket(self, place: str) -> str | None:
-        return place.replace("{env}", self.env).rstrip("/") if place.startswith("gs://") else None
+        return place.replace("{env}", self.env).rstrip("/") if is_url(place) else None
 
     def _local(self, place: str, beside_bucket: str) -> Path:
         folder = beside_bucket if self._bucket(place) else place.replace("{env}", self.env)
@@ -75,7 +76,7 @@ class Project:
 
     @property
     def transfers(self) -> Path:
-        """Files on their way to or from Google. Each run clears what a killed one left."""
+        """Holds the scratch folders: files that are on their way, unpacked or decrypted."""
         return self.state / "transfers" / self.env
 
     @property

@@ -2,22 +2,24 @@
 
 import json
 import os
-import re
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
 from typing import Any, Literal
 
 from dotenv import dotenv_values
-from pydantic import Field, SecretStr, field_validator
+from pydantic import Field, SecretStr, field_validator, model_validator
 
 from pii_assets.errors import UsageError
 from pii_assets.project.bigquery_settings import BigQuerySettings, Environment
+from pii_assets.schema.address import Address, is_url
 from pii_assets.schema.entity import ExportFormat
 from pii_assets.schema.field import Strict
 from pii_assets.schema.files import read_yaml, validated
 
 SETTINGS_FILE = "pii-assets.yml"
 PREFIX = "PII_ASSETS_"
+_SECRETS = ("key", "pgp_passphrase")
 
 
 class Settings(Strict):
@@ -39,9 +41,31 @@ class Settings(Strict):
     bigquery: BigQuerySettings | None = None
     """As a variable, in JSON."""
     landing: str = "landing"
-    """A folder or `gs://bucket/prefix`. `{env}` stands for the environment."""
+    """A folder, or a `gs://`, `s3://` or `sftp://` URL. `{env}` stands for the environment."""
     exports: str = "exports"
     """Likewise. Each environment gets a folder below it."""
+    sftp_key: str | None = None
+    """The file of a private SSH key; by default, the agent's keys and those in ~/.ssh."""
+    sftp_known_hosts: str = "~/.ssh/known_hosts"
+    sftp_logins: list[SecretStr] = []
+    """Passwords, each as `sftp://user:password@host`."""
+    pgp_key: SecretStr | None = None
+    """The file of a secret PGP key, or as a variable the armoured key itself."""
+    pgp_passphrase: SecretStr | None = None
+    max_expansion: int = Field(200, ge=1)
+    """Past 100 MB, how many times its size an archive or encrypted file may unpack to."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _passwords_apart(cls, content: dict[str, Any]) -> dict[str, Any]:
+        """Move a URL's password among the secrets, so that the URL is safe to show."""
+        content = dict(content)
+        for name in ("landing", "exports"):
+            with suppress(ValueError, TypeError):
+                if (address := Address.of(url := content.get(name, ""))).password:
+                    logins = cls._split_urls(content.get("sftp_logins") or [])
+                    content |= {name: str(address), "sftp_logins": [url, *logins]}
+        return content
 
     @field_validator("bigquery", mode="before")
     @classmethod
@@ -50,12 +74,17 @@ class Settings(Strict):
 
     @field_validator("landing", "exports")
     @classmethod
-    def _folder_or_bucket(cls, place: str) -> str:
-        if "://" in place and not re.match(r"gs://[^/]", place):
-            raise ValueError("give a folder, or a bucket as gs://name")
-        return place
+    def _folder_or_url(cls, place: str) -> str:
+        return str(Address.of(place)) if is_url(place) else place
 
-    @field_validator("alerts", mode="before")
+    @field_validator("sftp_logins")
+    @classmethod
+    def _have_passwords(cls, logins: list[SecretStr]) -> list[SecretStr]:
+        if not all(Address.of(login.get_secret_value()).password for login in logins):
+            raise ValueError("write each as sftp://user:password@host")
+        return logins
+
+    @field_validator("alerts", "sftp_logins", mode="before")
     @classmethod
     def _split_urls(cls, value: Any) -> Any:
         return value.split() if isinstance(value, str) else value
@@ -64,8 +93,11 @@ class Settings(Strict):
 def read_settings(root: Path) -> Settings:
     path = root / SETTINGS_FILE
     content = read_yaml(path, SETTINGS_FILE) if path.exists() else {}
-    if "key" in content:
-        raise UsageError(f"{SETTINGS_FILE}: the key is a secret. Move it to {PREFIX}KEY.")
+    for name in content:
+        if name in _SECRETS or "-----BEGIN" in str(content[name]):
+            raise UsageError(
+                f"{SETTINGS_FILE}: the {name} is a secret. Move it to {PREFIX}{name.upper()}."
+            )
     variables = {**dotenv_values(root / ".env"), **os.environ}
     for name in Settings.model_fields:
         variable = PREFIX + name.upper()

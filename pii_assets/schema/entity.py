@@ -10,6 +10,7 @@ from pydantic import AfterValidator, Field, PrivateAttr, model_validator
 
 from pii_assets.schema.deletes import DELETED, DeletedWhen, typed_values
 from pii_assets.schema.field import Reason, SchemaField, Strict
+from pii_assets.schema.file_pattern import checked_pattern
 from pii_assets.schema.lifecycle import BelongsTo, Retention
 from pii_assets.schema.paths import Steps, array_of, steps_of
 from pii_assets.schema.treatment import (
@@ -21,7 +22,7 @@ from pii_assets.schema.treatment import (
 )
 
 MAX_FIELDS = 2000
-LIFECYCLE_KEYS = {"belongs_to", "legal_hold", "retention"}
+LIFECYCLE_KEYS = {"belongs_to", "legal_hold", "retention", "files"}
 """These shape no row themselves, so they are no part of a table's definition."""
 
 
@@ -56,6 +57,10 @@ class EntitySchema(Strict):
     export: bool | ExportFormat = False
     records: str | None = None
     """The array that holds a JSON document's records."""
+    files: Annotated[str, AfterValidator(checked_pattern)] | None = None
+    """Files whose names hold their day, under `landing` or at a URL: `crm/users_{date}*.csv`."""
+    members: list[str] = []
+    """The files to read of a zip archive, such as `users_*.csv`; by default, all."""
     source_table: str | None = None
     """A table of the warehouse to read in place of files."""
     source_date_column: str = "ingested_at"
@@ -209,6 +214,14 @@ class EntitySchema(Strict):
                 f"`deleted_when` adds the column {DELETED}; give that field another name, and "
                 f"`path: {DELETED}`"
             )
+        return self
+
+    @model_validator(mode="after")
+    def _files_are_only_read(self) -> Self:
+        if self.files and self.source_table:
+            raise ValueError("`files` and `source_table` are two sources; keep one")
+        if self.files and self.retention.landing:
+            raise ValueError("`files` are never deleted, so remove `landing` from `retention`")
         return self
 
     @model_validator(mode="after")

@@ -1,5 +1,6 @@
 """What the pipeline asks of a folder. A place in one is written with `/`."""
 
+import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
@@ -11,15 +12,31 @@ from pii_assets.diagnosis import Diagnosis
 MANIFEST = "manifest.json"
 
 
+def checksum_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def name_on_disk(name: str) -> str:
+    """A name for a copy that any disk takes. The readers go by its end."""
+    return name.rpartition("/")[2][-60:]
+
+
 @dataclass(frozen=True)
 class StoredFile(ABC):
+    folder: str
+    """The place that was listed, as messages show it."""
     name: str
-    """Below the place that was listed."""
+    """Below that."""
     modified: float
     changed: float
     """When it was last written or moved; a copy may keep its old `modified`."""
     stamp: str
     """Changes whenever the content may have."""
+
+    @property
+    def address(self) -> str:
+        return f"{self.folder}/{self.name}"
 
     @property
     @abstractmethod
@@ -40,8 +57,8 @@ class Folder(ABC):
         """The names directly in a place, and whether each is a folder."""
 
     @abstractmethod
-    def files(self, place: str) -> Iterator[StoredFile]:
-        """All below a place, except what editors and transfers leave behind."""
+    def files(self, place: str = "", *, deep: bool = True) -> Iterator[StoredFile]:
+        """All in or below a place, except what editors and transfers leave behind."""
 
     @abstractmethod
     def put(self, file: Path, place: str) -> None:

@@ -1,6 +1,5 @@
 """A folder on this machine."""
 
-import hashlib
 import os
 import shutil
 from collections.abc import Iterator
@@ -12,7 +11,7 @@ from pathlib import Path
 from pii_assets.diagnosis import Diagnosis
 from pii_assets.errors import PiiAssetsError
 from pii_assets.reading import is_stray
-from pii_assets.storage.base import Folder, StoredFile
+from pii_assets.storage.base import Folder, StoredFile, checksum_of
 
 
 @dataclass(frozen=True)
@@ -37,8 +36,7 @@ def _stamp(stat: os.stat_result) -> str:
 @lru_cache(maxsize=100_000)
 def _checksum(path: Path, stamp: str) -> str:
     try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        return checksum_of(path)
     except OSError:
         # Loading it will fail that one day, and say why.
         return f"unreadable-{stamp}"
@@ -49,13 +47,17 @@ def _listed(folder: Path) -> list[os.DirEntry[str]]:
     return sorted((entry for entry in entries if not is_stray(entry.name)), key=lambda e: e.name)
 
 
-def _files_below(folder: Path, prefix: str = "") -> Iterator[DiskFile]:
+def _paths_below(folder: Path, *, deep: bool, prefix: str = "") -> Iterator[tuple[str, Path]]:
     for entry in _listed(folder):
-        if entry.is_dir():
-            yield from _files_below(folder / entry.name, f"{prefix}{entry.name}/")
-        elif entry.is_file():
-            name, stat = os.fsencode(prefix + entry.name).decode(errors="replace"), entry.stat()
-            yield DiskFile(name, stat.st_mtime, stat.st_ctime, _stamp(stat), folder / entry.name)
+        if entry.is_file():
+            yield prefix + entry.name, folder / entry.name
+        elif deep and entry.is_dir():
+            yield from _paths_below(folder / entry.name, deep=deep, prefix=f"{prefix}{entry.name}/")
+
+
+def disk_file(folder: str, name: str, path: Path) -> DiskFile:
+    name, stat = os.fsencode(name).decode(errors="replace"), path.stat()
+    return DiskFile(folder, name, stat.st_mtime, stat.st_ctime, _stamp(stat), path)
 
 
 class DiskFolder(Folder):
@@ -66,8 +68,9 @@ class DiskFolder(Folder):
     def entries(self, place: str = "") -> dict[str, bool]:
         return {entry.name: entry.is_dir() for entry in _listed(self._root / place)}
 
-    def files(self, place: str) -> Iterator[StoredFile]:
-        return _files_below(self._root / place)
+    def files(self, place: str = "", *, deep: bool = True) -> Iterator[StoredFile]:
+        folder = f"{self.shown}/{place}".rstrip("/")
+        return (disk_file(folder, *found) for found in _paths_below(self._root / place, deep=deep))
 
     def put(self, file: Path, place: str) -> None:
         target = self._root / place

@@ -23,6 +23,7 @@ class FakeStorage(ThreadingHTTPServer):
         self.contents[name] = content
         self.objects[name] = {
             "name": name,
+            "size": len(content),
             "generation": str(int(now.timestamp() * 1e6)),
             "timeCreated": now.strftime("%Y-%m-%dT%H:%M:%S.%fZ"),
         }
@@ -64,9 +65,12 @@ class _Handler(BaseHTTPRequestHandler):
                 storage.log.append(("delete", name))
                 del storage.contents[name], storage.objects[name]
                 return self.answer({})
+        if name not in storage.objects:
+            return self.answer({}, 404)
+        if ("alt", "media") not in query:
+            return self.answer(storage.objects[name])
         storage.log.append(("get", name))
-        is_current = dict(query).get("ifGenerationMatch") == storage.objects[name]["generation"]
-        return self.answer(storage.contents[name]) if is_current else self.answer({}, 412)
+        return self.answer(storage.contents[name])
 
     do_GET = do_POST = do_DELETE = handle_request
 

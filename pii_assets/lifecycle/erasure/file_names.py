@@ -9,7 +9,6 @@ from pii_assets.lifecycle.erasure.survey import Survey
 from pii_assets.lifecycle.retraction import Cut
 from pii_assets.planning.planner import Planner
 from pii_assets.redaction import redact_path
-from pii_assets.storage import landing_of
 from pii_assets.subjects.erased_list import ErasedList
 from pii_assets.subjects.file_names import FileNames, is_neutral, neutral_name
 from pii_assets.warehouse.tables import EXPORT, LAKE, PII, TableId, quarantine_of, rejects_of
@@ -71,7 +70,7 @@ def _tables_with_names(ledger: Ledger) -> list[TableId]:
 
 def landing_files(planner: Planner, survey: Survey, erased: ErasedList) -> Iterator[str]:
     """The landed files that hold the people. One that has their name is given by its checksum."""
-    landing, names = landing_of(planner.graph.project).shown, FileNames(erased)
+    names = FileNames(erased)
     for entity in survey.trail.found:
         for day, arrival in _files_holding(survey, entity):
             delivery = planner.ledger.deliveries.on(entity, day)
@@ -81,4 +80,4 @@ def landing_files(planner: Planner, survey: Survey, erased: ErasedList) -> Itera
                     shown = redact_path(file.name)
                     if names.is_personal(file.name, holds_them=True):
                         shown = f"{neutral_name(file.name, arrival)} (SHA-256 {checksum[:8]}...)"
-                    yield f"{landing}/{entity}/{day}/{shown}"
+                    yield f"{file.folder}/{shown}"

@@ -53,7 +53,8 @@ def _look_alikes(planner: Planner, asked: str, unsearched: list[str]) -> Iterato
 def _of_entity(planner: Planner, name: str) -> Iterator[str]:
     ledger, raw = planner.ledger, TableId(PII, name)
     if unread := sum(_is_not_in_the_lake(planner, name)):
-        yield f"Not searched: {counted(unread, 'file')} in landing/{name}/ that the lake lacks."
+        place = planner.graph.entities[name].files or f"landing/{name}/"
+        yield f"Not searched: {counted(unread, 'file')} in {place} that the lake lacks."
     entries = ledger.latest[raw].values()
     if unreadable := sum(entry.evidence.set_aside.get(UNREADABLE, 0) for entry in entries):
         yield (

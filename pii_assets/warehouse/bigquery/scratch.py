@@ -1,7 +1,5 @@
 """Rows on their way in and out of BigQuery, through short-lived tables and local files."""
 
-import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain
@@ -13,6 +11,7 @@ from duckdb import DuckDBPyConnection
 from pii_assets.errors import PiiAssetsError
 from pii_assets.macros import macros_for
 from pii_assets.project.folder import Project
+from pii_assets.project.scratch import scratch_folder
 from pii_assets.warehouse import local
 from pii_assets.warehouse.bigquery.connection import Connection, dataset_of
 from pii_assets.warehouse.bigquery.errors import guarded
@@ -70,17 +69,11 @@ def scratch_space(
     connection: Connection, project: Project, *, has_lease: bool
 ) -> Iterator[Scratch]:
     """The holder of the lease also clears away what dbt made, and what killed runs left."""
-    parent = project.transfers
-    if has_lease:
-        shutil.rmtree(parent, ignore_errors=True)
-    parent.mkdir(parents=True, exist_ok=True)
     with (
-        tempfile.TemporaryDirectory(dir=parent) as folder,
-        local.connect(
-            spill=Path(folder, "spill"), memory_limit=project.settings.memory_limit
-        ) as db,
+        scratch_folder(project) as folder,
+        local.connect(spill=folder / "spill", memory_limit=project.settings.memory_limit) as db,
     ):
-        scratch = Scratch(connection, db, Path(folder))
+        scratch = Scratch(connection, db, folder)
         try:
             yield scratch
         finally:

@@ -1,0 +1,66 @@
+"""The files that an entity's `files` names. They are another's, and are only ever read."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date
+from pathlib import Path
+
+from pii_assets.errors import UsageError
+from pii_assets.project.folder import Project
+from pii_assets.schema.address import is_url
+from pii_assets.schema.file_pattern import checked_pattern, day_in, split_pattern
+from pii_assets.schema.files import read_yaml
+from pii_assets.storage import folder_at, landing_of
+from pii_assets.storage.base import Folder, StoredFile
+
+
+class DatedFiles:
+    def __init__(self, project: Project, pattern: str) -> None:
+        self._project = project
+        self._place, self._names = split_pattern(pattern.replace("{env}", project.env))
+
+    @property
+    def _folder(self) -> Folder:
+        if is_url(self._place) or self._place.startswith(("/", "~")):
+            return folder_at(self._project, self._place)
+        return folder_at(self._project, f"{self._project.settings.landing}/{self._place}")
+
+    @property
+    def folder(self) -> str:
+        return self._folder.shown
+
+    @property
+    def shown(self) -> str:
+        return f"{self.folder}/{self._names}"
+
+    def __iter__(self) -> Iterator[tuple[date, StoredFile]]:
+        for file in self._folder.files(deep="/" in self._names):
+            if day := day_in(file.name, self._names):
+                yield day, file
+
+    def day_of(self, address: str) -> date | None:
+        """The day of a file, given as messages show it, if it is one of these."""
+        start = f"{self.folder}/"
+        return day_in(address[len(start) :], self._names) if address.startswith(start) else None
+
+    def is_below(self, place: str) -> bool:
+        """Whether these files lie in this folder of `landing/`."""
+        return f"{self.folder}/".startswith(f"{landing_of(self._project).shown}/{place}/")
+
+
+def dated_files(project: Project, entity: str) -> DatedFiles | None:
+    file = project.file_of(entity)
+    return _named_in(project, file) if file else None
+
+
+def all_dated_files(project: Project) -> dict[str, DatedFiles]:
+    found = {path.stem: _named_in(project, path) for path in project.entity_files}
+    return {entity: files for entity, files in found.items() if files}
+
+
+def _named_in(project: Project, entity_file: Path) -> DatedFiles | None:
+    """Reads the one key, since the sensor must outlive a wrong entity file. A run reports that."""
+    with suppress(UsageError, ValueError):
+        if isinstance(pattern := read_yaml(entity_file, entity_file.name).get("files"), str):
+            return DatedFiles(project, checked_pattern(pattern))
+    return None
