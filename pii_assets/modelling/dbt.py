@@ -15,6 +15,7 @@ from pydantic import BaseModel, ValidationError
 
 from pii_assets.errors import PiiAssetsError
 from pii_assets.fingerprint import fingerprint
+from pii_assets.modelling.dbt_files import DbtFiles
 from pii_assets.modelling.generate import GENERATED, packaged_macros, write_dbt_project
 from pii_assets.modelling.graph import Graph
 from pii_assets.modelling.handwritten import HandWritten
@@ -56,26 +57,16 @@ class Dbt:
     @property
     def uses_sha512(self) -> bool:
         masks = (column.mask for table in self.graph for column in table.facts)
-        texts = (*self._own_files("models").values(), *self._own_files("macros").values())
+        texts = (*self._files.own.values(), *self._files.installed.values())
         return "SHA512" in masks or any(b"sha512" in text.lower() for text in texts)
 
-    def _own_files(self, folder: str) -> dict[str, bytes]:
-        return {
-            str(path.relative_to(self.project.dbt)): path.read_bytes()
-            for path in sorted((self.project.dbt / folder).rglob("*.*"))
-            if path.is_file() and GENERATED not in path.relative_to(self.project.dbt).parts
-        }
-
-    @property
-    def _user_files(self) -> dict[str, bytes]:
-        folders = ("models", "macros", "tests", "seeds", "snapshots", "analyses")
-        return {name: text for folder in folders for name, text in self._own_files(folder).items()}
+    @cached_property
+    def _files(self) -> DbtFiles:
+        return DbtFiles(self.project.dbt)
 
     def _hand_written(self, macro_version: str) -> _ParsedModels:
         """Parsing takes seconds, so its result is kept for as long as the files stay the same."""
-        files = self._user_files
-        settings = (self.project.dbt / "dbt_project.yml").read_bytes()
-        context = fingerprint(settings, self._own_files("macros"))
+        files, context = self._files.own, self._files.context
         of_files = fingerprint(files, context, macro_version, list(self.project.entities))
         parsed = _ParsedModels(of_files=of_files)
         if not files:
@@ -115,7 +106,7 @@ class Dbt:
         with locked(self.project, "dbt"):
             write_dbt_project(self.project, self.warehouse)
             parse = partial(self._invoke, ["parse", "--target-path", f"target/{self.project.env}"])
-            return _Parsed(*parse_what_works(parse, folder, spare, self._user_files))
+            return _Parsed(*parse_what_works(parse, folder, spare, self._files.own))
 
     @property
     def manifest(self) -> Any:
@@ -129,10 +120,6 @@ class Dbt:
 
     def build(self, plans: Mapping[str, Plan], run_id: str) -> dict[str, WarehouseError]:
         """Write these generated models' candidates. Returns the errors of those that failed."""
-        if any(self._nodes[name].config.materialized != "candidate" for name in plans):
-            raise PiiAssetsError(
-                "dbt_project.yml: remove `+materialized` from the layers' folders."
-            )
         result = self.invoke(["run", *self._selection(plans)], plans, run_id)
         if result.exception:
             raise self.explain(str(result.exception))

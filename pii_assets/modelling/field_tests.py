@@ -1,11 +1,15 @@
-"""Which column each test of an entity's field is put on."""
+"""The tests of an entity's fields, as they stand in its generated dbt properties."""
 
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
+
+import yaml
 
 from pii_assets.modelling import spelling
 from pii_assets.schema.data_tests import name_and_keys
 from pii_assets.schema.entity import EntitySchema
+from pii_assets.subjects.links import file_of
 from pii_assets.warehouse.tables import PII, POOL
 
 
@@ -40,3 +44,20 @@ def _placed(
             elif token and to and "_pii" not in to:
                 layer, column = POOL, token
             yield layer, column, {name: keys}
+
+
+def files_with_tests(dbt_folder: Path) -> Iterator[str]:
+    for path in dbt_folder.glob("models/*/generated/*.yml"):
+        if b" data_tests:" in path.read_bytes():
+            yield str(path.relative_to(dbt_folder))
+
+
+def remove_tests(properties: Path) -> None:
+    content = yaml.safe_load(properties.read_bytes())
+    for column in content["models"][0]["columns"]:
+        column.pop("data_tests", None)
+    properties.write_text(yaml.safe_dump(content), "utf-8")
+
+
+def entity_file_of(properties: str) -> str:
+    return file_of(Path(properties).stem.removesuffix("_pii"))

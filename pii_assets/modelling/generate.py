@@ -73,7 +73,7 @@ def _properties(links: Links, entity: EntitySchema, layer: str, facts: list[Colu
     model = {
         "name": name if layer == POOL else f"{name}_pii",
         "description": labels.comment,
-        "config": {"alias": name, "meta": meta},
+        "config": {"materialized": "candidate", "alias": name, "meta": meta},
         "columns": [
             {"name": column, "description": comment, **tests.get(column, {})}
             for column, comment in labels.column_comments.items()

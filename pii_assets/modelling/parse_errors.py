@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pii_assets.errors import PiiAssetsError
+from pii_assets.modelling.field_tests import entity_file_of, files_with_tests, remove_tests
 
 
 def parse_what_works(
@@ -16,28 +17,44 @@ def parse_what_works(
     """The manifest, the folder that it is of, and why each model that it lacks is left out.
 
     dbt gives up at the first error. So the project is copied to `spare`, where each model that
-    fails is deleted. A fault in another of the user's files leaves all their models out.
+    fails is deleted. A fault in another of the user's files leaves all their models out. An
+    entity whose `data_tests` fail loses them there, which blocks its days.
     """
     broken: dict[str, str] = {}
-    left = set(own_files)
+    left, tested = set(own_files), set(files_with_tests(folder))
     while not (result := parse(folder)).success:
         cause = one_line(result.exception)
-        if not left:
+        if not (left or tested):
             raise PiiAssetsError(f"dbt_project cannot be parsed. {cause}")
         if folder != spare:
             shutil.rmtree(spare, ignore_errors=True)
-            folder = shutil.copytree(folder, spare, ignore=shutil.ignore_patterns("target", "logs"))
+            skipped = shutil.ignore_patterns("target", "logs")
+            folder = shutil.copytree(folder, spare, ignore=skipped, ignore_dangling_symlinks=True)
+        if (named := _named(cause, tested)) or not left:
+            for file in [named] if named else sorted(tested):
+                tested.remove(file)
+                remove_tests(spare / file)
+                entity = entity_file_of(file)
+                broken[entity] = f"{entity}: its `data_tests` cannot be parsed. {cause}"
+            continue
         culprit = _named(cause, left) or _by_halving(parse, spare, cause, left)
         hint = " For who is current, use as_of()." if "_current' which" in cause else ""
         problem = f"dbt_project/{culprit} cannot be parsed. {cause}{hint}"
         for file in [culprit] if is_model(culprit) else sorted(left):
             left.remove(file)
-            (spare / file).unlink()
+            _delete(spare, file)
             if is_model(file):
                 broken[Path(file).stem] = problem
         if not is_model(culprit):
             broken.setdefault(culprit, problem)
     return result.result, folder, broken
+
+
+def _delete(spare: Path, name: str) -> None:
+    """dbt_project.yml may name a folder outside the project, of which there is no copy."""
+    path = (spare / name).resolve()
+    if path.is_relative_to(spare.resolve()):
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
 def is_model(file: str) -> bool:
