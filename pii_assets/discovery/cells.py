@@ -7,7 +7,7 @@ from functools import cached_property
 
 from duckdb import DuckDBPyConnection
 
-from pii_assets.discovery.wrappers import unwrapped
+from pii_assets.discovery.wrappers import unwrapped, within
 from pii_assets.macros import macros_for
 from pii_assets.schema.headings import Heading
 from pii_assets.schema.paths import ELEMENT, Steps, array_of
@@ -32,6 +32,12 @@ class Cells:
     """What the further header rows say of it, such as a survey's question."""
     contents: list["Cells"] = field(default_factory=list, repr=False)
     """The columns within it, if it holds JSON or base64."""
+    row: Steps = ()
+    """Where the table's row lies, in a record that has an envelope."""
+
+    @property
+    def own_path(self) -> Steps:
+        return within(self.row, self.path)
 
     @cached_property
     def values(self) -> list[str]:
@@ -40,7 +46,7 @@ class Cells:
 
     @cached_property
     def headings(self) -> list[Heading]:
-        return [Heading.of(unwrapped(self.path)), *(Heading.of((text,)) for text in self.labels)]
+        return [Heading.of(unwrapped(self.own_path)), *(Heading.of((t,)) for t in self.labels)]
 
     @cached_property
     def heading(self) -> Heading:

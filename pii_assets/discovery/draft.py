@@ -6,6 +6,7 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
+from pii_assets.discovery.change_feeds import feed_keys, with_marker_explained
 from pii_assets.discovery.entity_file import EntityFile
 from pii_assets.discovery.field_types import Conventions
 from pii_assets.discovery.fields import DraftField, draft_fields
@@ -55,10 +56,11 @@ def draft_entity(base: EntityFile, file: Path) -> Draft:
         paths = new_columns(base, found, notes)
         draft = Draft(base, found.profile, {"entity_name": base.name}, [], notes, {})
         if paths:
-            _add_fields(db, draft, found, paths)
+            _add_fields(db, draft, with_marker_explained(found), paths)
         if not base.entity:
             key = likely_key(db, base.name, draft.fields)
             keys = {"entity_name": base.name, "records": records, "primary_key": key and [key]}
+            keys |= feed_keys(base, found, draft.fields, notes)
             keys |= {"label_rows": found.profile.label_rows} | _proven(draft)
             draft.keys = {k: value for k, value in keys.items() if value and k not in base.content}
         gate, others = Rehearsal(base.project, db), base.others()
@@ -85,8 +87,8 @@ def _survey_records(
     db: DuckDBPyConnection, base: EntityFile, file: Path
 ) -> tuple[Survey, str | None, list[str]]:
     options = ReadOptions.of(base.keys)
-    found = survey(db, file, options)
-    is_open = not (base.entity or options.records)
+    found = survey(db, file, options, unwrap=not base.entity or bool(base.entity.deleted_when))
+    is_open = not (base.entity or options.records or found.envelope.row)
     wrapped = is_open and wrapped_records(db, file, options.encoding, found)
     if not wrapped or any("." in key or personal_kind(key) for key in wrapped[0]):
         return found, None, []
@@ -97,7 +99,8 @@ def _survey_records(
         "What the document holds beside its `records` stays in the lake. Another of its arrays "
         "needs an entity of its own, with its own `records`."
     )
-    return survey(db, file, replace(options, records=records)), records, [] if is_alone else [note]
+    found = survey(db, file, replace(options, records=records), unwrap=True)
+    return found, records, [] if is_alone else [note]
 
 
 def _set_aside(db: DuckDBPyConnection, base: EntityFile, profile: FileProfile) -> list[str]:
@@ -187,6 +190,8 @@ def _rehearse(gate: Rehearsal, draft: Draft, others: dict[str, EntitySchema]) ->
                 evidence = f"it repeats {found.copy_of}" if found.copy_of else "its values"
                 mask = "TOKEN" if field.name in entity.primary_key else "REDACTED"
                 draft.fields[place] = field.masked(found.kind, evidence, mask)
+        if draft.keys.get("order_by") in by_column:
+            del draft.keys["order_by"]
     draft.notes += [
         f"The gate will block this day: {name} holds {found.kind} in "
         f"{counted(found.cells, 'cell')}. Give that field a `mask`."

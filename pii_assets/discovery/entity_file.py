@@ -32,7 +32,8 @@ class EntityFile:
 
     def _keys(self) -> dict[str, Any]:
         """Its checked keys, with the defaults."""
-        unbound = {"primary_key": [], "order_by": None, "delivery": None, "fields": _ANY_FIELDS}
+        of_fields = dict.fromkeys(("order_by", "delivery", "deleted_when", "snapshot_files"))
+        unbound = {"primary_key": [], "fields": _ANY_FIELDS, **of_fields}
         content = {"entity_name": self.name} | self.content | unbound
         return validated(EntitySchema, content, self.shown).model_dump()
 

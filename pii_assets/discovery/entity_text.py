@@ -24,6 +24,8 @@ _NOT_TEXT = {"null", "true", "false", "yes", "no", "on", "off", "y", "n"}
 def _written(value: object) -> str:
     if isinstance(value, list):
         return f"[{', '.join(map(_written, value))}]"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key}: {_written(item)}" for key, item in value.items()) + "}"
     if not isinstance(value, str):
         return str(value).lower()
     if re.fullmatch(r"[A-Za-z_]([\w .]*\w)?", value, re.ASCII) and value.lower() not in _NOT_TEXT:
@@ -31,12 +33,10 @@ def _written(value: object) -> str:
     return yaml.safe_dump(value, default_style='"', allow_unicode=True, width=2**30).strip()
 
 
-def _item(field: DraftField) -> str:
-    return "{" + ", ".join(f"{key}: {_written(value)}" for key, value in field.keys.items()) + "}"
-
-
 def _lines(fields: Sequence[DraftField], indent: int) -> list[str]:
-    return [f"{' ' * indent}- {_item(f)}{f'  # {f.comment}' * bool(f.comment)}" for f in fields]
+    return [
+        f"{' ' * indent}- {_written(f.keys)}{f'  # {f.comment}' * bool(f.comment)}" for f in fields
+    ]
 
 
 def with_draft(text: str, keys: Mapping[str, Any], fields: Sequence[DraftField]) -> str:
@@ -60,14 +60,7 @@ def with_draft(text: str, keys: Mapping[str, Any], fields: Sequence[DraftField])
 
 
 def links_as_text(links: Sequence[BelongsTo]) -> str:
-    items = (link.model_dump(exclude_defaults=True).items() for link in links)
-    return (
-        "["
-        + ", ".join(
-            "{" + ", ".join(f"{k}: {_written(v)}" for k, v in pairs) + "}" for pairs in items
-        )
-        + "]"
-    )
+    return _written([link.model_dump(exclude_defaults=True) for link in links])
 
 
 def with_links(text: str, links: Sequence[BelongsTo], why: str) -> str:
@@ -88,7 +81,7 @@ def with_links(text: str, links: Sequence[BelongsTo], why: str) -> str:
 def _extended(text: str, listed: yaml.SequenceNode, fields: Sequence[DraftField]) -> str:
     end = _end_of(listed.value[-1])
     if listed.flow_style:
-        return text[:end] + "".join(f", {_item(field)}" for field in fields) + text[end:]
+        return text[:end] + "".join(f", {_written(field.keys)}" for field in fields) + text[end:]
     newline = "\r\n" if "\r\n" in text else "\n"
     text += "" if text.endswith("\n") else newline
     end = text.index("\n", end - 1) + 1

@@ -61,9 +61,9 @@ def draft_fields(
     names_in_use: Sequence[str],
     conventions: Conventions,
 ) -> list[DraftField]:
-    columns = load_cells(db, RECORDS, paths)
+    columns = [replace(cells, row=found.envelope.row) for cells in load_cells(db, RECORDS, paths)]
     [(rows,)] = db.execute("select count(*) from cells").fetchall()
-    names = field_names(paths, names_in_use)
+    names = field_names([cells.own_path for cells in columns], names_in_use)
     spellings = needed_paths(names, paths, (cells.path for cells in found.columns))
     verdicts = [_verdict(found, path) for path in paths]
     options = {p: field_types.candidates(columns[p], v.kind) for p, v in enumerate(verdicts)}

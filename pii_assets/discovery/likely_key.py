@@ -13,15 +13,20 @@ from pii_assets.schema.headings import IDS, singular, topic_of
 
 
 def likely_key(db: DuckDBPyConnection, entity: str, fields: Sequence[DraftField]) -> str | None:
+    named = (field for field in named_as_key(entity, fields) if "mask" not in field.keys)
+    return next((field.name for field in named if _is_unique(db, field)), None)
+
+
+def named_as_key(entity: str, fields: Sequence[DraftField]) -> list[DraftField]:
     """`id`, or `customer_id` in a table of customers but not in one of their orders."""
     owners = {topic_of(entity), singular(topic_of(entity))} - {""}
     names = {"id", "uuid", "guid"} | {owner + ending for owner in owners for ending in IDS}
     names |= {f"id{owner}" for owner in owners}
-    for field in fields:
-        is_named = field.name.replace("_", "") in names and len(unwrapped(field.cells.path)) == 1
-        if is_named and "mask" not in field.keys and _is_unique(db, field):
-            return field.name
-    return None
+    return [
+        field
+        for field in fields
+        if field.name.replace("_", "") in names and len(unwrapped(field.cells.own_path)) == 1
+    ]
 
 
 def _is_unique(db: DuckDBPyConnection, field: DraftField) -> bool:

@@ -19,7 +19,7 @@ def new_columns(base: EntityFile, found: Survey, notes: list[str]) -> list[Steps
         # Another array would change what a row of the table is.
         new, array = _undeclared(base.entity, leaves, notes)
     else:
-        new, array = leaves, row_array(found)
+        new, array = leaves, () if found.envelope.row else row_array(found)
     all_leaves = set(leaves)
     paths = dict.fromkeys(field_path(leaf, array, all_leaves) for leaf in new)
     if () in paths:

@@ -10,6 +10,7 @@ from duckdb import DuckDBPyConnection
 from pii_assets import reading
 from pii_assets.discovery.cells import Cells, load_cells, pattern_matches
 from pii_assets.discovery.contents import load_contents
+from pii_assets.discovery.envelopes import Envelope, find_envelope
 from pii_assets.discovery.first_line import is_a_record
 from pii_assets.discovery.judging import judge
 from pii_assets.discovery.keyed_objects import folded_paths
@@ -25,6 +26,7 @@ class Survey:
     profile: reading.FileProfile
     columns: list[Cells]
     verdicts: list[Verdict]
+    envelope: Envelope
 
 
 def read_records(
@@ -37,13 +39,18 @@ def read_records(
     return reading.read_file(db, file, options, table, 1)
 
 
-def survey(db: DuckDBPyConnection, file: Path, options: reading.ReadOptions) -> Survey:
-    """Leaves the file's records in the table RECORDS."""
+def survey(
+    db: DuckDBPyConnection, file: Path, options: reading.ReadOptions, *, unwrap: bool = False
+) -> Survey:
+    """Leaves the file's records in the table RECORDS. `unwrap` skips a change event's envelope."""
     if options.label_rows is None:
         options = replace(options, label_rows="guess")
     profile = read_records(db, file, options)
-    columns = _measure(db, folded_paths(db, RECORDS, [tuple(path) for path in profile.columns]))
+    paths = [tuple(path) for path in profile.columns]
+    envelope = find_envelope(db, RECORDS, paths) if unwrap else Envelope()
+    columns = _measure(db, folded_paths(db, RECORDS, [*filter(envelope.keeps, paths)]))
     for cells in columns:
+        cells.row = envelope.row
         cells.labels = profile.labels.get(cells.path[0], [])
     verdicts = judge(columns, file.name)
     header_is_open = options.header_row is None and reading.has_header_row(file)
@@ -52,7 +59,7 @@ def survey(db: DuckDBPyConnection, file: Path, options: reading.ReadOptions) -> 
             "its first line looks like a record, not like column names. In the entity file, set "
             "`header_row: 0` if there is no header, or `header_row: 1` if that line is one."
         )
-    return Survey(profile, columns, verdicts)
+    return Survey(profile, columns, verdicts, envelope)
 
 
 def _measure(db: DuckDBPyConnection, paths: Sequence[Steps]) -> list[Cells]:

@@ -18,5 +18,12 @@ def unwrapped(path: Steps) -> Steps:
     return path[0], *(step for step in path[1:] if not _is_wrapper(step))
 
 
+def within(row: Steps, path: Steps) -> Steps:
+    """With the row at `payload.after`, `payload.after.id` gives `id`, and `payload.op` `op`."""
+    while row and path[0] == row[0] and len(path) > 1:
+        row, path = row[1:], path[1:]
+    return path
+
+
 def _is_wrapper(step: str) -> bool:
     return bool(_OF_DYNAMODB.fullmatch(step) or _OF_OTHERS.fullmatch(step))

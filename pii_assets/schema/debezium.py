@@ -17,9 +17,8 @@ def in_before(path: Steps) -> Steps:
     return (*row[:-1], "before", *path[len(row) :]) if row else path
 
 
-def is_envelope(column: Steps, row: Steps) -> bool:
-    """Whether a column is Debezium's own, in a record that has its row at `row`."""
-    *payload, _ = row
-    if payload and column[0] == "schema":
-        return True
-    return any(column[: len(row)] == (*payload, key) for key in _BESIDE_THE_ROW)
+def envelope_around(path: Steps) -> set[Steps]:
+    """Return the places of Debezium's own keys, in a record that has a column at this path."""
+    row = row_place(path)
+    beside = {(*row[:-1], key) for key in _BESIDE_THE_ROW if row}
+    return beside | {("schema",)} if path[0] == "payload" else beside

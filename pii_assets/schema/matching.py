@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Protocol
 
-from pii_assets.schema.debezium import is_envelope, row_place
+from pii_assets.schema.debezium import envelope_around
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.field import SchemaField
 from pii_assets.schema.paths import ELEMENT, Steps, folded, path_of, steps_of
@@ -47,16 +47,14 @@ class Match:
 
         Debezium's envelope does not count, since it has no column of the table.
         """
-        fields = self._entity.fields if self._entity.deleted_when else []
-        rows = {row_place(steps_of(field.paths[0])) for field in fields} - {()}
         taken = {place for places in self.places.values() for place in places}
+        for field in self._entity.fields if self._entity.deleted_when else ():
+            taken |= envelope_around(steps_of(field.paths[0]))
         parents = {parent for field in self._entity.fields for parent in _parents(field)}
         return [
             path_of(column)
             for column in self._columns
-            if taken.isdisjoint(_prefixes(column))
-            and _container(column) not in parents
-            and not any(is_envelope(column, row) for row in rows)
+            if taken.isdisjoint(_prefixes(column)) and _container(column) not in parents
         ]
 
 

@@ -6,9 +6,10 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
+from pii_assets.schema.debezium import ROW_PLACES
 from pii_assets.schema.paths import ELEMENT, Steps, folded, steps_of
 from pii_assets.schema.records import ERASED
-from pii_assets.subjects.places import Place
+from pii_assets.subjects.places import VERSION, Place
 from pii_assets.subjects.search import Hit, RecordId
 from pii_assets.warehouse.base import Warehouse
 
@@ -30,7 +31,8 @@ class Edits:
         self._warehouse = warehouse
         self.place = place
         self._mentions = mentions
-        self.erased = {hit.record for hit in hits if hit.record and not hit.is_element}
+        whole = (hit for hit in hits if not (hit.is_element or _is_before(hit)))
+        self.erased = {hit.record for hit in whole if hit.record}
         self.erased |= {record for record, is_own in mentions.items() if is_own}
         self._elements: dict[RecordId, list[Hit]] = defaultdict(list)
         for hit in hits:
@@ -54,7 +56,7 @@ class Edits:
         )
 
     def _pruned(self) -> dict[RecordId, str]:
-        """Each record that holds several people, without the elements that are this person."""
+        """Each record that holds several people, without the parts that are this person."""
         if not self._elements:
             return {}
         warehouse, entity = self._warehouse, self.place.entity
@@ -69,6 +71,9 @@ class Edits:
         for day, arrival, record, content in rows:
             document = json.loads(content)
             for hit in self._elements[day, arrival, record]:
+                if _is_before(hit):
+                    _drop_before(document)
+                    continue
                 for identifier in hit.marks:
                     field = max(map(entity.field, identifier.fields), key=lambda f: f.depth)
                     for path in field.paths:
@@ -88,6 +93,18 @@ def new_values(reason: str = "_reason") -> dict[str, str]:
 
 
 NEW_ENVELOPE = {"_envelope": "if(edit.drops_envelope, null, old._envelope)"}
+
+
+def _is_before(hit: Hit) -> bool:
+    return hit.texts.get(VERSION) == "before"
+
+
+def _drop_before(document: Any) -> None:
+    """A row that has changed hands stays its new owner's. A delete has no such row, and goes."""
+    for *payload, after in ROW_PLACES:
+        event = document.get(*payload) if payload else document
+        if isinstance(event, dict) and event.get(after):
+            event["before"] = None
 
 
 def _prune(node: Any, steps: Steps, text: str | None) -> bool:

@@ -11,6 +11,9 @@ from pii_assets.subjects.identifiers import Identifier
 from pii_assets.warehouse.base import Warehouse
 from pii_assets.warehouse.tables import TableId
 
+VERSION = ""
+"""Among a place's `texts`, and no field's name: `before` or `after`, in a change event."""
+
 
 @dataclass(frozen=True)
 class Place:
@@ -44,8 +47,14 @@ def json_place(
     texts = {name: f"_field_{number}" for number, name in enumerate(fields)}
     now = {texts[name]: paths[name] for name in fields}
     before = {text: list(dict.fromkeys(map(in_before, places))) for text, places in now.items()}
-    versions = [now] if before == now else [now, before]
-    parsed = " union all ".join(warehouse.macros.lake_records(records, v) for v in versions)
+    parsed = warehouse.macros.lake_records(records, now)
+    if before != now:
+        texts[VERSION] = "_version"
+        parsed = f"""
+            select *, 'after' as _version from ({parsed})
+            union all
+            select *, 'before' from ({warehouse.macros.lake_records(records, before)})
+        """
     return Place(table, entity, f"({parsed})", texts, records)
 
 
