@@ -15,7 +15,7 @@ DESCRIPTIONS = {
     "invalid_share": "Few records are set aside as invalid.",
     "allowed_values": "Values are among their field's allowed values. It blocks if most are not.",
     "max_length": "No value is longer than its field's max_length.",
-    "snapshot_size": "The snapshot is not much smaller than the one before.",
+    "snapshot_size": "The day has one snapshot, not much smaller than the one before.",
     "row_count_check": "Every record of the layer before is accounted for.",
     "unique_keys": "No two records of the day share a key.",
     "people_linked": "No column holds people's keys without a link to them.",

@@ -4,6 +4,7 @@ import pytest
 
 from tests.bigquery.test_erasure import assert_valid
 from tests.projects import TUE
+from tests.test_change_feeds import FIRST, add, lines
 from tests.test_changes import SNAPSHOT, current, describe_deletes, ids, land_in_order
 
 pytestmark = pytest.mark.bigquery
@@ -15,7 +16,11 @@ def test_deletes_truncations_and_two_snapshots(project, emulated, traffic):
     describe_deletes(project)
     project.entity("twice", "id INTEGER", "v", deleted_when={"field": "v"}, **SNAPSHOT)
     land_in_order(project, "twice", ids(*range(5), v="0"), ids(0, 1, 2, v="0") + "3,2026-01-01\n")
+    add(project, "customers.jsonl", lines(*FIRST))
     project.run()
+    assert current(project, "customers") == [1, 3]
+    project.cli("erase", "email", "old.cy@example.com", "--yes")
+    assert current(project, "customers") == [1]
     assert current(project, "cards") == [1, 2, 3, 5, 6]
     held = project.values(f"select id from datapool.held where ingest_date = '{TUE}' order by 1")
     assert held == [2, 3, 5, 6]
