@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 
 from pii_assets.cli.output import print_table, show_progress
@@ -50,6 +51,9 @@ def _findings(dbt: Dbt) -> Iterator[Diagnosis]:
     for entity, files in all_dated_files(project).items():
         yield from _tried(entity, partial(_dated_files, entity, files))
     yield from _tried("exports", lambda: _exports(project))
+    with suppress(PiiAssetsError):  # a wrong entity file has been named above
+        for name in sorted({e.connection for e in project.entities.values() if e.connection}):
+            yield from _tried(name, partial(_connection, project, name))
     yield from _tried("key", lambda: _key(project))
     if all(finding.state != "failed" for finding in basics):
         yield from _tried("warehouse", lambda: _contents(dbt))
@@ -90,6 +94,12 @@ def _exports(project: Project) -> Iterator[Diagnosis]:
     yield exports_of(project).diagnose("exports", write=True, holds_pii=False)
 
 
+def _connection(project: Project, name: str) -> Iterator[Diagnosis]:
+    from pii_assets.ingest.databases.diagnosis import diagnose
+
+    return diagnose(project, name)
+
+
 def _key(project: Project) -> Iterator[Diagnosis]:
     key, file = find_key(project), project.shown(key_file(project))
     fix = "Set PII_ASSETS_KEY to the output of `openssl rand -hex 32`, and keep that safe."
@@ -112,7 +122,7 @@ def _contents(dbt: Dbt) -> Iterator[Diagnosis]:
     with opened(dbt) as planner:
         yield from _tried("tokens", lambda: _tokens(planner.ledger))
         for entity in dbt.graph.entities.values():
-            if name := entity.source_table:
+            if (name := entity.source_table) and not entity.connection:
                 yield from _tried(name, partial(_source, planner, entity, name))
         check_safe_to_build(planner)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from datetime import date, timedelta
 
+from pii_assets.ingest.table_days import ARRIVAL
 from pii_assets.reading.exact_numbers import LONG_DECIMAL, NOT_FINITE, quote_numbers
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.paths import steps_of
@@ -10,8 +11,6 @@ from pii_assets.schema.records import UNREADABLE
 from pii_assets.warehouse.base import Warehouse, WarehouseError
 from pii_assets.warehouse.tables import Column, OutsideTable
 
-ARRIVAL = 1
-"""A day of a source table counts as one file."""
 _DAY_MICROSECONDS = 86_400_000_000
 _SHARDS = 1000
 
@@ -25,10 +24,10 @@ class SourceRows:
         self._columns = {column.name.lower(): column for column in table.columns}
         if not table.columns:
             raise WarehouseError("There is no such table. Create it, or mend `source_table`.")
-        dated = self._columns.get(entity.source_date_column.lower())
+        dated = self._columns.get(entity.date_column.lower())
         if not dated or dated.family != "date":
             raise WarehouseError(
-                f"It has no date or timestamp named {entity.source_date_column}. "
+                f"It has no date or timestamp named {entity.date_column}. "
                 "Name the column that gives each row's day in `source_date_column`."
             )
         self._dated = warehouse.quoted(dated.name)

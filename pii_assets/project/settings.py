@@ -90,6 +90,10 @@ class Settings(Strict):
         return value.split() if isinstance(value, str) else value
 
 
+def variables_of(root: Path) -> dict[str, str | None]:
+    return {**dotenv_values(root / ".env"), **os.environ}
+
+
 def read_settings(root: Path) -> Settings:
     path = root / SETTINGS_FILE
     content = read_yaml(path, SETTINGS_FILE) if path.exists() else {}
@@ -98,7 +102,7 @@ def read_settings(root: Path) -> Settings:
             raise UsageError(
                 f"{SETTINGS_FILE}: the {name} is a secret. Move it to {PREFIX}{name.upper()}."
             )
-    variables = {**dotenv_values(root / ".env"), **os.environ}
+    variables = variables_of(root)
     for name in Settings.model_fields:
         variable = PREFIX + name.upper()
         if value := variables.get(variable):

@@ -22,7 +22,7 @@ from pii_assets.schema.treatment import (
 )
 
 MAX_FIELDS = 2000
-LIFECYCLE_KEYS = {"belongs_to", "legal_hold", "retention", "files"}
+LIFECYCLE_KEYS = {"belongs_to", "legal_hold", "retention", "source_trimmed", "files"}
 """These shape no row themselves, so they are no part of a table's definition."""
 
 
@@ -34,7 +34,14 @@ def _usable_table_name(name: str) -> str:
     return name
 
 
+def _usable_connection_name(name: str) -> str:
+    if not (name.isascii() and name.isidentifier()):
+        raise ValueError("give a name such as app, and put its URL in PII_ASSETS_CONNECTION_APP")
+    return name.lower()
+
+
 TableName = Annotated[str, AfterValidator(_usable_table_name)]
+ConnectionName = Annotated[str, AfterValidator(_usable_connection_name)]
 ExportFormat = Literal["parquet", "csv"]
 
 
@@ -61,10 +68,14 @@ class EntitySchema(Strict):
     """Files whose names hold their day, under `landing` or at a URL: `crm/users_{date}*.csv`."""
     members: list[str] = []
     """The files to read of a zip archive, such as `users_*.csv`; by default, all."""
+    connection: ConnectionName | None = None
+    """The database that has `source_table`. Its URL is in PII_ASSETS_CONNECTION_<NAME>."""
     source_table: str | None = None
-    """A table of the warehouse to read in place of files."""
-    source_date_column: str = "ingested_at"
+    """A table to read in place of files: one of the `connection`, or else of the warehouse."""
+    source_date_column: str | None = None
     """The column of `source_table` that gives each row's day."""
+    source_trimmed: bool | None = None
+    """Whether `source_table` drops its old days only to save room, so that the lake keeps them."""
     encoding: str | None = None
     delimiter: str | None = None
     sheet: str | None = None
@@ -121,6 +132,11 @@ class EntitySchema(Strict):
         """The key's columns in the datapool; empty if a mask merges different keys."""
         names = [self.published_name(name) for name in self.primary_key]
         return [name for name in names if name] if all(names) else []
+
+    @property
+    def date_column(self) -> str:
+        """The column that gives each row of `source_table` its day; none for daily snapshots."""
+        return self.source_date_column or ("" if self.connection else "ingested_at")
 
     @property
     def compares_rows(self) -> bool:
@@ -222,6 +238,12 @@ class EntitySchema(Strict):
             raise ValueError("`files` and `source_table` are two sources; keep one")
         if self.files and self.retention.landing:
             raise ValueError("`files` are never deleted, so remove `landing` from `retention`")
+        return self
+
+    @model_validator(mode="after")
+    def _connection_has_a_table(self) -> Self:
+        if self.connection and not self.source_table:
+            raise ValueError("`connection` needs `source_table`; name the table to read")
         return self
 
     @model_validator(mode="after")

@@ -66,8 +66,11 @@ def _of_entity(planner: Planner, name: str) -> Iterator[str]:
             f"Searched by published keys and tokens only: {counted(masked, 'day')} of "
             f"{POOL}.{name} whose raw rows have expired."
         )
-    if source := planner.graph.entities[name].source_table:
-        yield f"Not changed: {source}, which another tool loads."
+    entity = planner.graph.entities[name]
+    if entity.connection:
+        yield f"Not changed: {entity.source_table} in the connection {entity.connection}."
+    elif entity.source_table:
+        yield f"Not changed: {entity.source_table}, which another tool loads."
 
 
 def _is_not_in_the_lake(planner: Planner, name: str) -> Iterator[bool]:

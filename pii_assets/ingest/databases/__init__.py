@@ -1,0 +1,1 @@
+"""Read an application's database. Only `connecting` and what it uses load SQLAlchemy."""

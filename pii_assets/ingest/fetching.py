@@ -1,0 +1,51 @@
+"""Fetch the tables of a connection in one transaction, before any of them is loaded."""
+
+import logging
+from collections.abc import Callable, Mapping
+from datetime import date
+
+from pii_assets.errors import PiiAssetsError
+from pii_assets.ingest.connected_table import ConnectedTable
+from pii_assets.ingest.databases.connecting import connected
+from pii_assets.ingest.databases.errors import ConnectionLost, DatabaseError
+from pii_assets.phrases import counted
+from pii_assets.project.folder import Project
+from pii_assets.project.scratch import scratch_folder
+
+log = logging.getLogger("pii_assets")
+
+
+def fetch(
+    project: Project, connection: str, tables: Mapping[ConnectedTable, Callable[[date], bool]]
+) -> None:
+    """Each table comes with the test of which days are wanted of it.
+
+    A table that is missing or closed fails alone. Any other error fails them all, since rows
+    that were read at different times would not fit together.
+    """
+    log.info("Reading %s of the connection %s", counted(len(tables), "table"), connection)
+    with scratch_folder(project) as folder:
+        files = {table: folder / f"{place}.csv" for place, table in enumerate(tables)}
+        try:
+            with connected(project, connection) as database:
+                # All are found first, which locks each against TRUNCATE and ALTER.
+                for table in tables:
+                    try:
+                        table.find(database)
+                    except ConnectionLost:
+                        raise
+                    except DatabaseError as error:
+                        table.fail(error)
+                        del files[table]
+                for table, file in files.items():
+                    table.dump(database, file, tables[table])
+        except (PiiAssetsError, OSError) as error:
+            for table in files:
+                table.fail(error)
+            return
+        for table, file in files.items():
+            try:
+                table.take(file, tables[table])
+            except PiiAssetsError as error:
+                table.fail(error)
+            file.unlink(missing_ok=True)
