@@ -8,6 +8,7 @@ from pii_assets.lifecycle.erasure.lifting import make_dependants_due, reopened_d
 from pii_assets.lifecycle.quarantine import drop_settled_copies, release_cleared
 from pii_assets.lifecycle.recheck_published import recheck_published
 from pii_assets.lifecycle.retention import close_frozen_days
+from pii_assets.lifecycle.undelivered import remove_undelivered
 from pii_assets.lifecycle.upkeep import check_safe_to_build, keep_up, sweep_and_log
 from pii_assets.modelling.dbt import Dbt
 from pii_assets.phrases import span_of
@@ -28,12 +29,14 @@ def run(dbt: Dbt, planner: Planner, request: Request) -> None:
     reopened = reopened_days(ledger)
     make_dependants_due(ledger, reopened)
     close_frozen_days(planner)
+    remove_undelivered(planner)
     agenda = Agenda(planner, planner.planned_days(request), force=request.days is not None)
     if any(table.layer not in (LAKE, EXPORT) for table in agenda.pending):
         dbt.start_parsing()
     if expired := {d for d in request.days or () for t in graph.tables if planner.is_expired(t, d)}:
         log.info("What has expired of %s is not built again.", span_of(sorted(expired)))
     _load(agenda)
+    remove_undelivered(planner)  # an unreadable file may have gone, leaving its day with none
     # A new record may have shown the key of an erased person, whose other records are here already.
     sweep_and_log(dbt, planner)
     make_dependants_due(ledger, reopened)  # the sweep may have built some from the rows before

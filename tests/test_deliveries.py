@@ -268,14 +268,14 @@ def test_files_come_change_and_go(project):
     project.run()
     assert ids() == ["1", "2", "4"]
 
-    # The same input gives the same tables, and a day with no file is empty but fine.
+    # The same input gives the same tables, and a day with no file publishes nothing.
     stable = "select * exclude (_run_id, _transformed_at) from datapool.people order by id"
     before, content = project.rows(stable), second.read_bytes()
     output = project.run("--from", MON, "--to", TUE).stdout
     assert project.rows(stable) == before
     assert second.read_bytes() == content
     assert f"datalake.people {TUE}: file_arrived warns" in output
-    assert project.manifest("people", TUE)["rows"] == 0
+    assert not project.export("people", TUE).exists()
 
     # A withdrawn file leaves every layer, and does not come back while it lies in landing/.
     project.cli("withdraw", second)

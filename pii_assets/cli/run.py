@@ -18,6 +18,7 @@ from pii_assets.lifecycle.erasure.limits import still_elsewhere
 from pii_assets.lifecycle.leftovers import leftovers, leftovers_note
 from pii_assets.lifecycle.opening import opened
 from pii_assets.lifecycle.quarantine import quarantined
+from pii_assets.lifecycle.undelivered import undelivered_days
 from pii_assets.lifecycle.upkeep import check_safe_to_build, is_upkeep_due
 from pii_assets.modelling.dbt import Dbt
 from pii_assets.orchestration.unreported_runs import unreported_runs
@@ -69,6 +70,7 @@ def _has_work(dbt: Dbt, request: Request) -> bool:
         check_safe_to_build(planner)
         return bool(
             (dbt.graph.broken and not request.tables)
+            or undelivered_days(planner)
             or quarantined(planner.ledger)
             or unreported_runs(dbt.project)
             or planner.planned_days(request)
@@ -98,7 +100,7 @@ def withdraw(file: Path, *, force: bool) -> None:
         check_key(planner.ledger)
         target = withdrawal.withdraw(planner, file, force=force)
         left = leftovers(dbt.graph, planner.ledger)
-    print("Withdrawn. It stays in landing/ until you delete it, and is never loaded again.")
+    print("Withdrawn. It stays where it is until you delete it, and is never loaded again.")
     if target.hides_earlier:
         print("The earlier file of this name stays. To withdraw that too, delete this one first.")
     if left:

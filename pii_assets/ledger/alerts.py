@@ -1,13 +1,19 @@
 """Tell people of failures, once each. An alert waits in a folder until every endpoint has it."""
 
 import logging
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import date
 from pathlib import Path
 
 from pii_assets.fingerprint import fingerprint
 from pii_assets.ledger.entries import Entry
+from pii_assets.phrases import span_of
 from pii_assets.project.folder import Project
 from pii_assets.project.lock import locked
+from pii_assets.warehouse.tables import TableId
 
+ANY_DAY = "<day>"
 MOST_ALERTS_A_MESSAGE = 20
 log = logging.getLogger("pii_assets")
 
@@ -26,13 +32,21 @@ def queue(project: Project, text: str, occasion: object) -> None:
         draft.replace(draft.with_suffix(".txt"))
 
 
-def queue_news(project: Project, entry: Entry, before: Entry | None) -> None:
-    """A day that fails again in the same way is no news, and neither is one that another holds."""
-    if entry.status in ("held", "waiting", "amended"):
-        return
-    for problem in entry.problems:
-        if before is None or problem not in before.problems:
-            queue(project, f"{entry.table} {entry.day}: {problem}", before and before.recorded_at)
+def queue_news(project: Project, changes: Iterable[tuple[Entry, Entry | None]]) -> None:
+    """Queue each entry's problems that the entry before it lacks, once for all days that share one.
+
+    A day that another holds is no news.
+    """
+    days: dict[tuple[TableId, str], dict[date, int | None]] = defaultdict(dict)
+    for entry, before in changes:
+        for problem in entry.problems if entry.status not in ("held", "waiting", "amended") else ():
+            if before is None or problem not in before.problems:
+                shared = problem.replace(str(entry.day), ANY_DAY)
+                days[entry.table, shared][entry.day] = before and before.recorded_at
+    for (table, problem), occasions in days.items():
+        span = span_of(sorted(occasions))
+        text = problem.replace(ANY_DAY, span) if len(occasions) == 1 else problem
+        queue(project, f"{table} {span}: {text}", list(occasions.values()))
 
 
 def send_queued(project: Project) -> int:

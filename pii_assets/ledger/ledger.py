@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
+from typing import Protocol
 
 from pydantic import BaseModel
 
@@ -21,13 +22,22 @@ from pii_assets.ledger.stored_tables import StoredTables
 from pii_assets.redaction import redact_error
 from pii_assets.subjects.erased_list import Rename
 from pii_assets.warehouse.base import Warehouse
-from pii_assets.warehouse.tables import Stamp, TableId
+from pii_assets.warehouse.tables import Days, Stamp, TableId
 
 CHANGES_ROWS = (*PUBLISHED, "removed", "expired")
 
 
 class TokenKey(BaseModel):
     fingerprint: str
+
+
+class Watcher(Protocol):
+    """Follows a run as it goes."""
+
+    def planned(self, pending: Days) -> None:
+        """`pending` has the days left to build, and is kept up to date."""
+
+    def settled(self, entries: Sequence[Entry]) -> None: ...
 
 
 class Ledger:
@@ -42,6 +52,7 @@ class Ledger:
         """Those that this warehouse has carried out."""
         self.outcomes: list[Entry] = []
         """What this run has settled."""
+        self.watchers: list[Watcher] = []
         self.latest: dict[TableId, dict[date, Entry]] = defaultdict(dict)
         """How each day stands."""
         self.published: dict[TableId, dict[date, Entry]] = defaultdict(dict)
@@ -115,12 +126,13 @@ class Ledger:
 
     def settle(self, entries: Sequence[Entry]) -> None:
         """Record outcomes, and queue an alert for each new problem."""
-        for entry in entries:
-            alerts.queue_news(
-                self.warehouse.project, entry, self.latest[entry.table].get(entry.day)
-            )
-        self.outcomes += self._record([entry for entry in entries if entry.status != "waiting"])
-        self.outcomes += [entry for entry in entries if entry.status == "waiting"]
+        changes = [(entry, self.latest[entry.table].get(entry.day)) for entry in entries]
+        alerts.queue_news(self.warehouse.project, changes)
+        settled = self._record([entry for entry in entries if entry.status != "waiting"])
+        settled += [entry for entry in entries if entry.status == "waiting"]
+        self.outcomes += settled
+        for watcher in self.watchers if settled else ():
+            watcher.settled(settled)
 
     def caught_up(self) -> None:
         """Record that the layers which were behind agree with the ledger again."""

@@ -6,9 +6,9 @@ from pii_assets.errors import PiiAssetsError
 from pii_assets.ledger.ledger import Ledger
 from pii_assets.ledger.lists import rename_in_withdrawn, withdrawn_files
 from pii_assets.ledger.stored_tables import StoredTable
+from pii_assets.lifecycle.current_views import rewrite_current_view
 from pii_assets.modelling.graph import Graph
 from pii_assets.planning.planner import Planner
-from pii_assets.publish.current_view import write_current_view
 from pii_assets.storage import exports_of
 from pii_assets.subjects.erased_list import Rename
 from pii_assets.warehouse.tables import (
@@ -89,12 +89,8 @@ def _rename_tables(graph: Graph, ledger: Ledger, old: str, new: str) -> None:
         elif warehouse.columns(before):
             warehouse.drop(after)
             warehouse.rename(before, after.name)
-    if pool in graph.tables and (names := {column.name for column in warehouse.columns(pool)}):
-        published = ledger.published[TableId(POOL, old)] or ledger.published[pool]
-        facts = [column for column in graph[pool].facts if column.name in names]
-        if len(facts) == len(graph[pool].facts):  # or else the next build writes the view
-            delivered = [day for day, entry in published.items() if entry.files]
-            write_current_view(warehouse, graph[pool], facts, delivered)
+    published = ledger.published[TableId(POOL, old)] or ledger.published[pool]
+    rewrite_current_view(graph, warehouse, pool, published.values())
 
 
 def _rename_exports(ledger: Ledger, old: str, new: str) -> None:

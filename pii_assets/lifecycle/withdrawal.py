@@ -10,6 +10,7 @@ from pii_assets.ledger.deliveries import Delivery, LoadedFile, id_of_name
 from pii_assets.ledger.ledger import Ledger
 from pii_assets.ledger.lists import Withdrawn, withdrawn_files
 from pii_assets.ledger.reminders import leave_reminders, of_withdrawal
+from pii_assets.lifecycle.current_views import rewrite_current_view
 from pii_assets.lifecycle.retraction import Cut, built_from, retract
 from pii_assets.planning.planner import Planner
 from pii_assets.project.folder import Project
@@ -65,6 +66,7 @@ def finish_withdrawals(planner: Planner) -> None:
         if day in ledger.published[pool] and planner.frozen(pool, [day]):
             cuts[pool] = without_withdrawn(warehouse, pool, day, rest)
         retract(ledger, cuts.values(), "A file of it was withdrawn.")
+        rewrite_current_view(planner.graph, warehouse, pool, ledger.published[pool].values())
         warehouse.purge_on_close()
         ledger.mark(lake, {day} - planner.frozen(lake, [day]), "started")
         deletion = f"{warehouse.deletion(lake, [day])} and _arrival = {arrival}"

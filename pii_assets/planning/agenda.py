@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
+from functools import cached_property
 
 from pii_assets.ledger.entries import PUBLISHED, Entry, Evidence
 from pii_assets.modelling.graph import Table
 from pii_assets.planning.input_days import touching
 from pii_assets.planning.planner import Inputs, Planner
-from pii_assets.warehouse.tables import MARTS, PII, Days, TableId
+from pii_assets.warehouse.tables import LAKE, MARTS, PII, Days, TableId
 
 MOST_DAYS_AT_ONCE = 32
 
@@ -26,12 +27,20 @@ class Agenda:
         self._ledger = planner.ledger
         self._force = force
         self._from_last_good = from_last_good
-        self._known = {} if from_last_good else planner.known_days()
+        for watcher in self._ledger.watchers:
+            watcher.planned(self.pending)
+
+    @cached_property
+    def _known(self) -> Days:
+        """First asked once the lake is loaded, which shows on what days something has come."""
+        return self.planner.known_days()
 
     def take(self, table: Table, most: int = MOST_DAYS_AT_ONCE) -> dict[date, str]:
         """The next days to build, each with its version. Those that cannot be built are settled."""
         inputs = Inputs(self.planner, table)
         pending = self.pending.pop(table.id, set())
+        if table.id.layer != LAKE and not self._from_last_good:
+            pending &= self._known[table.id]
         may_be_owners = (TableId(PII, link.owner) for link in table.possible_links)
         is_early = any(raw in self.pending for raw in may_be_owners)
         later = pending if is_early else inputs.awaiting(pending, self.pending)
@@ -61,10 +70,8 @@ class Agenda:
         latest, stopped = self._ledger.latest, {}
         for day in sorted(days):
             unrun = [source for source in table.inputs if day not in latest[source]]
-            landed = [source for source in unrun if day in self._known[source]]
-            has_nothing = len(unrun) == len(inputs.each) and {*table.inputs.values()} == {"day"}
-            if landed or has_nothing:
-                message = f"{(landed or unrun)[0]} has not been run for this day. Run it first."
+            if landed := [source for source in unrun if day in self._known[source]]:
+                message = f"{landed[0]} has not been run for this day. Run it first."
                 stopped[day] = Entry.of(table.id, day, "waiting", Evidence(message=message))
         unwell = {source: self._unpublished(source) for source in table.inputs}
         holds = {
@@ -82,5 +89,5 @@ class Agenda:
     def _unpublished(self, table: TableId) -> set[date]:
         latest = self._ledger.latest[table].items()
         days = {day for day, entry in latest if entry.status not in PUBLISHED}
-        days |= self._ledger.unfinished[table]
+        days = (days | self._ledger.unfinished[table]) & self._known[table]
         return days - self.planner.frozen(table, days)

@@ -14,6 +14,7 @@ from pii_assets.ledger.ledger import Ledger
 from pii_assets.modelling.graph import Graph, Table
 from pii_assets.planning.input_days import InputDays, touching
 from pii_assets.planning.kept_days import days_to_keep, first_kept_day
+from pii_assets.planning.known_days import days_from_deliveries
 from pii_assets.warehouse.tables import EXPORT, LAKE, PII, Days, TableId
 
 
@@ -58,46 +59,30 @@ class Planner:
             return set() if table.name in self.graph.broken else set(days)
         return set(filter(Inputs(self, self.graph[table]).is_frozen, days))
 
-    def known_days(self, expected: date | None = None) -> Days:
-        """A table has a day if it was ever run for it, or if one of its inputs has it.
+    def known_days(self) -> Days:
+        """The days that each table has, or will have once what is due is built."""
+        lakes = (table.id for table in self.graph if table.id.layer == LAKE)
+        delivered = {lake: self._delivered(lake) for lake in lakes}
+        return days_from_deliveries(self.graph, self.ledger, delivered, self.frozen)
 
-        A model that only looks back also has each later day that a model which reads it has.
-        """
-        needed: Days = {table.id: set() for table in self.graph}
-        while True:
-            known, before = self._days_from_inputs(expected, needed), sum(map(len, needed.values()))
-            for table in reversed(self.graph.tables.values()):
-                for source, reach in table.inputs.items() if table.model else ():
-                    if reach == "day" and self.graph.looks_back(source):
-                        first = min(known[source], default=date.max)
-                        needed[source] |= {
-                            day for day in known[table.id] - known[source] if day > first
-                        }
-            if sum(map(len, needed.values())) == before:
-                return known
-
-    def _days_from_inputs(self, expected: date | None, needed: Days) -> Days:
-        known: Days = {}
-        for table in self.graph:
-            # A model that reads nothing, such as a list of constants, is there on every day.
-            inputs = table.inputs or (list(known) if table.model else [])
-            days = needed[table.id].union(*(known[i] for i in inputs))
-            if table.id.layer == LAKE:
-                days |= {*self.sources[table.id.name].days(), *([expected] if expected else [])}
-            ran = {*self.ledger.latest[table.id], *self.ledger.unfinished[table.id]}
-            known[table.id] = ran | days - self.frozen(table.id, days - ran)
-        return known
+    def _delivered(self, lake: TableId) -> set[date]:
+        """The lake also records the days on which nothing came, or all was withdrawn."""
+        ledger, source = self.ledger, self.sources[lake.name]
+        ran = {*ledger.latest[lake], *ledger.unfinished[lake]}
+        empty = {day for day, entry in ledger.published[lake].items() if not entry.files}
+        landed = set(source.days())
+        empty -= {day for day in empty & landed if ledger.is_due(lake, day, source.version(day))}
+        return (ran | landed) - empty - self.frozen(lake, landed - ran)
 
     def planned_days(self, request: Request) -> Days:
-        ledger, known = self.ledger, self.known_days(request.expected)
+        ledger, known = self.ledger, self.known_days()
         planned: Days = {}
         # Raw tables first, since another entity's table may be compared with them.
         for table in sorted(self.graph, key=lambda table: table.id.layer not in (LAKE, PII)):
             if request.tables is not None and table.id not in request.tables:
                 continue
             inputs = Inputs(self, table)
-            asked = known[table.id] if request.days is None else request.days
-            days = set(filterfalse(inputs.is_frozen, asked))
+            days = set(filterfalse(inputs.is_frozen, self._asked(table.id, known, request)))
             if request.days is not None:
                 planned[table.id] = days
                 continue
@@ -110,6 +95,15 @@ class Planner:
                 day for day in days if ledger.is_due(table.id, day, inputs.version(day))
             }
         return {table.id: planned[table.id] for table in self.graph if planned.get(table.id)}
+
+    def _asked(self, table: TableId, known: Days, request: Request) -> Collection[date]:
+        """Only the lake looks at a day with no delivery, to warn of it."""
+        if table.layer != LAKE:
+            return known[table] if request.days is None else known[table] & set(request.days)
+        if request.days is not None:
+            return request.days
+        ran = {*self.ledger.latest[table], *self.ledger.unfinished[table]}
+        return known[table] | ran | ({request.expected} if request.expected else set())
 
 
 class Inputs:

@@ -45,6 +45,8 @@ class Days:
             fates = self.of_table[table.id] = {}
             pending = ledger.unfinished[table.id] | due.get(table.id, set())
             for day, entry in ledger.latest[table.id].items():
+                if entry.status == "removed" and day not in pending:  # it has no delivery
+                    continue
                 fates[day] = (
                     "due" if day in pending and entry.status in PUBLISHED else state_of(entry)
                 )
