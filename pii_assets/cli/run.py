@@ -1,17 +1,17 @@
 """`pii-assets run`, and the commands that end in one."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import date, datetime
 from pathlib import Path
 
 from pii_assets.cli.output import show_progress
+from pii_assets.cli.progress import following
 from pii_assets.cli.summary import print_summary
-from pii_assets.errors import PiiAssetsError, UsageError
+from pii_assets.errors import UsageError
 from pii_assets.ingest.landing import misplaced, today
 from pii_assets.ledger import alerts
-from pii_assets.ledger.entries import UNWELL, Entry
+from pii_assets.ledger.entries import UNWELL
+from pii_assets.ledger.ledger import last_attempts
 from pii_assets.ledger.lists import LEADING_ENV
 from pii_assets.lifecycle import renaming, withdrawal
 from pii_assets.lifecycle.erasure.limits import still_elsewhere
@@ -37,7 +37,7 @@ def days_asked(day: datetime | None, first: datetime | None, last: datetime | No
 def run(days: list[date], entities: list[str]) -> None:
     show_progress()
     dbt = Dbt(Project.at("."))
-    with _alerting(dbt.project):
+    with alerts.on_failure(dbt.project, "A run could not start"):
         tables = dbt.graph.of_entities(entities) or None
         has_work = bool(days) or _has_work(dbt, Request(tables=tables))
     for note in misplaced(dbt.project):
@@ -49,17 +49,6 @@ def run(days: list[date], entities: list[str]) -> None:
     else:
         alerts.send_queued(dbt.project)
         print("Nothing is due. To build a day again, use --date.")
-
-
-@contextmanager
-def _alerting(project: Project) -> Iterator[None]:
-    """Nobody reads the output of cron, so a run that cannot even start alerts too."""
-    try:
-        yield
-    except PiiAssetsError as error:
-        alerts.queue(project, f"A run could not start: {error}", None)
-        alerts.send_queued(project)
-        raise
 
 
 def _has_work(dbt: Dbt, request: Request) -> bool:
@@ -78,14 +67,15 @@ def _has_work(dbt: Dbt, request: Request) -> bool:
 
 
 def _launch(dbt: Dbt, days: list[date], entities: list[str]) -> None:
-    from pii_assets.orchestration.execution import run_job
+    from pii_assets.orchestration.building import run_job
     from pii_assets.orchestration.launch import launch
 
-    outcomes: list[Entry] = []
     bounds = {"first_day": str(days[0]), "last_day": str(days[-1])} if days else {}
     try:
-        launch(dbt.project, run_job(lambda: dbt, outcomes.extend), {"entities": entities, **bounds})
+        with following() as follower:
+            launch(dbt.project, run_job(lambda: dbt, [follower]), {"entities": entities, **bounds})
     finally:
+        outcomes = last_attempts(follower.outcomes)
         print_summary(outcomes)
     for problem in dict.fromkeys(dbt.graph.broken.values()):
         print(f"\nError: {problem}", file=sys.stderr)

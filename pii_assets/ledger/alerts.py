@@ -1,20 +1,27 @@
 """Tell people of failures, once each. An alert waits in a folder until every endpoint has it."""
 
 import logging
-from collections import defaultdict
-from collections.abc import Iterable
+import os
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
 
+from pii_assets.errors import PiiAssetsError
 from pii_assets.fingerprint import fingerprint
 from pii_assets.ledger.entries import Entry
 from pii_assets.phrases import span_of
 from pii_assets.project.folder import Project
 from pii_assets.project.lock import locked
+from pii_assets.redaction import redact_error
 from pii_assets.warehouse.tables import TableId
 
 ANY_DAY = "<day>"
-MOST_ALERTS_A_MESSAGE = 20
+MOST_REFUSALS = 3
+"""After as many in a row, an endpoint is taken to be down until the next try."""
+SPARE_BYTES = 50
+"""For what a service puts between the title and the text."""
 log = logging.getLogger("pii_assets")
 
 
@@ -30,6 +37,26 @@ def queue(project: Project, text: str, occasion: object) -> None:
         draft = outbox / f"{fingerprint(text, occasion)}.draft"
         draft.write_text(text, encoding="utf-8")
         draft.replace(draft.with_suffix(".txt"))
+
+
+def queue_failure(project: Project, what: str, error: Exception) -> None:
+    """An error that is neither ours nor the system's may quote a value, so it is only named."""
+    is_safe = isinstance(error, PiiAssetsError | OSError)
+    cause = (
+        redact_error(error) if is_safe else f"it crashed with {type(error).__name__}. See its log."
+    )
+    queue(project, f"{what}: {cause}", None)
+
+
+@contextmanager
+def on_failure(project: Project, what: str) -> Iterator[None]:
+    """Alert of any error, since nobody reads the output of cron."""
+    try:
+        yield
+    except Exception as error:
+        queue_failure(project, what, error)
+        send_queued(project)
+        raise
 
 
 def queue_news(project: Project, changes: Iterable[tuple[Entry, Entry | None]]) -> None:
@@ -61,22 +88,48 @@ def send_queued(project: Project) -> int:
 
 
 def _send(project: Project, url: str, outbox: Path) -> int:
+    """Send an outbox in messages that fit the service, and return how many alerts are left."""
     import apprise
 
     # Its log would quote the URL, which holds a secret.
     logging.getLogger("apprise").disabled = True
-    endpoint = apprise.Apprise(url)
-    alerts = sorted((path.read_text(encoding="utf-8"), path) for path in outbox.glob("*.txt"))
-    while alerts:
-        batch = alerts[:MOST_ALERTS_A_MESSAGE]
-        if not endpoint.notify(
-            title=f"pii-assets: {project.root.name} ({project.env}) needs a look",
-            body="\n\n".join(text for text, _ in batch),
-            notify_type=apprise.NotifyType.FAILURE,
-            body_format=apprise.NotifyFormat.TEXT,
+    endpoint, title = (
+        apprise.Apprise(url),
+        f"pii-assets: {project.root.name} ({project.env}) needs a look",
+    )
+    for service in endpoint:
+        if service.overflow_mode == apprise.OverflowMode.UPSTREAM:
+            service.overflow_mode = apprise.OverflowMode.SPLIT  # for one alert that is too long
+    # A service that shows only some lines gets one alert at a time.
+    room = min((0 if s.body_max_line_count else s.body_maxlen for s in endpoint), default=0)
+    messages, refusals = _packed(outbox, room - len(title.encode()) - SPARE_BYTES), 0
+    while messages and refusals < MOST_REFUSALS:
+        files = messages.popleft()
+        body = "\n\n".join(sorted(file.read_text(encoding="utf-8") for file in files))
+        if endpoint.notify(
+            body, title, apprise.NotifyType.FAILURE, body_format=apprise.NotifyFormat.TEXT
         ):
-            break
-        for _, path in batch:
-            path.unlink()
-        del alerts[: len(batch)]
-    return len(alerts)
+            refusals = 0
+            for file in files:
+                file.unlink()
+            continue
+        refusals += 1
+        if len(files) > 1:
+            messages.extendleft([file] for file in reversed(files))
+        else:  # halving its time puts it behind all that were refused less often
+            os.utime(files[0], (0, files[0].stat().st_mtime / 2))
+    return len(list(outbox.glob("*.txt")))
+
+
+def _packed(outbox: Path, room: int) -> deque[list[Path]]:
+    """The alerts, newest first, in groups of at most `room` bytes."""
+    messages: deque[list[Path]] = deque()
+    left = 0
+    for file in sorted(outbox.glob("*.txt"), key=lambda file: -file.stat().st_mtime):
+        size = file.stat().st_size + len("\r\n\r\n")
+        if size > left:
+            messages.append([])
+            left = room
+        messages[-1].append(file)
+        left -= size
+    return messages

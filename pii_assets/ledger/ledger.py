@@ -86,9 +86,7 @@ class Ledger:
 
     @property
     def attempts(self) -> list[Entry]:
-        """How this run's last attempt at each day ended. Taking rows back is no attempt."""
-        tried = (e for e in self.outcomes if e.status not in ("amended", "removed", "expired"))
-        return list({(entry.table, entry.day): entry for entry in tried}.values())
+        return last_attempts(self.outcomes)
 
     def stored_days(self, table: TableId) -> set[date]:
         """The days on which the table, or its rejects, may have rows."""
@@ -233,6 +231,12 @@ class Ledger:
             self.latest[table][day] = self.published[table].get(day, entry)
         elif status not in ("amended", "removed") or not self.is_unwell(table, day):
             self.latest[table][day] = entry
+
+
+def last_attempts(outcomes: Iterable[Entry]) -> list[Entry]:
+    """How the last attempt at each day ended. Taking rows back is no attempt."""
+    tried = (entry for entry in outcomes if entry.status not in ("amended", "removed", "expired"))
+    return list({(entry.table, entry.day): entry for entry in tried}.values())
 
 
 def failures(table: TableId, days: Iterable[date], error: Exception) -> list[Entry]:

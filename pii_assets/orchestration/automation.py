@@ -1,87 +1,115 @@
-"""Running unattended: the daily schedule, the landing sensor and the alert sensors."""
+"""Running unattended: the daily schedule and the landing sensor."""
 
-import json
-from collections.abc import Callable
-from datetime import timedelta
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Any
 
 import dagster as dg
 
+from pii_assets.errors import PiiAssetsError
 from pii_assets.fingerprint import fingerprint
-from pii_assets.ingest.landing import LandedFile, is_arriving, landed_days
+from pii_assets.ingest.landing import misplaced, today
 from pii_assets.ledger import alerts
-from pii_assets.orchestration.execution import ALERTED_TAG, ASSETS_OP, RUN_JOB, RunConfig
-from pii_assets.project.folder import Project
+from pii_assets.modelling.dbt import Dbt
+from pii_assets.orchestration.building import ASSETS_OP, DUE_TAG, EXPECTED_TAG
+from pii_assets.orchestration.crashes import ALERTED_TAG, FINISHED, RUNNING, alert_sensors
+from pii_assets.orchestration.sightings import Cursor, Sighting
+from pii_assets.orchestration.unreported_runs import is_any_running
 
-RUNNING = dg.DefaultSensorStatus.RUNNING
-
-
-def _request(config: RunConfig) -> dg.RunRequest:
-    return dg.RunRequest(run_config=dg.RunConfig({"pipeline": config}))
-
-
-def _landed_folders(project: Project) -> dict[str, list[LandedFile]]:
-    return {
-        f"{entity}/{day}": files
-        # By the files' names alone: a wrong entity file should fail a run, which alerts.
-        for entity in (path.stem for path in project.entity_files)
-        for day, files in landed_days(project, entity).items()
-    }
+ASSET_JOB, SENSOR = "update_tables", "landed_files"
+RETRY_TAG = "pii_assets/second_try"
+MOST_NOTES = 5
 
 
-def daily_schedule(load: Callable[[], Project], job: dg.JobDefinition) -> dg.ScheduleDefinition:
+def automation(
+    load: Callable[[], Dbt], tables: dg.AssetsDefinition | None, jobs: Sequence[dg.JobDefinition]
+) -> dg.Definitions:
+    """The schedule and the sensors. The first of `jobs` stands in until there is a table."""
+    target = _Target(jobs[0], None)
+    if tables and isinstance(tables.partitions_def, dg.TimeWindowPartitionsDefinition):
+        job = dg.define_asset_job(
+            ASSET_JOB,
+            [tables],
+            description="What the sensor and the schedule run.",
+            executor_def=dg.in_process_executor,
+        )
+        target = _Target(job, tables.partitions_def.start.date())
+    steps = [ASSETS_OP, *(name for job in jobs for name in job.graph.node_names())]
+    return dg.Definitions(
+        schedules=[_daily_schedule(load, target)],
+        sensors=[_landing_sensor(load, target), *alert_sensors(lambda: load().project, steps)],
+    )
+
+
+@dataclass(frozen=True)
+class _Target:
+    job: Any
+    """Dagster does not export the type of an asset job."""
+    first_partition: date | None
+
+    def request(self, days: Sequence[date], tags: dict[str, str]) -> dg.RunRequest:
+        """A run of these days. It also builds whatever else is due, such as days that look back."""
+        # Dagster must not plan the whole range: if one day failed, so would each that is not due.
+        tags = {DUE_TAG: "true", "dagster/defer_asset_events": "true", **tags}
+        if not self.first_partition:
+            return dg.RunRequest(tags=tags)
+        bounds = (min(days, default=date.min), max(days, default=today()))
+        first, last = (str(max(day, self.first_partition)) for day in bounds)
+        if first == last:
+            return dg.RunRequest(partition_key=first, tags=tags)
+        tags["dagster/asset_partition_range_start"] = first
+        tags["dagster/asset_partition_range_end"] = last
+        return dg.RunRequest(tags=tags)
+
+
+def _daily_schedule(load: Callable[[], Dbt], target: _Target) -> dg.ScheduleDefinition:
     @dg.schedule(
-        job=job,
-        cron_schedule=load().settings.schedule,
+        job=target.job,
+        cron_schedule=load().project.settings.schedule,
         execution_timezone="UTC",
         default_status=dg.DefaultScheduleStatus.RUNNING,
     )
     def daily(context: dg.ScheduleEvaluationContext) -> dg.RunRequest:
         """Runs whatever is due, and warns of each entity that had no file yesterday."""
         yesterday = context.scheduled_execution_time.date() - timedelta(days=1)
-        return _request(RunConfig(expected_day=str(yesterday), only_settled=True))
+        return target.request([yesterday], {EXPECTED_TAG: str(yesterday)})
 
     return daily
 
 
-def landing_sensor(load: Callable[[], Project], job: dg.JobDefinition) -> dg.SensorDefinition:
-    interval = min(30, load().settings.settle_seconds)
+def _landing_sensor(load: Callable[[], Dbt], target: _Target) -> dg.SensorDefinition:
+    interval = min(30, load().project.settings.settle_seconds)
 
-    @dg.sensor(job=job, minimum_interval_seconds=interval, default_status=RUNNING)
-    def landed_files(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
-        """Runs the days whose files are new or changed, once they have stopped changing."""
-        project = load()
-        folders = _landed_folders(project)
-        arriving = {name for name, files in folders.items() if is_arriving(project, files)}
-        taken = json.loads(context.cursor or "{}")
-        settled = {
-            name: fingerprint([(file.name, file.stamp) for file in files])
-            for name, files in folders.items()
-            if name not in arriving
-        }
-        now = settled | {name: taken[name] for name in arriving if name in taken}
-        if now == taken:
-            return dg.SkipReason("Files are still arriving." if arriving else "No new files.")
-        context.update_cursor(json.dumps(now))
-        return _request(RunConfig(only_settled=True))
+    @dg.sensor(
+        name=SENSOR, job=target.job, minimum_interval_seconds=interval, default_status=RUNNING
+    )
+    def sensor(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
+        """Runs what is due once files have stopped changing, or the project has changed."""
+        dbt, before = load(), Cursor.model_validate_json(context.cursor or "{}")
+        try:
+            seen = Sighting(dbt)
+        except PiiAssetsError as error:
+            if (wrong := fingerprint(str(error))) != before.project:
+                alerts.queue_failure(dbt.project, "No run can start", error)
+                context.update_cursor(Cursor(project=wrong).model_dump_json())
+            return dg.SkipReason(f"No run can start: {error}")
+        ours = dg.RunsFilter(tags={"dagster/sensor_name": SENSOR})
+        last = next(iter(context.instance.get_runs(ours, limit=1)), None)
+        if is_any_running(dbt.project) or (last and last.status == dg.DagsterRunStatus.QUEUED):
+            return dg.SkipReason("A run is under way.")
+        if seen.is_news(before):
+            context.update_cursor(seen.cursor.model_dump_json())
+            return target.request(seen.changed_days(before), {})
+        if last and _deserves_second_try(last):
+            return target.request(seen.changed_days(before), {RETRY_TAG: last.run_id})
+        state = "Files are still arriving." if seen.is_arriving else "No new files."
+        notes = seen.outages or misplaced(dbt.project)
+        return dg.SkipReason(" ".join([state, *notes[:MOST_NOTES]]))
 
-    return landed_files
+    return sensor
 
 
-def alert_sensors(load: Callable[[], Project]) -> list[dg.SensorDefinition]:
-    @dg.run_failure_sensor(default_status=RUNNING, minimum_interval_seconds=10)
-    def crashed_runs(context: dg.RunFailureSensorContext) -> None:
-        """Alerts on a run that died before it could say so itself."""
-        run = context.dagster_run
-        is_ours = run.job_name == RUN_JOB or ASSETS_OP in (run.step_keys_to_execute or [])
-        if is_ours and ALERTED_TAG not in run.tags:
-            # The error itself is not ours, and so might quote a value.
-            text = f"Run {run.run_id} failed. See its log in Dagster, then `pii-assets status`."
-            alerts.queue(load(), text, run.run_id)
-            alerts.send_queued(load())
-
-    @dg.sensor(default_status=RUNNING, minimum_interval_seconds=30)
-    def unsent_alerts() -> dg.SkipReason:
-        """Sends the alerts that an endpoint was not there for."""
-        return dg.SkipReason(f"{alerts.send_queued(load())} alerts are waiting.")
-
-    return [crashed_runs, unsent_alerts]
+def _deserves_second_try(run: dg.DagsterRun) -> bool:
+    """A run that crashed is repeated once. A day that it blocked waits for a change."""
+    return run.is_failure and run.tags.get(ALERTED_TAG) != FINISHED and RETRY_TAG not in run.tags

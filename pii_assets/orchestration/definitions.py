@@ -1,16 +1,13 @@
 """The one function that turns a project into Dagster definitions."""
 
 from collections.abc import Callable, Iterable, Iterator
-from datetime import date
-from functools import partial
 from pathlib import Path
 
 import dagster as dg
 
 from pii_assets.modelling.dbt import Dbt
-from pii_assets.orchestration.automation import alert_sensors, daily_schedule, landing_sensor
-from pii_assets.orchestration.events import Event
-from pii_assets.orchestration.execution import ASSETS_OP, execute, run_job
+from pii_assets.orchestration.automation import automation
+from pii_assets.orchestration.building import ASSETS_OP, materialize, run_job
 from pii_assets.orchestration.partitions import daily_partitions
 from pii_assets.orchestration.privacy_jobs import (
     erase_job,
@@ -18,13 +15,11 @@ from pii_assets.orchestration.privacy_jobs import (
     report_job,
     retention_schedule,
 )
+from pii_assets.orchestration.resources import resources_of
 from pii_assets.orchestration.specs import asset_spec, check_specs
-from pii_assets.planning.planner import Request
 from pii_assets.project.folder import Project
 from pii_assets.project.python_entities import write_python_entities
-from pii_assets.run import run
 from pii_assets.schema.entity import EntitySchema
-from pii_assets.warehouse.tables import TableId
 
 
 def build_definitions(
@@ -45,22 +40,24 @@ def build_definitions(
     def load_dbt() -> Dbt:
         return Dbt(load())
 
-    job, expiry = run_job(load_dbt), expire_job(load_dbt)
-    return dg.Definitions(
-        assets=_assets(load),
-        jobs=[job, erase_job(load_dbt), expiry, report_job(load_dbt)],
-        schedules=[daily_schedule(load, job), retention_schedule(load, expiry)],
-        sensors=[landing_sensor(load, job), *alert_sensors(load)],
+    tables, expiry = _assets(load), expire_job(load_dbt)
+    jobs = [run_job(load_dbt), erase_job(load_dbt), expiry, report_job(load_dbt)]
+    own = dg.Definitions(
+        assets=[tables] if tables else [],
+        jobs=jobs,
+        schedules=[retention_schedule(load, expiry)],
+        resources=resources_of(load()),
     )
+    return dg.Definitions.merge(own, automation(load_dbt, tables, jobs))
 
 
-def _assets(load: Callable[[], Project]) -> list[dg.AssetsDefinition]:
+def _assets(load: Callable[[], Project]) -> dg.AssetsDefinition | None:
     project = load()
     dbt = Dbt(project)
     dbt.generate()
     graph = dbt.graph
     if not graph.tables:
-        return []
+        return None
     days = daily_partitions(project)
 
     # One step for all tables: a process per step would spend its time importing.
@@ -71,13 +68,7 @@ def _assets(load: Callable[[], Project]) -> list[dg.AssetsDefinition]:
         can_subset=True,
         backfill_policy=dg.BackfillPolicy.single_run(),
     )
-    def tables(context: dg.AssetExecutionContext) -> Iterator[Event]:
-        checked = (check.asset_key for check in context.selected_asset_check_keys)
-        request = Request(
-            days=list(map(date.fromisoformat, context.partition_keys)),
-            tables={TableId(*key.path) for key in (*context.selected_asset_keys, *checked)},
-        )
-        work = partial(run, request=request)
-        yield from execute(context.op_execution_context, Dbt(load()), work, must_build_all=True)
+    def tables(context: dg.AssetExecutionContext) -> Iterator[object]:
+        yield from materialize(context, Dbt(load()))
 
-    return [tables]
+    return tables

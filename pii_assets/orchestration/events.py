@@ -1,87 +1,149 @@
-"""Report to Dagster what became of each day. Every event names its partition, also in a range."""
+"""Report to Dagster what becomes of each day. Every event names its partition, also in a range."""
 
-from collections.abc import Collection, Iterator
+import logging
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from datetime import date
+from itertools import groupby
 
 import dagster as dg
-from dagster._core.definitions.asset_checks.asset_check_evaluation import (
-    AssetCheckEvaluationTargetMaterializationData as CheckTarget,
-)
 
-from pii_assets.ledger.entries import PUBLISHED, Entry
-from pii_assets.ledger.ledger import CHANGES_ROWS, Ledger
-from pii_assets.orchestration.specs import asset_key, column_schema
-from pii_assets.warehouse.tables import EXPORT
+from pii_assets.ledger.entries import UNWELL, Entry
+from pii_assets.ledger.ledger import CHANGES_ROWS
+from pii_assets.orchestration.keys import asset_key
+from pii_assets.orchestration.metadata import materialization_metadata
+from pii_assets.orchestration.private_api import CheckTarget, PlannedData
+from pii_assets.orchestration.versions import version_tags
+from pii_assets.planning.planner import Planner
+from pii_assets.warehouse.tables import LAKE, Days, TableId
 
-Event = dg.AssetMaterialization | dg.AssetCheckEvaluation
+Event = dg.DagsterEvent
+NO_RUN = ""
 
 
-def events_of(
-    ledger: Ledger, instance: dg.DagsterInstance, dead_runs: Collection[str]
-) -> Iterator[Event]:
-    """What still stands of this run's outcomes and of those of `dead_runs`."""
-    for entry in _standing(ledger, dead_runs):
-        if entry.status in CHANGES_ROWS:
-            yield _materialization(ledger, entry)
-        if entry.status == "amended" and ledger.is_unwell(entry.table, entry.day):
-            continue  # its checks are those of the last good version
-        target = _last_materialization(instance, entry) if entry.evidence.checks else None
-        for check in entry.evidence.checks:
-            severity = dg.AssetCheckSeverity("WARN" if check.outcome == "warn" else "ERROR")
-            yield dg.AssetCheckEvaluation(
-                asset_key=asset_key(entry.table),
-                check_name=check.name,
-                passed=check.outcome == "pass",
-                severity=severity,
-                description=check.message or None,
-                partition=str(entry.day),
-                target_materialization_data=target,
+class Reporter:
+    """Watches the ledger. `note` is given the time of the last entry that was reported."""
+
+    def __init__(
+        self, context: dg.OpExecutionContext, planner: Planner, note: Callable[[int], None]
+    ) -> None:
+        self._context = context
+        self._instance = context.instance
+        self._planner = planner
+        self._ledger = planner.ledger
+        self._note = note
+        self._reported = 0
+
+    def planned(self, pending: Days) -> None:
+        """Not reported: a planned day that proves not to be due could show as failed."""
+
+    def settled(self, entries: Sequence[Entry] = ()) -> None:
+        """Report all of this run's outcomes that are still unreported."""
+        if new := self._ledger.outcomes[self._reported :]:
+            self._report(new)
+            self._reported += len(new)
+            self._note(self._ledger.clock)
+
+    def report_dead_runs(self, reported_until: Mapping[str, int]) -> None:
+        """Report what they recorded last, where it still stands."""
+        tables = [*self._ledger.published.values(), *self._ledger.latest.values()]
+        stored = (entry for days in tables for entry in days.values()) if reported_until else ()
+        left = {e for e in stored if e.recorded_at > reported_until.get(e.run_id, e.recorded_at)}
+        self._report(sorted(left, key=lambda entry: entry.recorded_at))
+
+    def release(self, tables: Iterable[TableId], days: Collection[date]) -> None:
+        """Keep those days that had nothing to build from showing as failed with this run."""
+        tried = {(e.table, e.day) for e in self._ledger.attempts if not _is_absence(e)}
+        for table in tables:
+            for day in (day for day in days if (table, day) not in tried):
+                self._tie_to_run(table, day, NO_RUN)
+
+    def _report(self, outcomes: Iterable[Entry]) -> None:
+        ledger = self._ledger
+        for table, group in groupby(outcomes, lambda entry: entry.table):
+            # Rejects and quarantines are amended too, and are no assets.
+            entries = [e for e in group if table in ledger.tables or e.status != "amended"]
+            self._report_rows(table, [entry for entry in entries if entry.status in CHANGES_ROWS])
+            unwell = {entry.day for entry in entries if ledger.is_unwell(table, entry.day)}
+            # The checks of an amended day that is blocked are those of its last good version.
+            checked = [e for e in entries if e.status != "amended" or e.day not in unwell]
+            self._report_checks(table, [entry for entry in checked if entry.evidence.checks])
+            for day in sorted(unwell):
+                self._report_failure(ledger.latest[table][day])
+
+    def _report_rows(self, table: TableId, entries: list[Entry]) -> None:
+        """Dagster cannot take a partition back, so a day that is gone is one of 0 rows."""
+        key, graph = self._key(table), self._planner.graph
+        if any(map(_is_absence, entries)):
+            shown = self._instance.get_materialized_partitions(key)
+            entries = [e for e in entries if not _is_absence(e) or self._replaces(e, shown)]
+        last_event = self._instance.event_log_storage.get_maximum_record_id() or 0
+        for entry in entries:
+            self._context.log_event(
+                dg.AssetMaterialization(
+                    key,
+                    description=entry.evidence.message or None,
+                    metadata=materialization_metadata(graph, self._ledger, entry),
+                    partition=str(entry.day),
+                    tags=version_tags(self._planner, entry, last_event),
+                )
             )
 
+    def _replaces(self, entry: Entry, shown: Collection[str]) -> bool:
+        """Whether Dagster still shows the day with rows, or as failed."""
+        stops = ((entry.table, entry.day, status) for status in UNWELL)
+        return str(entry.day) in shown or any(stop in self._ledger.last_at for stop in stops)
 
-def _standing(ledger: Ledger, dead_runs: Collection[str]) -> list[Entry]:
-    """Of each day, the last change of its rows, and a later attempt that changed none."""
-    stored = (days for by_table in (ledger.published, ledger.latest) for days in by_table.values())
-    left = (
-        {e for days in stored for e in days.values() if e.run_id in dead_runs} if dead_runs else ()
-    )
-    entries = sorted([*left, *ledger.outcomes], key=lambda entry: entry.recorded_at)
-    last = {(entry.table, entry.day, entry.status in CHANGES_ROWS): entry for entry in entries}
-    return sorted(
-        (
-            entry
-            for entry in last.values()
-            if entry.table in ledger.tables or entry.status != "amended"  # rejects are no asset
-            if entry.status in CHANGES_ROWS or ledger.is_unwell(entry.table, entry.day)
-        ),
-        key=lambda entry: entry.recorded_at,
-    )
+    def _report_checks(self, table: TableId, entries: list[Entry]) -> None:
+        targets = self._last_materializations(table, {str(entry.day) for entry in entries})
+        for entry in entries:
+            for check in entry.evidence.checks:
+                severity = dg.AssetCheckSeverity("WARN" if check.outcome == "warn" else "ERROR")
+                self._context.log_event(
+                    dg.AssetCheckEvaluation(
+                        asset_key=self._key(table),
+                        check_name=check.name,
+                        passed=check.outcome == "pass",
+                        severity=severity,
+                        description=check.message or None,
+                        partition=str(entry.day),
+                        target_materialization_data=targets.get(str(entry.day)),
+                    )
+                )
 
+    def _last_materializations(self, table: TableId, days: set[str]) -> dict[str, CheckTarget]:
+        """The UI shows a check only beside the materialization that it points at."""
+        found: dict[str, CheckTarget] = {}
+        while left := sorted(days - found.keys()):
+            of_days = dg.AssetRecordsFilter(self._key(table), asset_partitions=left)
+            if not (records := self._instance.fetch_materializations(of_days, len(left)).records):
+                break
+            for record in reversed(records):
+                found[record.partition_key or ""] = CheckTarget(
+                    storage_id=record.storage_id, run_id=record.run_id, timestamp=record.timestamp
+                )
+        return found
 
-def _materialization(ledger: Ledger, entry: Entry) -> dg.AssetMaterialization:
-    """Dagster cannot take a partition back, so a day that is gone is one of 0 rows, with why."""
-    evidence, rows = entry.evidence, entry.rows if entry.status in PUBLISHED else 0
-    metadata: dict[str, dg.TableSchema | int | str] = {
-        "dagster/row_count": rows,
-        "dagster/partition_row_count": rows,
-        "status": entry.status,
-        "records_in": evidence.rows_in or 0,
-        "set_aside": sum(evidence.set_aside.values()),
-        "withheld": evidence.withheld,
-    }
-    if evidence.emptied:
-        metadata["columns_emptied"] = ", ".join(evidence.emptied)
-    if entry.table.layer != EXPORT and (facts := ledger.tables[entry.table].columns):
-        metadata["dagster/column_schema"] = column_schema(facts)
-    return dg.AssetMaterialization(
-        asset_key(entry.table), evidence.message or None, metadata, str(entry.day)
-    )
-
-
-def _last_materialization(instance: dg.DagsterInstance, entry: Entry) -> CheckTarget | None:
-    """The UI shows a check only beside the materialization that it points at."""
-    of_day = dg.AssetRecordsFilter(asset_key(entry.table), asset_partitions=[str(entry.day)])
-    for record in instance.fetch_materializations(of_day, limit=1).records:
-        return CheckTarget(
-            storage_id=record.storage_id, run_id=record.run_id, timestamp=record.timestamp
+    def _report_failure(self, entry: Entry) -> None:
+        reason = " ".join(entry.problems)
+        metadata = {"status": entry.status, "reason": reason}
+        self._context.log_event(
+            dg.AssetObservation(self._key(entry.table), reason, metadata, str(entry.day))
         )
-    return None
+        self._tie_to_run(entry.table, entry.day, entry.run_id)
+
+    def _tie_to_run(self, table: TableId, day: date, run_id: str) -> None:
+        """Dagster shows a partition as failed if the last run that planned it has failed."""
+        planned = dg.DagsterEvent.build_asset_materialization_planned_event(
+            self._context.job_name,
+            self._context.op.name,
+            PlannedData(self._key(table), partition=str(day)),
+        )
+        self._instance.report_dagster_event(planned, run_id, logging.DEBUG)
+
+    def _key(self, table: TableId) -> dg.AssetKey:
+        return asset_key(table, self._planner.graph.project.env)
+
+
+def _is_absence(entry: Entry) -> bool:
+    """Whether it only records that nothing was delivered."""
+    return entry.table.layer == LAKE and entry.status == "published" and not entry.files

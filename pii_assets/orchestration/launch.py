@@ -6,6 +6,7 @@ import dagster as dg
 from sqlalchemy.exc import OperationalError
 
 from pii_assets.errors import PiiAssetsError
+from pii_assets.orchestration.resources import resource_keys
 from pii_assets.project.dagster_home import dagster_home
 from pii_assets.project.folder import Project
 from pii_assets.project.lock import locked
@@ -26,7 +27,10 @@ def launch(project: Project, job: dg.JobDefinition, config: dict[str, Any]) -> N
     }
     try:
         with open_instance(project) as instance:
-            job.execute_in_process(run_config, instance)
+            # With no client from Dagster, the warehouse makes its own, whose errors are plainer.
+            job.execute_in_process(
+                run_config, instance, resources=dict.fromkeys(resource_keys(project))
+            )
     except dg.Failure:
         return
     except dg.DagsterExecutionInterruptedError:

@@ -5,7 +5,10 @@ from dagster._core.definitions.asset_checks.asset_check_evaluation import (
     AssetCheckEvaluationTargetMaterializationData as CheckTarget,
 )
 
+# A partition shows as failed only if a failed run planned it, and no public way plans one.
+from dagster._core.events import AssetMaterializationPlannedData as PlannedData
+
 # Extended in `event_log`, for speed.
 from dagster._core.storage.event_log import SqliteEventLogStorage
 
-__all__ = ["CheckTarget", "SqliteEventLogStorage"]
+__all__ = ["CheckTarget", "PlannedData", "SqliteEventLogStorage"]

@@ -1,7 +1,10 @@
-"""The runs that died before they reported their days to Dagster. This does not import Dagster."""
+"""The runs that died before they reported all their days to Dagster. This imports no Dagster.
+
+Each run has a marker, which it keeps locked. It holds the time of the last entry reported.
+"""
 
 import fcntl
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -9,18 +12,30 @@ from pii_assets.project.folder import Project
 
 
 @contextmanager
-def unreported_until_done(project: Project, run_id: str) -> Iterator[None]:
-    """A run's marker stays unless this ends well. It is locked for as long as the run lives."""
-    marker = _folder(project) / run_id
-    marker.parent.mkdir(parents=True, exist_ok=True)
-    with marker.open("w") as file:
+def unreported_until_done(project: Project, run_id: str) -> Iterator[Callable[[int], None]]:
+    """Yields the function that notes how far the run has reported. An error leaves the marker."""
+    draft = _folder(project) / f".{run_id}"
+    draft.parent.mkdir(parents=True, exist_ok=True)
+    with draft.open("w") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
-        yield
+        draft.replace(draft.with_name(run_id))  # nobody may see it before it is locked
+
+        def note(recorded_at: int) -> None:
+            file.seek(0)
+            print(recorded_at, file=file, flush=True)
+
+        yield note
         mark_reported(project, [run_id])
 
 
-def unreported_runs(project: Project) -> set[str]:
-    return {marker.name for marker in _folder(project).glob("*") if _is_abandoned(marker)}
+def unreported_runs(project: Project) -> dict[str, int]:
+    """Each dead run, with the time up to which it had reported."""
+    found = {marker.name: _reported_until(marker) for marker in _folder(project).glob("[!.]*")}
+    return {run_id: until for run_id, until in found.items() if until is not None}
+
+
+def is_any_running(project: Project) -> bool:
+    return any(_reported_until(marker) is None for marker in _folder(project).glob("[!.]*"))
 
 
 def mark_reported(project: Project, run_ids: Collection[str]) -> None:
@@ -28,13 +43,14 @@ def mark_reported(project: Project, run_ids: Collection[str]) -> None:
         (_folder(project) / run_id).unlink(missing_ok=True)
 
 
-def _is_abandoned(marker: Path) -> bool:
+def _reported_until(marker: Path) -> int | None:
+    """None unless the marker's run is dead."""
     try:
         with marker.open() as file:
             fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            return int(file.read() or 0) if marker.exists() else None
     except (BlockingIOError, FileNotFoundError):
-        return False
-    return True
+        return None
 
 
 def _folder(project: Project) -> Path:

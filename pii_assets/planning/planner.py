@@ -27,6 +27,8 @@ class Request:
     """Every entity should have had a file on this day."""
     only_settled: bool = False
     """Leave the days whose files are still coming in for a later run."""
+    files_only: bool = False
+    """Read no database."""
     retry: bool = True
     """Take up the days that are blocked, failed or held, and whatever would follow from them."""
 
