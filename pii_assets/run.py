@@ -15,6 +15,7 @@ from pii_assets.phrases import span_of
 from pii_assets.planning.agenda import Agenda
 from pii_assets.planning.planner import Planner, Request
 from pii_assets.publish.build import build_tables, work_off, write_exports
+from pii_assets.publish.outside_sources import write_outside_sources
 from pii_assets.warehouse.tables import EXPORT, LAKE
 
 log = logging.getLogger("pii_assets")
@@ -49,6 +50,7 @@ def run(dbt: Dbt, planner: Planner, request: Request) -> None:
     build_tables(dbt, agenda)
     drop_settled_copies(ledger)
     write_exports(agenda)
+    write_outside_sources(graph, ledger)
 
 
 def _load(agenda: Agenda) -> None:

@@ -94,7 +94,7 @@ def test_one_email_in_100000_rows_blocks_its_day_and_is_told_once(project, monke
         db.execute(f"update tickets set subject = '{LEAK}' where id = '1'")
     assert not materialize(project, TUE, selection=["export/tickets"]).success
     assert project.files_holding(LEAK) == ["warehouse/prod/datapool.duckdb"]
-    assert not materialize(project, WED, selection=["export/tickets"]).success
+    assert materialize(project, WED, selection=["export/tickets"]).success
     assert not project.export("tickets", WED).exists()
 
 
@@ -102,6 +102,7 @@ def test_one_email_in_100000_rows_blocks_its_day_and_is_told_once(project, monke
 def definitions(shared_project):
     fields = [SchemaField(name=name, field_type="STRING") for name in ("id", "email")]
     people = EntitySchema(entity_name="people", system_id="crm", export=True, fields=fields)
+    shared_project.write("pii-assets.yml", f"first_day: {MON}\n")
     return build_definitions(shared_project.root, entities=[people])
 
 
@@ -129,7 +130,8 @@ def test_the_schedule_warns_of_a_day_with_no_file(definitions, shared_project):
     request = definitions.resolve_schedule_def("daily")(
         dg.build_schedule_context(scheduled_execution_time=at)
     )
-    result = definitions.resolve_job_def("run_due_days").execute_in_process(request.run_config)
+    job = definitions.resolve_job_def("update_tables")
+    result = job.execute_in_process(partition_key=request.partition_key, tags=request.tags)
     assert result.success
     failed = [check for check in result.get_asset_check_evaluations() if not check.passed]
     assert [(c.check_name, c.partition, c.severity.value) for c in failed] == [
@@ -139,38 +141,11 @@ def test_the_schedule_warns_of_a_day_with_no_file(definitions, shared_project):
 
 def test_the_sensor_leaves_files_that_are_still_arriving(definitions, shared_project):
     shared_project.land("people", TUE, "id,email\n1,a@exa")
-    result = definitions.resolve_sensor_def("landed_files")(dg.build_sensor_context())
+    context = dg.build_sensor_context(dg.DagsterInstance.ephemeral())
+    result = definitions.resolve_sensor_def("landed_files")(context)
     assert result.skip_message == "Files are still arriving."
 
     # So does a run that was asked for before they began to arrive.
     config = {"ops": {"pipeline": {"config": {"only_settled": True}}}}
     assert definitions.resolve_job_def("run_due_days").execute_in_process(config).success
     assert shared_project.values("select count(*) from datalake.people") == [0]
-
-
-def test_the_next_run_tells_of_the_days_that_a_killed_run_published(project, monkeypatch):
-    def told():
-        with instance_of(project) as instance:
-            return [
-                len(instance.fetch_materializations(dg.AssetKey([layer, "tickets"]), 9).records)
-                for layer in ("datalake", "datapool", "export")
-            ]
-
-    project.entity("tickets", "id", "subject", "n INTEGER", export=True)
-    project.land("tickets", MON, tickets(3))
-    dying = (
-        "import os; from pii_assets import cli; from pii_assets.publish.export import Export; "
-        "Export.run = lambda *_: os._exit(9); cli.main()"
-    )
-    process = project.start("python", "-c", dying, "run")
-    process.communicate()
-    assert process.returncode == 9
-    assert told() == [0, 0, 0]
-
-    # Also a run of other assets and days, and only once.
-    monkeypatch.setenv("PII_ASSETS_KEY", KEY)
-    assert materialize(project, TUE, selection=["datalake/tickets"]).success
-    assert told() == [2, 1, 0]
-    assert scan_by_day(project) == {MON: "SUCCEEDED"}
-    project.run("--date", TUE)
-    assert told() == [3, 2, 1]

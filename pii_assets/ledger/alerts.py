@@ -64,12 +64,12 @@ def queue_news(project: Project, changes: Iterable[tuple[Entry, Entry | None]]) 
 
     A day that another holds is no news.
     """
-    days: dict[tuple[TableId, str], dict[date, int | None]] = defaultdict(dict)
+    days: dict[tuple[TableId, str], dict[date, int]] = defaultdict(dict)
     for entry, before in changes:
         for problem in entry.problems if entry.status not in ("held", "waiting", "amended") else ():
             if before is None or problem not in before.problems:
                 shared = problem.replace(str(entry.day), ANY_DAY)
-                days[entry.table, shared][entry.day] = before and before.recorded_at
+                days[entry.table, shared][entry.day] = before.recorded_at if before else 0
     for (table, problem), occasions in days.items():
         span = span_of(sorted(occasions))
         text = problem.replace(ANY_DAY, span) if len(occasions) == 1 else problem

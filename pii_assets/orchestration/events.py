@@ -99,7 +99,7 @@ class Reporter:
             for check in entry.evidence.checks:
                 severity = dg.AssetCheckSeverity("WARN" if check.outcome == "warn" else "ERROR")
                 self._context.log_event(
-                    dg.AssetCheckEvaluation(
+                    dg.AssetCheckEvaluation(  # type: ignore[arg-type]  # it takes these too
                         asset_key=self._key(table),
                         check_name=check.name,
                         passed=check.outcome == "pass",

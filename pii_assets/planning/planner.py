@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
+from graphlib import TopologicalSorter
 from itertools import filterfalse
 
 from pii_assets.errors import UsageError
@@ -15,7 +16,7 @@ from pii_assets.modelling.graph import Graph, Table
 from pii_assets.planning.input_days import InputDays, touching
 from pii_assets.planning.kept_days import days_to_keep, first_kept_day
 from pii_assets.planning.known_days import days_from_deliveries
-from pii_assets.warehouse.tables import EXPORT, LAKE, PII, Days, TableId
+from pii_assets.warehouse.tables import EXPORT, LAKE, Days, TableId
 
 
 @dataclass(frozen=True)
@@ -79,8 +80,8 @@ class Planner:
     def planned_days(self, request: Request) -> Days:
         ledger, known = self.ledger, self.known_days()
         planned: Days = {}
-        # Raw tables first, since another entity's table may be compared with them.
-        for table in sorted(self.graph, key=lambda table: table.id.layer not in (LAKE, PII)):
+        order = TopologicalSorter({t.id: [*t.inputs, *t.compared_with] for t in self.graph})
+        for table in map(self.graph.__getitem__, order.static_order()):
             if request.tables is not None and table.id not in request.tables:
                 continue
             inputs = Inputs(self, table)
