@@ -47,14 +47,14 @@ def init(
 
 @app.command()
 def add(
-    file: Path,
+    sources: Annotated[list[str], typer.Argument(metavar="FILE_OR_FOLDER...")],
     name: Annotated[str | None, typer.Option(help="The entity; default: from the file.")] = None,
     day: Annotated[datetime | None, _day("--date", help="The day to land it on.")] = None,
 ) -> None:
-    """Draft an entity from a file, and land the file."""
+    """Draft an entity for each table among some files, and land the files."""
     from pii_assets.cli.add import add
 
-    add(file, name, day.date() if day else None)
+    add(sources, name, day.date() if day else None)
 
 
 @app.command()

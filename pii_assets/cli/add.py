@@ -1,58 +1,91 @@
 """`pii-assets add`."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date
-from pathlib import Path
 
 from pii_assets.cli.output import print_table
-from pii_assets.discovery.arrival import land_safely, place_in_landing
-from pii_assets.discovery.draft import Draft, draft_entity
-from pii_assets.discovery.entity_file import EntityFile
-from pii_assets.discovery.entity_text import links_as_text, with_draft
-from pii_assets.discovery.file_names import entity_name_for, shown_path
-from pii_assets.discovery.link_files import LinkFiles
+from pii_assets.discovery.adding import Added, Adder
+from pii_assets.discovery.draft import Draft
+from pii_assets.discovery.entity_text import links_as_text
+from pii_assets.discovery.file_names import shown_path
+from pii_assets.discovery.given_files import given_files, with_logins
+from pii_assets.discovery.grouping import Arrival, arrivals, by_table
 from pii_assets.errors import UsageError
-from pii_assets.ingest.landing import today
 from pii_assets.phrases import counted
 from pii_assets.project.folder import Project
-from pii_assets.reading import UnreadableFile, is_stray
-from pii_assets.schema.paths import folded
+from pii_assets.reading import UnreadableFile
 
 
-def add(file: Path, name: str | None, day: date | None) -> None:
-    project = Project.at(".")
-    own_name, own_day = place_in_landing(project, file) or (entity_name_for(file.name), today())
-    base = EntityFile(project, name or own_name)
-    draft = _draft(base, file)
-    text = with_draft(base.text, draft.keys, draft.fields)
-    with base.replacing(text, (folded(field.cells.path) for field in draft.fields)):
-        place, notes = land_safely(project, file, base.name, day or own_day)
-    LinkFiles(project).write(draft.links)
-    print_decisions(draft)
-    for entity, guess in draft.links.items():
-        print(
-            f"Guessed for {entity}: `belongs_to: {links_as_text(guess.belongs_to)}` ({guess.why})."
-        )
-    print(f"Landed {counted(draft.profile.rows, 'record')} as {shown_path(Path(place))}.")
-    for note in [*draft.notes, *notes]:
+def add(sources: list[str], name: str | None, day: date | None) -> None:
+    """A file that fails does not keep the others from being added."""
+    plain = Project.at(".")
+    project, failures = with_logins(plain, sources), list[str]()
+    given = [given_files(project, source) for source in sources]
+    tables: dict[str, list[tuple[Arrival, bool]]] = defaultdict(list)
+    for whole in arrivals(project, [file for data, _ in given for file in data], name, day):
+        with _noting_failure(project, whole, failures):
+            for arrival in by_table(project, whole):
+                tables[arrival.entity or ""].append((arrival, not whole.entity))
+    done: dict[str, bool] = {}
+    for entity, files in sorted(tables.items()):
+        adder = Adder(project, entity)
+        for arrival, is_guessed in files:
+            with _noting_failure(project, arrival, failures):
+                added = adder.add(arrival, is_guessed=is_guessed)
+                _print_added(arrival, added)
+                done[entity] = done.get(entity) or any(draft.fields for draft in added.drafts)
+    if skipped := [file for _, others in given for file in others]:
+        first = shown_path(skipped[0].address)
+        print(f"Note: Left out {counted(len(skipped), 'file')} with no table, such as {first}.")
+    if project.settings.sftp_logins != plain.settings.sftp_logins:
+        print("Note: The password was not saved. Runs take it from PII_ASSETS_SFTP_LOGINS.")
+    if done:
+        _print_next_steps(done)
+    if failures:
+        raise UsageError("\n".join(dict.fromkeys(failures)))
+
+
+@contextmanager
+def _noting_failure(project: Project, arrival: Arrival, failures: list[str]) -> Iterator[None]:
+    try:
+        yield
+    except UnreadableFile as error:
+        hint = ""
+        if arrival.entity and "entity file" in str(error):
+            path = project.file_of(arrival.entity)
+            how = "Edit it" if path else "Create it with just that line"
+            shown = project.shown(path or project.entity_folder / f"{arrival.entity}.yml")
+            hint = f"\nThe entity file is {shown}. {how}, and repeat this command."
+        failures.append(f"{shown_path(arrival.file.address.removeprefix('./'))}: {error}{hint}")
+    except UsageError as error:
+        failures.append(str(error))
+
+
+def _print_added(arrival: Arrival, added: Added) -> None:
+    for draft in added.drafts:
+        print_decisions(draft)
+        for entity, guess in draft.links.items():
+            links = links_as_text(guess.belongs_to)
+            print(f"Guessed for {entity}: `belongs_to: {links}` ({guess.why}).")
+    records, place = counted(added.records, "record"), shown_path(added.place)
+    if arrival.stays:
+        print(f"Read {records} in {place}. Runs read it there, with the other days' files.")
+    else:
+        print(f"Landed {records} as {place}.")
+    for note in [*(note for draft in added.drafts for note in draft.notes), *added.notes]:
         print(f"Note: {note}")
-    print("Check the entity file, then:" if draft.fields else "Next:")
+
+
+def _print_next_steps(has_new_fields: dict[str, bool]) -> None:
+    files = "entity files" if sum(has_new_fields.values()) > 1 else "entity file"
+    print(f"Check the {files}, then:" if any(has_new_fields.values()) else "Next:")
     print(
         "  pii-assets run",
-        f'  pii-assets query "select * from datapool.{base.name} limit 10"',
+        f'  pii-assets query "select * from datapool.{min(has_new_fields)} limit 10"',
         sep="\n",
     )
-
-
-def _draft(base: EntityFile, file: Path) -> Draft:
-    try:
-        if file.is_file() and is_stray(file.name):
-            raise UnreadableFile("runs skip files with names like this. Rename it.")
-        return draft_entity(base, file)
-    except UnreadableFile as error:
-        how = "Edit it" if base.path.exists() else "Create it with just that line"
-        where = f"\nThe entity file is {base.shown}. {how}, and repeat this command."
-        hint = where * ("entity file" in str(error))
-        raise UsageError(f"{shown_path(file)}: {error}{hint}") from None
 
 
 def print_decisions(draft: Draft) -> None:

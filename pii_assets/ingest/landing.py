@@ -72,9 +72,9 @@ def is_arriving(project: Project, files: list[LandedFile]) -> bool:
     return any(file.changed > quiet_since for file in files)
 
 
-def land(project: Project, file: Path, entity: str, day: date) -> str:
+def land(project: Project, file: Path, entity: str, day: date, name: str) -> str:
     """Copy a file into its day's folder, where it appears whole. Returns its place."""
-    landing, place = landing_of(project), f"{entity}/{day}/{file.name}"
+    landing, place = landing_of(project), f"{entity}/{day}/{name}"
     landing.put(file, place)
     return f"{landing.shown}/{place}"
 

@@ -8,7 +8,13 @@ from pii_assets.reading.contract import (
     UnclearLabels,
     UnreadableFile,
 )
-from pii_assets.reading.reader import create_records_table, has_header_row, read_file, sheet_names
+from pii_assets.reading.reader import (
+    create_records_table,
+    has_header_row,
+    has_known_format,
+    read_file,
+    sheet_names,
+)
 from pii_assets.reading.strays import is_stray
 
 __all__ = [
@@ -20,6 +26,7 @@ __all__ = [
     "UnreadableFile",
     "create_records_table",
     "has_header_row",
+    "has_known_format",
     "is_stray",
     "read_file",
     "sheet_names",

@@ -63,6 +63,12 @@ def read_file(
     raise failure(cause)
 
 
+def has_known_format(name: str) -> bool:
+    text = (*_DELIMITED, ".json", *_JSON_LINES)
+    name = name.lower()
+    return name.removesuffix(".gz").endswith(text) or name.endswith(_PARQUET + _EXCEL)
+
+
 def has_header_row(path: Path) -> bool:
     """Whether the format takes its column names from a row, which could be a record."""
     return path.name.lower().removesuffix(".gz").endswith(_DELIMITED + _EXCEL)
@@ -101,6 +107,6 @@ def _read(target: Target, path: Path, options: ReadOptions) -> FileProfile:
     else:
         raise UnreadableFile(
             "its name does not end in a known format. Deliver .csv, .tsv, .json or .jsonl "
-            "(each also as .gz), .parquet or .xlsx; unpack archives first."
+            "(each also as .gz), .parquet or .xlsx. `add` and `run` also open .zip and .gpg."
         )
     return replace(profile, signs=find_signs(target, profile.records, profile.columns))

@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -76,7 +76,15 @@ class DiskFolder(Folder):
         target = self._root / place
         if not (target.exists() and target.samefile(file)):
             target.parent.mkdir(parents=True, exist_ok=True)
-            Path(shutil.copyfile(file, target.with_name(f".{target.name}.part"))).replace(target)
+            unfinished = target.with_name(f".{target.name}.part")
+            try:
+                Path(shutil.copyfile(file, unfinished)).replace(target)
+            except BaseException:
+                with suppress(OSError):
+                    unfinished.unlink(missing_ok=True)
+                    for emptied in Path(place).parents[:-1]:
+                        (self._root / emptied).rmdir()
+                raise
 
     @contextmanager
     def _workplace(self, name: str) -> Iterator[Path]:

@@ -73,7 +73,7 @@ def test_a_file_is_withdrawn_by_its_address(project, storage):
 
 def test_landing_a_file_replacing_it_and_deleting_its_day(project, storage):
     folder, day = Folder.at(project.root), date.fromisoformat(TUE)
-    place = land(folder, project.write("new.csv", "id\n"), "people", day)
+    place = land(folder, project.write("new.csv", "id\n"), "people", day, "new.csv")
     assert place == f"gs://files/in/prod/people/{TUE}/new.csv"
     [file] = landed_days(folder, "people")[day]
     storage.store(place.removeprefix("gs://files/"), b"id\n9\n")
