@@ -78,7 +78,6 @@ REFUSED = {
         "{{ config(meta={'min_group_size': 1}) }}" + f"select {SIZE} {POOL}",
         "needs a `reason`",
     ),
-    "datapool/no_audit": (f"select person_id {POOL}", "add_audit_columns"),
     "datapool/no_delivery": ("select *  from {{ as_of('people') }}", "delivery: snapshot"),
     "datapool/hooked": ("{{ config(post_hook='select 1') }}" + f"select * {POOL}", "Hooks"),
     "datapool/typo": (f"select regoin, AUDIT {POOL}", "regoin"),

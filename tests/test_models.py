@@ -76,7 +76,7 @@ def test_as_of_and_history_look_back(ranged):
         (TUE, "x", "open", "gold", "data.csv"),
         (WED, "x", "open", "free", "data.csv"),
     ]
-    assert ranged.values("select gone from datamarts.left_us order by ingest_date") == [0, 0, 1]
+    assert ranged.values("select gone from datamarts.left_us order by ingest_date") == [0, 1]
     assert ranged.values("select state from datapool.cards_current") == ["open"]
 
 

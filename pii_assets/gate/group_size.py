@@ -25,8 +25,15 @@ _TOTALS = (
 
 class GroupSize:
     def __init__(
-        self, ledger: Ledger, graph: Graph, table: Table, model: HandWritten, query: Any
+        self,
+        ledger: Ledger,
+        graph: Graph,
+        table: Table,
+        model: HandWritten,
+        query: Any,
+        seeds: Sequence[Sequence[str]],
     ) -> None:
+        """`seeds` has the columns of each seed, which `query` numbers after the inputs."""
         self._ledger = ledger
         self._warehouse = ledger.warehouse
         self._graph = graph
@@ -35,6 +42,7 @@ class GroupSize:
         self.applies = table.id.layer == MARTS and table.about_people
         self._sources = list(table.inputs)
         self._inputs = list(map(self._input, self._sources))
+        self._inputs += [Input(list(columns), Grain(), frozenset(), False) for columns in seeds]
         query = qualified(query, self._warehouse.dialect, self._inputs)
         self.grain = grain_of(query, self._inputs)
         self._one_row_each: list[int] = []
@@ -140,7 +148,8 @@ class GroupSize:
 
     def _rows_read(self, source: TableId, day: date) -> str:
         warehouse, entity = self._warehouse, self._graph[source].entity
-        if entity and entity.delivery == "changes" and self._model.inputs[source.name] == "as_of":
+        macro = self._graph.reading(self._model.inputs).inputs[self._graph[source].dbt_name]
+        if entity and entity.delivery == "changes" and macro == "as_of":
             table, recency = warehouse.name_of(source), entity.recency(masked=True)
             return f"({warehouse.macros.current_rows(table, recency, f'date {str(day)!r}')})"
         return rows_for(warehouse, InputDays(self._ledger, source, self._table.inputs[source]), day)

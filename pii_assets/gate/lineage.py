@@ -8,7 +8,7 @@ from sqlglot import exp
 from sqlglot.errors import SqlglotError
 from sqlglot.lineage import lineage
 
-from pii_assets.gate.sql_tree import input_alias
+from pii_assets.gate.sql_tree import input_alias, is_scrubbing
 from pii_assets.modelling.facts import ColumnFacts
 from pii_assets.schema.field import AUDIT_COLUMNS
 
@@ -112,8 +112,8 @@ def _flat(node: Any) -> Any:
 def _whole_values_only(node: Any) -> Any:
     if isinstance(node, exp.TimeToStr):
         keeps = any(day in node.text("format") for day in ("%d", "%-d", "%e", "%j", "%F"))
-    elif isinstance(node, exp.Case):  # SCRUB hands back the text in which it finds nothing
-        keeps = not any(text.name == "[EMAIL]" for text in node.find_all(exp.Literal))
+    elif isinstance(node, exp.Case):
+        keeps = not is_scrubbing(node)
     elif isinstance(node, exp.Func):
         name = node.name.lower() if isinstance(node, exp.Anonymous) else node.key
         keeps = name in _KEEP_THE_VALUE

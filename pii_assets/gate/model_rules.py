@@ -1,17 +1,30 @@
-"""The rules that a hand-written model's columns must keep."""
+"""The rules that a hand-written model's SQL and columns must keep."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
+from pii_assets.errors import PiiAssetsError
+from pii_assets.gate.sql_tree import has_open_pivot, parse_query, side_doors
 from pii_assets.modelling.facts import ColumnFacts
 from pii_assets.modelling.graph import Table
-from pii_assets.schema.field import AUDIT_COLUMNS
-from pii_assets.warehouse.tables import MARTS, Column
+from pii_assets.warehouse.base import Warehouse
+from pii_assets.warehouse.tables import KEY_TABLE, MARTS, Column, TableId
+
+
+def checked_query(warehouse: Warehouse, sql: str, inputs: Sequence[TableId]) -> Any:
+    """The tree of SQL that may be run: one select that reads nothing but these inputs."""
+    query = parse_query(sql, warehouse.dialect, map(warehouse.name_of, inputs))
+    for problem in side_doors(query, warehouse.name_of(KEY_TABLE), warehouse.dialect):
+        raise PiiAssetsError(problem)
+    if has_open_pivot(query):
+        raise PiiAssetsError(
+            "A model has the same columns every day. Give its PIVOT a list: `in ('a', 'b')`."
+        )
+    return query
 
 
 def broken_rules(table: Table, facts: Sequence[ColumnFacts]) -> Iterator[str]:
     by_name = {column.name.lower(): Column(column.name, column.type) for column in facts}
-    if not by_name.keys() >= set(AUDIT_COLUMNS):
-        yield "It lacks the audit columns. End its select with `, {{ add_audit_columns() }}`."
     if table.id.layer != MARTS:
         return
     if per_person := [column.name for column in facts if column.per_person]:

@@ -26,16 +26,22 @@ def input_alias(number: int) -> str:
     return f"_input_{number}"
 
 
-def parse_query(sql: str, dialect: str, inputs: Iterable[str] = ()) -> Any:
-    """The tree, in lower case, with each of these tables under the `input_alias` of its place."""
+def one_select(sql: str, dialect: str) -> Any:
+    """The tree as it is written. Its names know their places in the text."""
     try:
         statements = [s for s in sqlglot.parse(sql, dialect=dialect) if s and s.key != "semicolon"]
     except sqlglot.errors.SqlglotError as error:
-        # Compiled SQL holds no value, so the place may be shown.
+        # Compiled SQL holds no personal value, so the place may be shown.
         near = "".join(f" near `{e['highlight']}`" for e in getattr(error, "errors", [])[:1])
         raise UnreadableSql(f"it cannot be parsed{near}") from None
     if len(statements) != 1 or not isinstance(query := statements[0], exp.Query):
         raise UnreadableSql("it is not one select")
+    return query
+
+
+def parse_query(sql: str, dialect: str, inputs: Iterable[str] = ()) -> Any:
+    """The tree, in lower case, with each of these tables under the `input_alias` of its place."""
+    query = one_select(sql, dialect)
     aliases = {_spelling(name, dialect): input_alias(n) for n, name in enumerate(inputs)}
     for table in query.find_all(exp.Table):
         if alias := aliases.get(_parts(table)):
@@ -68,6 +74,22 @@ def side_doors(query: Any, key_table: str, dialect: str) -> Iterator[str]:
                 "Read them with ref(), as_of() or history()."
             )
             return
+
+
+def has_open_pivot(query: Any) -> bool:
+    """Whether a PIVOT takes its columns from the rows, for want of a list of values."""
+    return any(
+        not isinstance(on, exp.In) or not on.expressions or on.find(exp.Query)
+        for pivot in query.find_all(exp.Pivot)
+        if not pivot.unpivot
+        for on in (pivot.expressions if pivot.this else pivot.fields)
+    )
+
+
+def is_scrubbing(node: Any) -> bool:
+    """Whether it is the CASE of `mask_scrub`, which hands back a text that is harmless."""
+    labels = node.find_all(exp.Literal) if isinstance(node, exp.Case) else ()
+    return any(label.name == "[EMAIL]" for label in labels)
 
 
 def cte_of(table: Any) -> Any:

@@ -16,10 +16,11 @@ from pydantic import BaseModel, ValidationError
 from pii_assets.errors import PiiAssetsError
 from pii_assets.fingerprint import fingerprint
 from pii_assets.modelling.dbt_files import DbtFiles
-from pii_assets.modelling.generate import GENERATED, packaged_macros, write_dbt_project
+from pii_assets.modelling.generate import packaged_macros, write_dbt_project
 from pii_assets.modelling.graph import Graph
-from pii_assets.modelling.handwritten import HandWritten
+from pii_assets.modelling.handwritten import HandWritten, hand_written_in
 from pii_assets.modelling.parse_errors import one_line, parse_what_works
+from pii_assets.modelling.refusals import refusal_of_run_hooks
 from pii_assets.project.folder import Project
 from pii_assets.project.lock import locked
 from pii_assets.warehouse import warehouse_of
@@ -27,6 +28,8 @@ from pii_assets.warehouse.base import WarehouseError
 from pii_assets.words import FILES
 
 Plan = dict[str, Any]
+WITHHELD = "A macro cannot read a key or a personal column"
+"""The error that the warehouse gives to one that tries."""
 
 
 class _ParsedModels(BaseModel):
@@ -77,12 +80,7 @@ class Dbt:
             if cached.of_files == of_files:
                 return cached
         parsed.broken |= self._parsed.broken
-        for node in self._nodes.values():
-            if GENERATED not in node.fqn[1:-1] and not node.empty:  # dbt passes over an empty file
-                try:
-                    parsed.models.append(HandWritten.parsed(node, context))
-                except PiiAssetsError as error:
-                    parsed.broken[node.name] = f"dbt_project/{node.original_file_path}: {error}"
+        parsed.models = hand_written_in(self.manifest, context)
         cache.write_text(parsed.model_dump_json(), "utf-8")
         return parsed
 
@@ -116,11 +114,20 @@ class Dbt:
     @cached_property
     def _nodes(self) -> dict[str, Any]:
         nodes = self.manifest.nodes.values()
-        return {node.name: node for node in nodes if node.resource_type == "model"}
+        return {node.name: node for node in nodes if node.resource_type in ("model", "seed")}
 
     def build(self, plans: Mapping[str, Plan], run_id: str) -> dict[str, WarehouseError]:
         """Write these generated models' candidates. Returns the errors of those that failed."""
-        result = self.invoke(["run", *self._selection(plans)], plans, run_id)
+        return self._errors_of("run", plans, run_id)
+
+    def load_seeds(self, names: Collection[str], run_id: str) -> dict[str, WarehouseError]:
+        """Load these seeds into scratch storage. Returns the errors of those that failed."""
+        return self._errors_of("seed", {name: {} for name in names}, run_id)
+
+    def _errors_of(
+        self, command: str, plans: Mapping[str, Plan], run_id: str
+    ) -> dict[str, WarehouseError]:
+        result = self.invoke([command, *self._selection(plans)], plans, run_id)
         if result.exception:
             raise self.explain(str(result.exception))
         ran = {each.node.name: each for each in result.result}
@@ -146,6 +153,8 @@ class Dbt:
     def invoke(self, command: list[str], plans: Mapping[str, Plan], run_id: str) -> Any:
         """Run a dbt command on the project as parsed. A node's macros get `build_plan()`."""
         manifest, folder, _ = self._parsed
+        if command[0] != "compile" and (refusal := refusal_of_run_hooks(manifest)):
+            raise PiiAssetsError(refusal)
         os.environ["PII_ASSETS_RUN_ID"] = run_id
         self.project.transfers.mkdir(parents=True, exist_ok=True)
         # A macro may have read values into the SQL that dbt writes out, so that is not kept.
@@ -163,6 +172,11 @@ class Dbt:
     def explain(self, message: str) -> WarehouseError:
         """dbt's error, less anything that the database may have quoted from a row."""
         message = dedent(message.removeprefix("Runtime Error\n"))
+        if WITHHELD in message:
+            return WarehouseError(
+                f"{WITHHELD}, nor any of a _pii table, since what it reads becomes the text of a "
+                "query. Do that in the model's SQL, or read another column."
+            )
         if message.startswith("Compilation Error"):
             return WarehouseError(one_line(message))
         return self.warehouse.explain(message.partition("\n")[2] or message)

@@ -15,7 +15,8 @@ from pii_assets.modelling.facts import (
     masked_facts,
     raw_facts,
 )
-from pii_assets.modelling.handwritten import HandWritten
+from pii_assets.modelling.handwritten import HandWritten, Inputs
+from pii_assets.modelling.steps import Reading, through_steps
 from pii_assets.project.folder import Project
 from pii_assets.schema.entity import LIFECYCLE_KEYS, EntitySchema
 from pii_assets.schema.scrubbing import scrubbed_fields
@@ -23,6 +24,8 @@ from pii_assets.subjects.key_columns import possible_links
 from pii_assets.subjects.links import Link, Links
 from pii_assets.subjects.people import per_person_fields, person_keys
 from pii_assets.warehouse.tables import EXPORT, LAKE, MARTS, PII, POOL, Labels, TableId
+
+_IN_DBT = (PII, POOL, MARTS)
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,8 @@ class Table:
     entity: EntitySchema | None = None
     """Set on the tables that are generated from it."""
     model: HandWritten | None = None
+    steps: list[HandWritten] = field(default_factory=list)
+    """The steps and seeds that the model reads. Their inputs are among its own."""
     facts: list[ColumnFacts] = field(default_factory=list)
     grain: Grain = field(default_factory=Grain)
     """A hand-written model's facts and grain are known only once it has run."""
@@ -68,6 +73,8 @@ class Graph:
         """Why each model that is left out cannot be read. All other tables go on without it."""
         self._macro_version = macro_version
         self.tables: dict[TableId, Table] = {}
+        self.steps: dict[str, HandWritten] = {}
+        """The steps and seeds, which are no tables."""
         for entity in self.entities.values():
             self._add(self._generated(entity))
         waiting = {model.name: model for model in models}
@@ -75,7 +82,7 @@ class Graph:
             for model in ready:
                 del waiting[model.name]
                 try:
-                    self._add([self._hand_written(model)])
+                    self._add_hand_written(model)
                 except PiiAssetsError as error:
                     self.broken[model.name] = f"{model.file}: {error}"
         for name, model in waiting.items():
@@ -168,32 +175,55 @@ class Graph:
             )
             inputs = {TableId(layer, name): "day"}
 
-    def _hand_written(self, model: HandWritten) -> Table:
-        by_dbt_name = {table.dbt_name: table for table in self if table.id.layer != LAKE}
-        inputs: dict[TableId, Reach] = {}
-        for name, macro in model.inputs.items():
+    def reading(self, inputs: Inputs) -> Reading:
+        """The tables behind these inputs, with the days that are read of each."""
+        by_dbt_name = {table.dbt_name: table for table in self if table.id.layer in _IN_DBT}
+        names, steps = through_steps(inputs, self.steps)
+        tables: dict[TableId, Reach] = {}
+        for name, macro in names.items():
             if not (source := by_dbt_name.get(name)):
                 raise PiiAssetsError(
                     f"It reads {name}, which is broken. Mend that."
                     if name in self.broken
-                    else f"{name} is an empty model, a seed or a snapshot. Write the model, or "
-                    "land the file as an entity with `pii-assets add`."
+                    else f"{name} is an empty model. Write it."
                 )
             is_snapshot = (
                 macro == "as_of" and source.entity and source.entity.delivery == "snapshot"
             )
-            inputs[source.id] = (
+            tables[source.id] = (
                 "day" if macro == "ref" else "snapshot" if is_snapshot else "history"
             )
+        return Reading(tables, steps, names)
+
+    def _add_hand_written(self, model: HandWritten) -> None:
+        if model.refusal and not model.layer:
+            raise PiiAssetsError(model.refusal)
+        reading = self.reading(model.inputs)
+        if model.layer:
+            self._add([self._published(model, model.layer, reading)])
+        else:
+            self.steps[model.name] = model
+
+    def _published(self, model: HandWritten, layer: str, reading: Reading) -> Table:
+        inputs, steps, _ = reading
+        if layer == MARTS and (raw := [source.name for source in inputs if source.layer == PII]):
+            via = "".join([f" through {s.file}" for s in steps if f"{raw[0]}_pii" in s.inputs][:1])
+            refusal = (
+                f"A mart reads only datapool and datamarts, but this one reads {raw[0]}_pii{via}. "
+                f"Use ref('{raw[0]}')."
+            )
+            model = model.model_copy(update={"refusal": refusal})
+        checksums = [each.checksum for each in (model, *steps)]
         export = model.options.export
         return Table(
-            TableId(model.layer, model.name),
-            fingerprint(model.checksum, self._macro_version, [self[i].definition for i in inputs]),
+            TableId(layer, model.name),
+            fingerprint(checksums, self._macro_version, [self[i].definition for i in inputs]),
             inputs,
             model.description,
             model=model,
+            steps=steps,
             about_people=any(self[source].about_people for source in inputs),
-            export_format=self._format(model.layer == MARTS if export is None else export),
+            export_format=self._format(layer == MARTS if export is None else export),
         )
 
     def _export(self, source: Table) -> Table:

@@ -1,31 +1,35 @@
-"""A model that a user wrote, as dbt parsed it."""
+"""A model, step or seed that a user wrote, as dbt parsed it."""
 
-import hashlib
-import json
-import re
+import logging
 from difflib import get_close_matches
+from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from pii_assets.errors import PiiAssetsError, UsageError
+from pii_assets.errors import UsageError
+from pii_assets.fingerprint import fingerprint
+from pii_assets.modelling.generate import GENERATED
+from pii_assets.modelling.refusals import refusal_of
 from pii_assets.schema.entity import ExportFormat
 from pii_assets.schema.field import Allowances, Reason, Strict
 from pii_assets.schema.files import validated
-from pii_assets.warehouse.tables import MARTS, OPEN_LAYERS
+from pii_assets.warehouse.tables import OPEN_LAYERS
+
+log = logging.getLogger("pii_assets")
 
 MIN_GROUP_SIZE = 5
-_TEXT_OR_COMMENT = re.compile(r"('[^']*')|--[^\n]*|/\*.*?\*/|\{#.*?#\}", re.S)
-_OPEN_PIVOT = re.compile(r"\bpivot\b(?!.*\bin\s*\(\s*(?!select|from)\S)", re.I | re.S)
-
-
-def without_comments(sql: str) -> str:
-    return _TEXT_OR_COMMENT.sub(lambda found: found[1] or " ", sql)
+Macro = Literal["ref", "as_of", "history"]
+MACROS: tuple[Macro, ...] = ("ref", "as_of", "history")
+"""The ways to read an input. Each may look further back than the one before."""
+Inputs = dict[str, Macro]
+"""The name of each input, with the macro that looks furthest back among those that read it."""
 
 
 class ModelOptions(Strict):
     """The keys that pii-assets reads from a model's `meta`."""
 
+    layer: Literal["datapool", "datamarts"] | None = None
     export: bool | ExportFormat | None = None
     allow: dict[str, Allowances] = {}
     min_group_size: int = Field(MIN_GROUP_SIZE, ge=1)
@@ -40,12 +44,14 @@ class ModelOptions(Strict):
 
 class HandWritten(BaseModel):
     name: str
-    layer: str
+    layer: str | None
+    """None for a step or a seed, which is never published."""
+    is_seed: bool = False
     file: str
     checksum: str
     description: str
     column_descriptions: dict[str, str]
-    inputs: dict[str, Literal["ref", "as_of", "history"]]
+    inputs: Inputs
     options: ModelOptions = ModelOptions()
     refusal: str | None = None
     """The rule that it breaks, with the fix. Such a model is never run."""
@@ -53,10 +59,7 @@ class HandWritten(BaseModel):
     @classmethod
     def parsed(cls, node: Any, context: str) -> Self:
         """`context` is all else in the project that may shape its SQL, such as macros."""
-        file = f"dbt_project/{node.original_file_path}"
-        layer = node.fqn[1]
-        if layer not in OPEN_LAYERS:
-            raise PiiAssetsError("Move it to models/datapool/ or models/datamarts/.")
+        layer, is_seed = _layer_of(node), node.resource_type == "seed"
         # A near miss is passed on too, so that it is refused and not ignored.
         meta = {
             key: value
@@ -64,44 +67,61 @@ class HandWritten(BaseModel):
             if get_close_matches(key, ModelOptions.model_fields, cutoff=0.85)
         }
         try:
-            options, refusal = validated(ModelOptions, meta, "meta"), _refusal(node, layer)
+            options, refusal = validated(ModelOptions, meta, "meta"), refusal_of(node, layer)
         except UsageError as error:
             options, refusal = ModelOptions(), str(error)
-        text = json.dumps([node.raw_code, meta, node.description, refusal, context], default=str)
+        text = node.raw_code
+        if is_seed:
+            text = fingerprint(Path(node.root_path, node.original_file_path).read_bytes())
+        reading = [node.config.get(key) for key in ("column_types", "delimiter")]
+        is_own = node.package_name == "pii_assets"
         return cls(
             name=node.name,
             layer=layer,
-            file=file,
-            checksum=hashlib.sha256(text.encode()).hexdigest(),
+            is_seed=is_seed,
+            file=f"{'dbt_project' if is_own else node.package_name}/{node.original_file_path}",
+            checksum=fingerprint(text, reading, meta, node.description, refusal, context),
             description=node.description,
             column_descriptions={name: item.description for name, item in node.columns.items()},
-            inputs={ref.name: _macro_that_reads(node, ref.name) for ref in node.refs},
+            inputs={} if is_seed else inputs_of(node),
             options=options,
             refusal=refusal,
         )
 
 
-def _macro_that_reads(node: Any, name: str) -> Literal["ref", "as_of", "history"]:
-    if f"history:{name}" in node.tags:
-        return "history"
-    return "as_of" if f"as_of:{name}" in node.tags else "ref"
+def hand_written_in(manifest: Any, context: str) -> list[HandWritten]:
+    """All but the generated models and the tests. What cannot work here has a `refusal`."""
+    nodes = [
+        node
+        for node in (*manifest.nodes.values(), *manifest.functions.values())
+        if node.resource_type in ("model", "seed", "snapshot", "function")
+        if node.fqn[2:-1] != [GENERATED]
+        if not (node.resource_type == "model" and node.empty)  # dbt passes over an empty file
+    ]
+    models = [HandWritten.parsed(node, context) for node in nodes]
+    read = {name for model in models for name in model.inputs}
+    for model in models:
+        is_own_step = model.file.startswith("dbt_project/") and not (model.layer or model.is_seed)
+        if is_own_step and not model.refusal and model.name not in read:
+            log.warning(
+                "%s is a step that no model reads, so it is not built. To publish it, move it to "
+                "models/datapool/ or give its folder `+meta: {layer: datapool}`.",
+                model.file,
+            )
+    return models
 
 
-def _refusal(node: Any, layer: str) -> str | None:
-    restricted = [ref.name for ref in node.refs if ref.name.endswith("_pii")]
-    if layer == MARTS and restricted:
-        return (
-            f"A mart reads only datapool and datamarts, but this one reads {restricted[0]}. "
-            f"Use ref('{restricted[0].removesuffix('_pii')}')."
-        )
-    if _OPEN_PIVOT.search(without_comments(node.raw_code)):
-        return "A model has the same columns every day. Give its PIVOT a list: `in ('a', 'b')`."
-    if node.config.pre_hook or node.config.post_hook or node.language != "sql":
-        return "Hooks and Python models would run outside the gate. Make it one plain select."
-    if node.alias != node.name or node.config.schema != layer:
-        return (
-            "A model's file gives its name, and its folder its layer. Remove `alias` and `schema`."
-        )
-    if node.name.endswith(("_pii", "_rejects", "_current")):
-        return "Names ending in _pii, _rejects or _current are taken. Rename the file."
-    return None
+def inputs_of(node: Any) -> Inputs:
+    """`as_of` and `history` tag the node that calls them."""
+    return {
+        ref.name: next((m for m in reversed(MACROS) if f"{m}:{ref.name}" in node.tags), "ref")
+        for ref in node.refs
+    }
+
+
+def _layer_of(node: Any) -> str | None:
+    """The macro `layer_of` has placed it: a step or a seed has the name of its stand-in."""
+    if node.resource_type != "model" or node.alias == f"ref_{node.name}":
+        return None
+    layer = node.config.meta.get("layer") or node.fqn[1]
+    return layer if layer in OPEN_LAYERS else None

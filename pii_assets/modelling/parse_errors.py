@@ -73,11 +73,11 @@ def _named(cause: str, files: Collection[str]) -> str:
 def _by_halving(
     parse: Callable[[Path], Any], folder: Path, cause: str, files: Collection[str]
 ) -> str:
-    """Find the model that brings an error in which dbt names no file, as for a wrong `config`."""
-    models = sorted(filter(is_model, files))
+    """Find the file that brings an error in which dbt names no file, as for a wrong `config`."""
+    ordered = sorted(files, key=lambda file: (is_model(file), file))
 
     def fails_with_first(count: int) -> bool:
-        hidden = {folder / file: (folder / file).read_bytes() for file in models[count:]}
+        hidden = {folder / file: (folder / file).read_bytes() for file in ordered[count:]}
         for path in hidden:
             path.unlink()
         result = parse(folder)
@@ -85,5 +85,5 @@ def _by_halving(
             path.write_bytes(content)
         return one_line(result.exception) == cause
 
-    count = bisect_left(range(len(models)), True, key=fails_with_first)
-    return models[count - 1] if count else ""
+    count = bisect_left(range(len(ordered)), True, key=fails_with_first)
+    return ordered[count - 1] if count else ""

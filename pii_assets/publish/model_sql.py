@@ -1,22 +1,174 @@
-"""The SQL of the hand-written models, as dbt compiles it."""
+"""The SQL of the hand-written models: compiled by dbt once, then filled in for each day."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from datetime import date
 
 from pii_assets.errors import PiiAssetsError
+from pii_assets.gate.model_rules import checked_query
+from pii_assets.ingest.landing import today
 from pii_assets.ledger.ledger import Ledger
 from pii_assets.modelling.dbt import Dbt
-from pii_assets.modelling.handwritten import HandWritten
+from pii_assets.modelling.handwritten import HandWritten, Inputs, Macro
+from pii_assets.planning.input_days import InputDays
+from pii_assets.publish.doubled_columns import SHARED_COLUMNS, without_doubled_columns
+from pii_assets.publish.seeds import seed_problems
+from pii_assets.publish.sql_edits import Replacement, with_tables_replaced
+from pii_assets.publish.stand_ins import (
+    create_stand_in,
+    stand_in,
+    stand_ins,
+    without_personal_values,
+)
+from pii_assets.warehouse.tables import POOL, TableId
 
 
 class ModelSql:
     def __init__(self, dbt: Dbt, ledger: Ledger) -> None:
         self._dbt = dbt
+        self._graph = dbt.graph
         self._ledger = ledger
-        self._compiled: dict[str, str | PiiAssetsError] = {}
+        self._warehouse = ledger.warehouse
+        self._compiled: dict[str, str] = {}
+        """The SQL of each model and step; nothing for a seed that is loaded."""
+        self._problems: dict[str, str] = {}
+        self._views: dict[TableId, str] = {}
 
     def compile(self, models: Sequence[HandWritten]) -> None:
-        if names := [m.name for m in models if not m.refusal and m.name not in self._compiled]:
-            self._compile_each(names)
+        """Compile these models with their steps, and load their seeds. `of` raises any error."""
+        models = [model for model in models if not model.refusal]
+        steps = (step for model in models for step in self._graph.reading(model.inputs).steps)
+        new = {
+            m.name: m for m in (*steps, *models) if m.name not in self._compiled | self._problems
+        }
+        if seeds := [model for model in new.values() if model.is_seed]:
+            self._load(seeds)
+        if not (left := {name: model for name, model in new.items() if not model.is_seed}):
+            return
+        # Few models have a macro that queries, so the first try makes no stand-ins.
+        with suppress(PiiAssetsError):
+            self._compiled |= self._dbt.compile(left, self._ledger.run_id)
+            return
+        while ready := [m for m in left.values() if left.keys().isdisjoint(m.inputs)]:
+            for model in ready:
+                self.make_stand_ins(left.pop(model.name).inputs)
+            self._compile_each([model.name for model in ready])
+
+    def prepare(self, inputs: Inputs) -> None:
+        """Compile the steps and load the seeds behind these inputs."""
+        self.compile(self._graph.reading(inputs).steps)
+
+    def of(self, model: HandWritten) -> str:
+        """A model's SQL for one day, which `on_day` fills in."""
+        if problem := model.refusal or self._problems.get(model.name):
+            self._raise_for(self._graph.reading(model.inputs).steps)
+            raise PiiAssetsError(problem)
+        return self.inlined(self._compiled[model.name], model.inputs)
+
+    def inlined(self, sql: str, inputs: Inputs, instead: Mapping[str, str] = {}) -> str:
+        """Compiled SQL with its steps, and each table's rows of the day, or those `instead`."""
+
+        def rows_of(name: str, macro: Macro) -> str:
+            return instead.get(name) or self._rows(name, macro)
+
+        steps, ctes = self._graph.reading(inputs).steps, []
+        self._raise_for(steps)
+        for step in (step for step in steps if not step.is_seed):
+            try:
+                select = self._with_rows(self._compiled[step.name], step.inputs, rows_of)
+            except PiiAssetsError as error:
+                raise PiiAssetsError(f"It reads {step.file}: {error}") from None
+            ctes.append(f"{self._cte_name(step.name)} as (\n{select}\n)")
+        sql = self._with_rows(sql, inputs, rows_of)
+        if ctes:
+            sql = f"with {', '.join(ctes)}\nselect * from (\n{sql}\n) as with_steps"
+        return self._without_doubles(sql)
+
+    def on_day(self, sql: str, day: date) -> str:
+        for table in self._graph:
+            if (mark := f"<snapshot of {table.id}>") in sql:
+                snapshots = InputDays(self._ledger, table.id, "snapshot")
+                sql = sql.replace(mark, str(snapshots.first_day(day)))
+        return sql.replace("<day>", str(day))
+
+    def make_stand_ins(self, inputs: Inputs, instead: Mapping[str, str] = {}) -> None:
+        """Create the views that macros can query. Rows given `instead` show only columns."""
+        for name, furthest in inputs.items():
+            step = self._graph.steps.get(name)
+            if step and (step.is_seed or name not in self._compiled):
+                continue
+            if step:
+                self.make_stand_ins(step.inputs, instead)
+            # An input that is at fault has none, and fails its readers with its own error.
+            with suppress(PiiAssetsError):
+                if name in instead:
+                    select = f"select * from {instead[name]} limit 0"
+                elif step:
+                    select = self._over_stand_ins(step)
+                else:
+                    select = without_personal_values(self._ledger, self._table(name))
+                for view in stand_ins(name, furthest).values():
+                    if self._views.get(view) != select:
+                        create_stand_in(self._warehouse, view, select)
+                        self._views[view] = select
+
+    def _over_stand_ins(self, step: HandWritten) -> str:
+        warehouse, sql = self._warehouse, self.on_day(self._compiled[step.name], today())
+        views = [view for item in step.inputs.items() for view in stand_ins(*item).values()]
+        checked_query(warehouse, sql, views)
+        sql = self._with_rows(sql, step.inputs, lambda *read: warehouse.name_of(stand_in(*read)))
+        return self._without_doubles(sql)
+
+    def _with_rows(self, sql: str, inputs: Inputs, rows_of: Callable[[str, Macro], str]) -> str:
+        warehouse = self._warehouse
+        tables = {
+            warehouse.name_of(view): Replacement(rows_of(name, macro), warehouse.quoted(name))
+            for name, furthest in inputs.items()
+            for macro, view in stand_ins(name, furthest).items()
+        }
+        return with_tables_replaced(sql, warehouse.dialect, tables)
+
+    def _without_doubles(self, sql: str) -> str:
+        """A step or a seed may lack the columns that every stored table has."""
+        warehouse = self._warehouse
+        views = {view.name: view for view in map(stand_in, self._graph.steps)}
+
+        def columns_of(table: str) -> Iterable[str]:
+            return dict(warehouse.columns(views[table])) if table in views else SHARED_COLUMNS
+
+        return without_doubled_columns(sql, warehouse.dialect, columns_of)
+
+    def _rows(self, name: str, macro: Macro) -> str:
+        warehouse = self._warehouse
+        if step := self._graph.steps.get(name):
+            return warehouse.name_of(stand_in(name)) if step.is_seed else self._cte_name(name)
+        table = self._graph[self._table(name)]
+        recency = table.entity.recency(masked=table.id.layer == POOL) if table.entity else {}
+        day, snapshot = "date '<day>'", f"date '<snapshot of {table.id}>'"
+        relation = warehouse.name_of(table.id)
+        return str(warehouse.macros.rows_read(macro, relation, day, recency, snapshot))
+
+    def _table(self, name: str) -> TableId:
+        [table] = self._graph.reading({name: "ref"}).tables
+        return table
+
+    def _cte_name(self, step: str) -> str:
+        return self._warehouse.quoted(f"_step_{step}")
+
+    def _raise_for(self, steps: Iterable[HandWritten]) -> None:
+        for step in steps:
+            if problem := self._problems.get(step.name):
+                raise PiiAssetsError(f"It reads {step.file}: {problem}")
+
+    def _load(self, seeds: Sequence[HandWritten]) -> None:
+        errors = self._dbt.load_seeds([seed.name for seed in seeds], self._ledger.run_id)
+        for seed in seeds:
+            error = errors.get(seed.name)
+            if problem := str(error) if error else " ".join(seed_problems(self._warehouse, seed)):
+                self._problems[seed.name] = problem
+                self._warehouse.drop(stand_in(seed.name))
+            else:
+                self._compiled[seed.name] = ""
 
     def _compile_each(self, names: Sequence[str]) -> None:
         """dbt gives up at the first error, so the models are halved until that one is alone."""
@@ -24,14 +176,7 @@ class ModelSql:
             self._compiled |= self._dbt.compile(names, self._ledger.run_id, may_query=True)
         except PiiAssetsError as error:
             if len(names) == 1:
-                self._compiled[names[0]] = error
+                self._problems[names[0]] = str(error)
             else:
                 self._compile_each(names[: len(names) // 2])
                 self._compile_each(names[len(names) // 2 :])
-
-    def of(self, model: HandWritten) -> str:
-        if model.refusal:
-            raise PiiAssetsError(model.refusal)
-        if isinstance(sql := self._compiled[model.name], PiiAssetsError):
-            raise sql
-        return sql

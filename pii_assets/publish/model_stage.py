@@ -4,18 +4,16 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
-import sqlglot
-
 from pii_assets.errors import PiiAssetsError
 from pii_assets.gate.findings import Finding
 from pii_assets.gate.group_size import GroupSize
 from pii_assets.gate.inheritance import inherited_facts
 from pii_assets.gate.lineage import Lineage
-from pii_assets.gate.model_rules import broken_rules
+from pii_assets.gate.model_rules import broken_rules, checked_query
 from pii_assets.gate.raw_copies import raw_copies
 from pii_assets.gate.scan import pattern_findings
 from pii_assets.gate.scan_check import scan_check
-from pii_assets.gate.sql_tree import parse_query, side_doors
+from pii_assets.gate.sql_tree import is_scrubbing
 from pii_assets.ingest.landing import today
 from pii_assets.ledger.entries import Check, Entry, Evidence
 from pii_assets.modelling.facts import ColumnFacts
@@ -23,16 +21,21 @@ from pii_assets.modelling.graph import Table
 from pii_assets.modelling.handwritten import HandWritten
 from pii_assets.planning.input_days import InputDays
 from pii_assets.planning.planner import Planner
+from pii_assets.publish.bad_values import where_it_failed
 from pii_assets.publish.file_names import hide_file_names
 from pii_assets.publish.model_sql import ModelSql
 from pii_assets.publish.scrub_plan import finish_scrubbing
+from pii_assets.publish.seeds import seed_facts
 from pii_assets.publish.stage import Stage, Verdict
-from pii_assets.warehouse.tables import KEY_TABLE, MARTS, PII, Column, TableId
+from pii_assets.publish.stand_ins import stand_in
+from pii_assets.schema.field import AUDIT_COLUMNS
+from pii_assets.warehouse.base import WarehouseError
+from pii_assets.warehouse.tables import MARTS, PII, Column, TableId
 
 DAY = "_day"
-"""The day that the materialization built a row for. It is published as `ingest_date`."""
-_SCRUB_MARK = "pii_kept"
-"""A name in the SQL of `mask_scrub`."""
+"""The day that a row was built for. It is published as `ingest_date`."""
+_ADDED = {f"_added{name}": name for name in AUDIT_COLUMNS}
+"""The candidate's columns that are published as the audit columns, where a model lacks them."""
 
 
 class ModelStage(Stage):
@@ -49,36 +52,36 @@ class ModelStage(Stage):
         super().__init__(planner, table, versions)
         self._model = model
         self._model_sql = model_sql
+        self._seeds = [step for step in table.steps if step.is_seed]
+        self._query: Any = None
         self._columns: list[Column] = []
+        self._candidate_names: dict[str, str] = {}
+        """Where the candidate has a published column under another name."""
 
     def write(self) -> None:
         """Check the model's SQL, and only then run it, for all days in one statement."""
-        self._sql = sql = self._model_sql.of(self._model)
-        self._query = self._parsed(sql)
-        if problems := self._side_doors(self._query):
-            raise PiiAssetsError(" ".join(problems))
-        tokens = sqlglot.tokenize(sql, self.warehouse.dialect)
-        sql = sql[: max(t.end for t in tokens if t.token_type.name != "SEMICOLON") + 1]
-        snapshots = {
-            f"<snapshot of {self.graph[source].dbt_name}>": InputDays(
-                self.ledger, source, "snapshot"
-            )
-            for source in self.table.inputs
+        warehouse, sql = self.warehouse, self._model_sql.of(self._model)
+        inputs = [*self.table.inputs, *(stand_in(seed.name) for seed in self._seeds)]
+        self._query = checked_query(warehouse, sql, inputs)
+        values = warehouse.macros.audit_values() | {
+            "_run_id": warehouse.literal(self.ledger.run_id)
         }
-        selects = []
-        for day in self.days or [today()]:
-            of_day = sql.replace("<day>", str(day))
-            for mark, days in snapshots.items():
-                of_day = of_day.replace(mark, str(days.first_day(day)))
-            selects.append(f"select date '{day}' as {DAY}, * from ({of_day}) as model_rows")
-        partitioned = self.warehouse.macros.lake_dialect()["partitioned"](DAY)
-        self.warehouse.execute(
+        added = ", ".join(f"{values[name]} as {alias}" for alias, name in _ADDED.items())
+        rows = " union all ".join(
+            f"select date '{day}' as {DAY}, * from ({self._model_sql.on_day(sql, day)}) as one_day"
+            for day in self.days or [today()]
+        )
+        partitioned = warehouse.macros.lake_dialect()["partitioned"](DAY)
+        warehouse.execute(
             f"create or replace table {self.candidate} {partitioned} as "
-            f"{' union all '.join(selects)}{'' if self.days else ' limit 0'}"
+            f"select *, {added} from ({rows}) as all_days {'' if self.days else 'limit 0'}"
         )
 
     def failed(self, error: PiiAssetsError) -> list[Entry]:
-        return self.entries(self._refuse([str(error)]))
+        problems = [str(error)]
+        if isinstance(error, WarehouseError) and error.caused_by_data and self.days:
+            problems += where_it_failed(self.ledger, self.table, self._query, self.days[0], error)
+        return self.entries(self._refuse(problems))
 
     def _refuse(self, problems: Sequence[str]) -> dict[date, Verdict]:
         self.is_refused = True
@@ -87,21 +90,29 @@ class ModelStage(Stage):
 
     def audit(self, columns: list[Column], sql: str) -> dict[date, Verdict]:
         warehouse, table, query = self.warehouse, self.table, self._query
-        lineage = Lineage(query, warehouse.dialect, list(map(self._columns_of, table.inputs)))
+        seeds = [seed_facts(warehouse, seed) for seed in self._seeds]
+        lineage = Lineage(query, warehouse.dialect, [*map(self._columns_of, table.inputs), *seeds])
+        own = {column.name.lower() for column in columns}
+        added = {name: alias for alias, name in _ADDED.items() if name not in own}
+        self._candidate_names = {"ingest_date": DAY, **added}
         self._columns = self.published_columns(columns)
         self.facts = [
             inherited_facts(
-                column, lineage.sources(column.name), self._model, warehouse.project.env
+                column,
+                [] if column.name in added else lineage.sources(column.name),
+                self._model,
+                warehouse.project.env,
             )
             for column in self._columns
         ]
         if problems := list(broken_rules(table, self.facts)):
             return self._refuse(problems)
-        self._groups = GroupSize(self.ledger, self.graph, table, self._model, query)
+        names = [[column.name.lower() for column in seed] for seed in seeds]
+        self._groups = GroupSize(self.ledger, self.graph, table, self._model, query, names)
         self.grain = self._groups.grain
         if problems := list(self._groups.broken_rules()):
             return self._refuse(problems)
-        if _SCRUB_MARK in sql:
+        if any(map(is_scrubbing, query.walk())):
             finish_scrubbing(self.graph, warehouse, self.candidate, self.facts)
         if self.days and "_source_file" in dict(columns):
             self._hide_file_names()
@@ -125,13 +136,6 @@ class ModelStage(Stage):
             first, last = reach.first_day(min(self.days)), max(self.days)
             days = [day for day in self.ledger.published[source] if first <= day <= last]
             hide_file_names(self.ledger, self.graph[source], days, self.candidate, any_day=True)
-
-    def _parsed(self, sql: str) -> Any:
-        names = map(self.warehouse.name_of, self.table.inputs)
-        return parse_query(sql, self.warehouse.dialect, names)
-
-    def _side_doors(self, query: Any) -> list[str]:
-        return list(side_doors(query, self.warehouse.name_of(KEY_TABLE), self.warehouse.dialect))
 
     def _verdict(
         self, day: date, findings: list[Finding], built: int, shown: int, dates: int
@@ -175,12 +179,17 @@ class ModelStage(Stage):
 
     def published_columns(self, columns: list[Column]) -> list[Column]:
         day = Column("ingest_date", next(column.type for column in columns if column.name == DAY))
-        own = [day if c.name.lower() == day.name else c for c in columns if c.name != DAY]
+        own = [
+            day if c.name.lower() == day.name else Column(_ADDED.get(c.name, c.name), c.type)
+            for c in columns
+            if c.name != DAY and (c.name not in _ADDED or _ADDED[c.name] in self._candidate_names)
+        ]
         return own if day in own else [day, *own]
 
     def rows_to_publish(self, days: Sequence[date]) -> str:
+        quoted = self.warehouse.quoted
         items = ", ".join(
-            f"{DAY} as ingest_date" if name == "ingest_date" else self.warehouse.quoted(name)
+            f"{quoted(self._candidate_names.get(name, name))} as {quoted(name)}"
             for name, _ in self._columns
         )
         on_days, is_shown = self.warehouse.on_days(days, DAY), self._groups.is_shown

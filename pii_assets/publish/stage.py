@@ -110,7 +110,7 @@ class Stage(ABC):
         self._guard_values(columns, staying)
         ledger.mark(table, days, "started")
         ledger.tables.built(table, self.facts, self.table.inputs, self.grain, whole=not staying)
-        warehouse.reshape(table, columns, self.candidate)
+        warehouse.reshape(table, columns, self.rows_to_publish(days))
         warehouse.label(table, self.table.labels(self.facts))
         if days:
             names = [column.name for column in columns]

@@ -10,10 +10,5 @@
         {{ compiled_code }}
         {{ 'limit 0' if not plan.days }}
     {%- endcall -%}
-    {%- if plan.recency -%}
-        {%- call statement('supersede') -%}
-            {{ set_aside_superseded(plan.candidate, plan.recency, plan.superseded) }}
-        {%- endcall -%}
-    {%- endif -%}
     {{ return({'relations': []}) }}
 {% endmaterialization %}

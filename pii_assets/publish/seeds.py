@@ -1,0 +1,39 @@
+"""Seeds: small files in the dbt project, which models read once the scan has found them clean."""
+
+from collections.abc import Iterator
+
+from pii_assets.gate.names_and_addresses import names_and_addresses
+from pii_assets.gate.scan import pattern_findings
+from pii_assets.ingest.landing import today
+from pii_assets.modelling.facts import ColumnFacts
+from pii_assets.modelling.handwritten import HandWritten
+from pii_assets.phrases import counted
+from pii_assets.publish.stand_ins import stand_in
+from pii_assets.redaction import redact
+from pii_assets.warehouse.base import Warehouse
+
+
+def seed_facts(warehouse: Warehouse, seed: HandWritten) -> list[ColumnFacts]:
+    return [
+        ColumnFacts(name=name, type=kind, allow={**seed.options.allow.get(name, {})})
+        for name, kind in warehouse.columns(stand_in(seed.name))
+    ]
+
+
+def seed_problems(warehouse: Warehouse, seed: HandWritten) -> Iterator[str]:
+    """Scan a loaded seed, all its columns and not only those that a model publishes."""
+    table = stand_in(seed.name)
+    rows = f"(select *, date '{today()}' as _day from {warehouse.name_of(table)})"
+    columns = warehouse.columns(table)
+    findings = [
+        *pattern_findings(warehouse, rows, columns, "_day"),
+        *names_and_addresses(warehouse, rows, columns, "_day"),
+    ]
+    for found in findings:
+        if found.kind not in seed.options.allow.get(found.column, {}):
+            yield (
+                f"{found.kind} in {counted(found.cells, 'cell')} of column {redact(found.column)}. "
+                "A seed cannot be masked or erased, so land the file as an entity with "
+                "`pii-assets add`. If it is not personal, give the seed "
+                f"`meta: {{allow: {{<column>: {{{found.kind}: <reason>}}}}}}`."
+            )
