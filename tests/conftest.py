@@ -7,6 +7,7 @@ from tests.lake import Lake
 from tests.projects import Project
 
 os.environ.update(NO_GCE_CHECK="true", DAGSTER_DISABLE_TELEMETRY="1", DO_NOT_TRACK="1")
+os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 for name in [name for name in os.environ if name.startswith(("PII_ASSETS_", "DAGSTER_HOME"))]:
     if not name.startswith("PII_ASSETS_TEST_"):
         del os.environ[name]

@@ -11,7 +11,7 @@ from pii_assets import reading
 from pii_assets.errors import PiiAssetsError
 from pii_assets.fingerprint import fingerprint
 from pii_assets.ingest.dated_files import DatedFiles
-from pii_assets.ingest.landing import LandedFile
+from pii_assets.ingest.landing import LandedFile, today
 from pii_assets.ingest.members import read_members
 from pii_assets.ingest.source import Records
 from pii_assets.ledger.deliveries import Deliveries, Delivery, LoadedFile, id_of_name
@@ -42,7 +42,10 @@ class LandedFiles:
         deliveries: Deliveries,
         entity: EntitySchema,
         landed: Mapping[date, list[LandedFile]],
+        outage: str | None,
     ) -> None:
+        """`outage` is why its `files` cannot be listed. That fails today, and no other entity."""
+        self._outage = outage
         self._warehouse = warehouse
         self._delivered = partial(deliveries.on, entity.entity_name)
         self._entity = entity
@@ -57,9 +60,11 @@ class LandedFiles:
         self._new_files: list[tuple[Any, ...]] = []
 
     def days(self) -> Collection[date]:
-        return self._landed
+        return [today()] if self._outage else self._landed
 
     def version(self, day: date) -> str:
+        if self._outage and day == today():
+            return fingerprint(self._outage)
         wanted = self._delivered(day).wanted(self._landed.get(day, []))
         return fingerprint(
             day, sorted(wanted.items()), self._read_with, self._typed, self._entity.decimal_mark
@@ -73,6 +78,8 @@ class LandedFiles:
 
     @contextmanager
     def read(self, days: Collection[date]) -> Iterator[Records]:
+        if self._outage:
+            raise PiiAssetsError(self._outage)
         records, local = Records(), self._warehouse.local
         self._new_files.clear()
         with guarded():

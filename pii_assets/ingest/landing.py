@@ -10,7 +10,6 @@ from pathlib import Path
 from pii_assets.ingest.dated_files import all_dated_files, dated_files
 from pii_assets.project.folder import Project
 from pii_assets.redaction import redact_path
-from pii_assets.schema.address import without_password
 from pii_assets.storage import landing_of
 from pii_assets.storage.base import StoredFile
 
@@ -58,7 +57,7 @@ def is_named(project: Project, given: Path, entity: str, day: date, name: str) -
     """A file is named by its path or URL, even if it has left, or by the end of that."""
     if given.name != Path(name).name:
         return False
-    given, dated = Path(without_password(str(given))), dated_files(project, entity)
+    dated = dated_files(project, entity)
     folders = [f"{landing_of(project).shown}/{entity}/{day}", *([dated.folder] if dated else [])]
     return any(
         given.resolve() == (project.root / place).resolve()

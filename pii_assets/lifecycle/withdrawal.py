@@ -6,6 +6,7 @@ from datetime import date, datetime
 from pathlib import Path
 
 from pii_assets.errors import UsageError
+from pii_assets.ingest.landing import is_named
 from pii_assets.ledger.deliveries import Delivery, LoadedFile, id_of_name
 from pii_assets.ledger.ledger import Ledger
 from pii_assets.ledger.lists import Withdrawn, withdrawn_files
@@ -13,8 +14,8 @@ from pii_assets.ledger.reminders import leave_reminders, of_withdrawal
 from pii_assets.lifecycle.current_views import rewrite_current_view
 from pii_assets.lifecycle.retraction import Cut, built_from, retract
 from pii_assets.planning.planner import Planner
-from pii_assets.project.folder import Project
 from pii_assets.redaction import redact_path
+from pii_assets.schema.address import without_password
 from pii_assets.subjects.file_names import open_name
 from pii_assets.warehouse.base import Warehouse
 from pii_assets.warehouse.tables import LAKE, PII, POOL, TableId
@@ -37,6 +38,7 @@ class Withdrawal:
 
 def withdraw(planner: Planner, file: Path, *, force: bool) -> Withdrawal:
     """Put a file on the list. From here on it is certain: the next run takes its rows out."""
+    file = Path(without_password(str(file)))
     ledger, project, target = planner.ledger, planner.graph.project, _find(planner, file)
     is_new = target.checksum not in ledger.deliveries.on(target.entity, target.day).withdrawn
     if is_new and not force and (risk := _risk(ledger, target)):
@@ -139,7 +141,7 @@ def _find(planner: Planner, file: Path) -> Withdrawal:
             real = {id_of_name(name): name for name in (*landed, file.name)}
             loaded = {real.get(f.name_id, f.name): c for c, f in delivery.loaded.items()}
             for name, checksum in (loaded | landed).items():
-                if _names(project, file, Path(entity, str(day), name)):
+                if is_named(project, file, entity, day, name):
                     both = (*loaded.items(), *landed.items())
                     twins = sorted({other for other, same in both if same == checksum} - {name})
                     hides_earlier = loaded.get(name, checksum) != checksum
@@ -147,15 +149,5 @@ def _find(planner: Planner, file: Path) -> Withdrawal:
     if len(found) == 1:
         return found[0]
     problem = f"was delivered {len(found)} times" if found else "was never delivered"
-    raise UsageError(
-        f"{redact_path(str(file))} {problem}. Name it as landing/<entity>/<day>/<file>."
-    )
-
-
-def _names(project: Project, file: Path, place: Path) -> bool:
-    """A file is named by its place in `landing/`, even if it has left, or by the end of that."""
-    return (
-        file.resolve() == (project.landing / place).resolve()
-        or file == Path(project.landing_bucket or "", place)
-        or place.parts[-len(file.parts) :] == file.parts
-    )
+    shown = redact_path(str(file))
+    raise UsageError(f"{shown} {problem}. Name it as <entity>/<day>/<file>, or by its full path.")

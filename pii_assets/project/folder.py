@@ -40,14 +40,6 @@ class Project:
         return self.dbt / "entities"
 
     @property
-    def landing(self) -> Path:
-        return self._local(self.settings.landing, "landing")
-
-    @property
-    def landing_bucket(self) -> str | None:
-        return self._bucket(self.settings.landing)
-
-    @property
     def warehouse(self) -> Path:
         return self.root / "warehouse" / self.env
 
