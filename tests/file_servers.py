@@ -1,7 +1,6 @@
 """An S3 server and an SFTP server on loopback, and keys made by the real gpg."""
 
 import asyncio
-import logging
 import os
 import subprocess
 import tempfile
@@ -20,7 +19,6 @@ def s3_server():
     import boto3
     from moto.server import ThreadedMotoServer
 
-    logging.getLogger("werkzeug").disabled = True
     server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
     server.start()
     env = {name: value for name, value in os.environ.items() if not name.startswith("AWS_")} | {

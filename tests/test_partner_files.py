@@ -130,7 +130,7 @@ def test_a_server_that_cannot_be_read_holds_up_its_entity_alone(project, s3, sft
     assert "refuses the login" in project.run(status=1).output
     assert project.values("select count(*) from datapool.stock") == [3]
     assert project.values("select count(*) from datapool.customers") == [1]
-    assert "Not listed" in project.cli("erase", "email", BOB, "--dry-run").output
+    assert "Not listed" in project.cli("erase", "email", BOB, "--yes").output
     file.write_text(text)
     project.run()
     assert str(today()) not in project.cli("status").stdout

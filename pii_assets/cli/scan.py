@@ -11,7 +11,9 @@ from pii_assets.discovery.file_names import shown_path
 from pii_assets.discovery.findings import ColumnFinding, FileFindings, scan_file
 from pii_assets.discovery.verdicts import BY_MATCHES
 from pii_assets.errors import PiiAssetsError, UsageError
+from pii_assets.project.folder import Project
 from pii_assets.reading import is_stray
+from pii_assets.storage.archives import is_packed, unpacked
 
 
 def scan(files: list[Path], as_json: bool, encoding: str | None) -> None:
@@ -19,7 +21,7 @@ def scan(files: list[Path], as_json: bool, encoding: str | None) -> None:
     for file in files:
         name = shown_path(file)
         try:
-            findings = scan_file(file, encoding)
+            tables = _scan_tables(file, encoding)
         except PiiAssetsError as error:
             if file.is_file() and is_stray(file.name):
                 print(f"{name}: skipped, since it is no data file.", file=sys.stderr)
@@ -27,9 +29,18 @@ def scan(files: list[Path], as_json: bool, encoding: str | None) -> None:
             print(f"Error: {name}: {error}{_hint(str(error))}", file=sys.stderr)
             status = UsageError.exit_status
             continue
-        (_print_json if as_json else _print_text)(name, findings)
-        status = max(status, int(any(column.verdict.kind for column in findings.columns)))
+        for table, findings in tables:
+            (_print_json if as_json else _print_text)(table, findings)
+            status = max(status, int(any(column.verdict.kind for column in findings.columns)))
     raise typer.Exit(status)
+
+
+def _scan_tables(file: Path, encoding: str | None) -> list[tuple[str, FileFindings]]:
+    """An archive is opened in the project's scratch space, with its key."""
+    if not is_packed(file.name):
+        return [(shown_path(file), scan_file(file, encoding))]
+    with unpacked(Project.at("."), file) as members:
+        return [(shown_path(file / name), scan_file(path, encoding)) for name, path in members]
 
 
 def _hint(error: str) -> str:

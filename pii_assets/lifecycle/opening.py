@@ -11,6 +11,7 @@ from pii_assets.lifecycle.renames import finish_renames, is_rename_due
 from pii_assets.modelling.dbt import Dbt
 from pii_assets.planning.planner import Planner
 from pii_assets.project.lock import locked
+from pii_assets.project.scratch import clear_scratch
 from pii_assets.warehouse.base import Warehouse
 from pii_assets.warehouse.tables import LAKE
 
@@ -22,6 +23,7 @@ def opened(dbt: Dbt, *, write: bool = False, run_id: str = "") -> Iterator[Plann
     A reader that finds a migration or a rename waiting becomes a writer.
     """
     graph = dbt.graph  # a wrong entity should stop us before we wait, or hold others up
+    clear_scratch(dbt.project)
     with ExitStack() as stack:
         if write:
             stack.enter_context(locked(dbt.project, dbt.project.env))

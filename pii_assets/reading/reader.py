@@ -107,6 +107,6 @@ def _read(target: Target, path: Path, options: ReadOptions) -> FileProfile:
     else:
         raise UnreadableFile(
             "its name does not end in a known format. Deliver .csv, .tsv, .json or .jsonl "
-            "(each also as .gz), .parquet or .xlsx. `add` and `run` also open .zip and .gpg."
+            "(each also as .gz), .parquet or .xlsx, plain or in a .zip or .gpg."
         )
     return replace(profile, signs=find_signs(target, profile.records, profile.columns))

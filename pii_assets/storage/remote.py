@@ -127,7 +127,7 @@ class RemoteFolder(Folder):
             self.put(file, f"{place}/{file.name}")
 
     def remove(self, place: str) -> None:
-        names = sorted(self._listed(place, deep=True), key=lambda name: name != MANIFEST)
+        names = sorted(self._listed(place, deep=True), key=lambda name: (name != MANIFEST, name))
         with self.connected() as system:
             for name in names:
                 with suppress(FileNotFoundError):

@@ -10,7 +10,6 @@ from typing import Any, Self
 import duckdb
 
 from pii_assets.diagnosis import Diagnosis
-from pii_assets.project.scratch import clear_scratch
 from pii_assets.warehouse.base import Row, Warehouse, WarehouseError
 from pii_assets.warehouse.duckdb.compression import declared_for
 from pii_assets.warehouse.duckdb.diagnosis import diagnose_files
@@ -57,7 +56,6 @@ class DuckDBWarehouse(Warehouse):
             # The folder's mode also covers DuckDB's log files.
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             shutil.rmtree(spill, ignore_errors=True)
-            clear_scratch(self.project)
         limit = self.project.settings.memory_limit
         with connect(self._instance if write else ":memory:", spill, limit) as self._db:
             files = LayerFiles(self.project, self._db)
