@@ -37,7 +37,7 @@ def shell(tmp_path_factory):
 def test_the_wheel_carries_the_examples_and_nothing_of_a_run(shell):
     assert "/installed/" in shell("python -c 'import pii_assets; print(pii_assets.__file__)'")
     files = shell("pii-assets init examples --examples; find examples installed -type f")
-    assert "examples/landing/active_users/2022-12-14/active_users.json" in files
+    assert "examples/landing/active_users/2026-12-07/active_users.json" in files
     assert "examples/dbt_project/models/datamarts/customer_segments.sql" in files
     assert not re.search(r"^installed/.*(/target/|/generated/|profiles\.yml)", files, re.M)
 
