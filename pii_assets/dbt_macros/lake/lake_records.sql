@@ -3,6 +3,7 @@
     `paths` gives each field's places in a record. A run adds the spellings that the files use.
 -#}
 {% macro lake_records(lake, paths) -%}
+    {%- if not execute %}{{ return('') }}{% endif -%} {#- Parsing throws the SQL away. -#}
     {%- set pii = dbt_shared | default(context) -%}
     {%- set json = pii.lake_dialect() -%}
     {#- Level 0 is the record, and each further level an element of an array in the one before. -#}

@@ -1,6 +1,7 @@
 {#- Trimmed text as a value of `field_type`, or NULL if it does not fit. Never raises or guesses.
     `day_first` and `decimal_comma` are SQL booleans (no subqueries), NULL when unknown. -#}
 {% macro read_as(column, field_type, day_first='null', decimal_comma='null', scale=9) %}
+    {%- if not execute %}{{ return('') }}{% endif -%} {#- Parsing throws the SQL away. -#}
     {%- set pii = dbt_shared | default(context) -%}
     {% if field_type == 'STRING' %}
         {{ return(column) }}

@@ -1,5 +1,6 @@
 {#- Why read_as gave NULL for this text, and the entity key that would settle it. Holds no value. -#}
 {% macro unfit_reason(column, field_type, day_first='null', decimal_comma='null', scale=9) %}
+    {%- if not execute %}{{ return('') }}{% endif -%} {#- Parsing throws the SQL away. -#}
     {%- set pii = dbt_shared | default(context) -%}
     {% set sql = pii.type_dialect() %}
     {% set causes = [] %}
