@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pii_assets.cli.output import print_table, show_progress
 from pii_assets.errors import PiiAssetsError, UsageError
+from pii_assets.ledger import alerts
 from pii_assets.ledger.receipts import Receipt
 from pii_assets.lifecycle.erasing import preview
 from pii_assets.lifecycle.erasure.receipt_text import closing_lines, heading
@@ -37,15 +38,22 @@ def erase(
     erasure = Erasure.checked(dbt.graph.links, field, lines, lift, shared_key)
     if dry_run or lift or not yes:
         with opened(dbt, write=True) as planner:
-            _print_receipt(preview(planner, erasure))
-    if dry_run:
-        print("A dry run: nothing has changed.")
-        return
-    if not yes:
-        _confirm("Let them come back?" if lift else "Erase for good?", value is None)
+            receipt = preview(planner, erasure)
+        _print_receipt(receipt)
+        if dry_run:
+            print("A dry run: nothing has changed.")
+            return
+        if not yes:
+            _confirm(_question(receipt, lift), value is None)
     _carry_out(dbt, erasure)
     if lift:
         print("Next: `pii-assets run`, which loads their records that are still in landing/.")
+
+
+def _question(receipt: Receipt, lift: bool) -> str:
+    if receipt.unmatched and not receipt.people:
+        return "There is nobody to erase. Keep out later records that match?"
+    return "Let them come back?" if lift else "Erase for good?"
 
 
 def _lines_of_stdin() -> list[str]:
@@ -72,14 +80,19 @@ def _confirm(question: str, is_stdin_spent: bool) -> None:
 
 
 def _carry_out(dbt: Dbt, erasure: Erasure) -> None:
+    from pii_assets.orchestration.erase_job import erase_job
     from pii_assets.orchestration.launch import launch
-    from pii_assets.orchestration.privacy_jobs import erase_job
 
     finished: list[Receipt] = []
     launch(dbt.project, erase_job(lambda: dbt, erasure, finished.append), {})
     for receipt in finished:
         print(f"\n{heading(receipt)}")
         _print_receipt(receipt)
+        if receipt.unmatched:
+            # Last, and on stderr, so that neither the notes nor a redirect can hide it.
+            outcome = "NOT EVERY VALUE MATCHED" if receipt.people else "NOBODY WAS ERASED"
+            sys.stdout.flush()
+            print(f"\nWarning: {outcome}. Check the spelling and the field.", file=sys.stderr)
 
 
 def _print_receipt(receipt: Receipt) -> None:
@@ -97,7 +110,7 @@ def _print_days(tables: Days) -> None:
 def expire(*, dry_run: bool) -> None:
     show_progress()
     dbt = Dbt(Project.at("."))
-    with opened(dbt) as planner:
+    with alerts.on_failure(dbt.project, "Expiry could not start"), opened(dbt) as planner:
         expired, is_purge_due = overdue_days(planner), planner.ledger.warehouse.is_purge_due
     if (expired or is_purge_due) and not dry_run:
         expired = _expire(dbt)

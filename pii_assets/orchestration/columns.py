@@ -11,19 +11,30 @@ from pii_assets.schema.records import LAKE_COLUMNS
 from pii_assets.warehouse.tables import EXPORT, LAKE, PII, TableId
 
 _BOOKKEEPING = {
+    "_deleted": ("BOOLEAN", "Whether the record ends its key."),
     "ingest_date": ("DATE", "The day that the row belongs to."),
     "_run_id": ("STRING", "The Dagster run that wrote the row."),
     "_source_file": ("STRING", "The file that the record came in."),
     "_processed_at": ("TIMESTAMP", "When the record was loaded."),
     "_transformed_at": ("TIMESTAMP", "When the row was built."),
+    "_arrival": ("INTEGER", "Which of the day's files the record came in."),
+    "_record": ("INTEGER", "Its place in that file."),
 }
+_MADE_ANEW = ("_run_id", "_transformed_at")
+_RAW_ONLY = ("_arrival", "_record")
+_IN_THE_LAKE = {"_processed_at": "ingested_at", **{n: n for n in LAKE_COLUMNS}}
+
+
+def shown_table(graph: Graph, table: Table) -> Table:
+    """An export has the columns and labels of the table that it is of."""
+    return graph[next(iter(table.inputs))] if table.id.layer == EXPORT else table
 
 
 def column_metadata(graph: Graph, table: Table, facts: Sequence[ColumnFacts]) -> dict[str, object]:
-    """The schema and the lineage. For an export, `facts` are those of the exported table."""
+    """The schema and the lineage. `facts` are those of `shown_table`."""
     if not facts:
         return {}
-    columns = _with_bookkeeping(table, facts)
+    columns = _with_bookkeeping(shown_table(graph, table), facts)
     sources = {column.name: _sources(table, column) for column in columns}
     schema = [_shown(column, sources[column.name]) for column in columns]
     lineage = {
@@ -39,23 +50,30 @@ def column_metadata(graph: Graph, table: Table, facts: Sequence[ColumnFacts]) ->
 
 def _with_bookkeeping(table: Table, facts: Sequence[ColumnFacts]) -> list[ColumnFacts]:
     """An entity's facts cover only its fields; a model's cover all its columns."""
-    if any(column.name == "ingest_date" for column in facts):
+    if not table.entity:
         return list(facts)
-    types = {name: kind for name, (kind, _) in _BOOKKEEPING.items()}
-    known = {column.name: column for column in facts}
-    added = LAKE_COLUMNS if table.id.layer == LAKE else types
-    own = (ColumnFacts(name=name, type=kind) for name, kind in added.items() if name not in known)
-    return [*facts, *own]
+    types = LAKE_COLUMNS
+    if table.id.layer != LAKE:
+        types = {
+            name: kind
+            for name, (kind, _) in _BOOKKEEPING.items()
+            if name not in _RAW_ONLY or table.id.layer == PII
+            if name != "_deleted" or table.entity.deleted_when
+        }
+    known = {column.name for column in facts}
+    return [*facts, *(ColumnFacts(name=n, type=t) for n, t in types.items() if n not in known)]
 
 
 def _sources(table: Table, column: ColumnFacts) -> list[tuple[TableId, str]]:
-    if table.id.layer != EXPORT and not table.entity:
+    if table.model:
         return [(TableId(layer, name), read) for layer, name, read in column.inputs]
-    if table.id.layer != EXPORT and column.name in ("_run_id", "_transformed_at"):
+    if table.entity and column.name in _MADE_ANEW:
         return []
-    if table.id.layer == EXPORT or column.name in _BOOKKEEPING:
-        return [(source, column.name) for source in table.inputs]
-    read = "content" if table.id.layer == PII else column.field
+    read = column.name
+    if table.id.layer == PII:
+        read = _IN_THE_LAKE.get(read, "content")
+    elif table.entity:
+        read = column.field or read
     return [(source, read) for source in table.inputs]
 
 

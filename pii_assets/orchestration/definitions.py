@@ -8,26 +8,27 @@ import dagster as dg
 from pii_assets.modelling.dbt import Dbt
 from pii_assets.orchestration.automation import automation
 from pii_assets.orchestration.building import ASSETS_OP, materialize, run_job
+from pii_assets.orchestration.erase_job import erase_job
 from pii_assets.orchestration.partitions import daily_partitions
-from pii_assets.orchestration.privacy_jobs import (
-    erase_job,
-    expire_job,
-    report_job,
-    retention_schedule,
-)
-from pii_assets.orchestration.resources import resources_of
-from pii_assets.orchestration.specs import asset_spec, check_specs
+from pii_assets.orchestration.privacy_jobs import expire_job, retention_schedule
+from pii_assets.orchestration.receipts import receipts_spec
+from pii_assets.orchestration.report_asset import report_asset, report_job
+from pii_assets.orchestration.resources import resource_keys, resources_of
+from pii_assets.orchestration.specs import asset_specs, check_specs
 from pii_assets.project.folder import Project
 from pii_assets.project.python_entities import write_python_entities
 from pii_assets.schema.entity import EntitySchema
 
 
 def build_definitions(
-    project_dir: Path | str = ".", entities: Iterable[EntitySchema] | None = None
+    project_dir: Path | str = ".",
+    entities: Iterable[EntitySchema] | None = None,
+    bigquery: object = None,
 ) -> dg.Definitions:
     """The assets, checks, jobs, schedules and sensors of the project in `project_dir`.
 
-    `entities` are used beside the project's entity files.
+    `entities` are used beside the project's entity files. `bigquery` replaces dagster-gcp's
+    `BigQueryResource` that follows from the settings.
     """
     root = Project.at(project_dir).root
     if entities is not None:
@@ -40,35 +41,34 @@ def build_definitions(
     def load_dbt() -> Dbt:
         return Dbt(load())
 
-    tables, expiry = _assets(load), expire_job(load_dbt)
-    jobs = [run_job(load_dbt), erase_job(load_dbt), expiry, report_job(load_dbt)]
+    tables, report, expiry = _tables(load_dbt), report_asset(load_dbt), expire_job(load_dbt)
+    jobs = [run_job(load_dbt), erase_job(load_dbt), expiry]
     own = dg.Definitions(
-        assets=[tables] if tables else [],
-        jobs=jobs,
+        assets=[*filter(None, [tables]), report, receipts_spec(load().env)],
+        jobs=[*jobs, report_job(report)],
         schedules=[retention_schedule(load, expiry)],
-        resources=resources_of(load()),
+        resources=resources_of(load(), bigquery),
     )
     return dg.Definitions.merge(own, automation(load_dbt, tables, jobs))
 
 
-def _assets(load: Callable[[], Project]) -> dg.AssetsDefinition | None:
-    project = load()
-    dbt = Dbt(project)
+def _tables(load: Callable[[], Dbt]) -> dg.AssetsDefinition | None:
+    dbt = load()
     dbt.generate()
-    graph = dbt.graph
-    if not graph.tables:
+    if not dbt.graph.tables:
         return None
-    days = daily_partitions(project)
+    days = daily_partitions(dbt.project)
 
     # One step for all tables: a process per step would spend its time importing.
     @dg.multi_asset(
         name=ASSETS_OP,
-        specs=[asset_spec(graph, table, days) for table in graph],
-        check_specs=[spec for table in graph for spec in check_specs(table, days)],
+        specs=asset_specs(dbt, days),
+        check_specs=check_specs(dbt.graph, days),
+        required_resource_keys=resource_keys(dbt.project),
         can_subset=True,
         backfill_policy=dg.BackfillPolicy.single_run(),
     )
     def tables(context: dg.AssetExecutionContext) -> Iterator[object]:
-        yield from materialize(context, Dbt(load()))
+        yield from materialize(context, load())
 
     return tables

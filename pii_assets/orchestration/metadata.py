@@ -7,8 +7,9 @@ import dagster as dg
 from pii_assets.ledger.entries import PUBLISHED, Entry
 from pii_assets.ledger.ledger import Ledger
 from pii_assets.modelling.graph import Graph, Table
-from pii_assets.orchestration.columns import column_metadata
+from pii_assets.orchestration.columns import column_metadata, shown_table
 from pii_assets.project.folder import Project
+from pii_assets.storage import exports_of
 from pii_assets.warehouse.tables import EXPORT, POOL, TableId
 
 
@@ -18,11 +19,6 @@ def table_metadata(graph: Graph, table: Table) -> dict[str, Any]:
     metadata: dict[str, Any] = {**shown.labels(shown.facts).properties}
     metadata |= column_metadata(graph, table, shown.facts)
     return metadata | _files(project, shown) | _of_layer(project, table)
-
-
-def shown_table(graph: Graph, table: Table) -> Table:
-    """An export has the columns and labels of the table that it is of."""
-    return graph[next(iter(table.inputs))] if table.id.layer == EXPORT else table
 
 
 def _files(project: Project, table: Table) -> dict[str, Any]:
@@ -50,7 +46,7 @@ def _of_layer(project: Project, table: Table) -> dict[str, Any]:
 
 
 def _export_folder(project: Project, table: TableId) -> str:
-    return f"{project.exports_bucket or project.exports}/{table.name}"
+    return f"{exports_of(project).shown}/{table.name}"
 
 
 def materialization_metadata(graph: Graph, ledger: Ledger, entry: Entry) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import dagster as dg
 
-from pii_assets.errors import UsageError
+from pii_assets.errors import PiiAssetsError, UsageError
 from pii_assets.ingest.landing import day_named, landed_days, today
 from pii_assets.ledger.ledger import Ledger
 from pii_assets.project.folder import Project
@@ -14,7 +14,10 @@ from pii_assets.project.folder import Project
 
 def daily_partitions(project: Project) -> dg.DailyPartitionsDefinition:
     """All tables share these, since a Dagster job or step can have only one set of partitions."""
-    days = [day for entity in project.entities for day in landed_days(project, entity)]
+    days: list[date] = []
+    for entity in project.entities:
+        with suppress(PiiAssetsError):  # a server that is down is for the sensor to report
+            days += landed_days(project, entity)
     with suppress(FileNotFoundError):
         days += filter(None, [day_named(_first_day_file(project).read_text("utf-8"))])
     # A project with no data yet most likely gets yesterday's file first.

@@ -24,6 +24,7 @@ def resources_of(project: Project, bigquery: object | None = None) -> dict[str, 
 
 
 def connect(dbt: Dbt, context: Any) -> None:
-    """Give the warehouse the client that Dagster has made of the resource, if there is one."""
-    if client := getattr(context.resources, BIGQUERY, None):
-        dbt.warehouse.connection.client = client  # type: ignore[attr-defined]
+    """Give the warehouse the run's resource, if it has one."""
+    # As an attribute, dagster-gcp's resource would be a generator that nobody closes.
+    if resource := context.resources.original_resource_dict.get(BIGQUERY):
+        dbt.warehouse.connection.given = resource  # type: ignore[attr-defined]

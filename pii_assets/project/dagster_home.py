@@ -2,13 +2,14 @@
 
 import json
 import os
-import re
 from pathlib import Path
 
 from dotenv import dotenv_values, set_key
 
 from pii_assets.project.folder import Project
+from pii_assets.schema.files import read_yaml
 
+_HISTORY = "history/runs"
 _SETTINGS = """\
 telemetry:
   enabled: false
@@ -16,13 +17,16 @@ telemetry:
 compute_logs:
   module: dagster._core.storage.noop_compute_log_manager
   class: NoOpComputeLogManager
+# A run whose process dies while it starts would else be "Starting" for ever.
+run_monitoring:
+  enabled: true
+  start_timeout_seconds: 600
 event_log_storage:
   module: pii_assets.orchestration.event_log
   class: EventLog
   config:
-    base_dir: "history"
+    base_dir: {history}
 """
-_HISTORY = re.compile(r"(class: EventLog\s+config:\s+base_dir: ).*")
 
 
 def dagster_home(project: Project) -> Path:
@@ -36,16 +40,23 @@ def dagster_home(project: Project) -> Path:
     if written != str(own):
         env_file.touch(mode=0o600)
         set_key(env_file, "DAGSTER_HOME", str(own))
-    _write_settings(own)
+    _write_settings(project, own)
     return own
 
 
-def _write_settings(home: Path) -> None:
+def _write_settings(project: Project, home: Path) -> None:
     """Keeps the user's edits, and keeps the one absolute path true when the project moves."""
-    path = home / "dagster.yaml"
-    old = path.read_text(encoding="utf-8") if path.exists() else ""
-    history = json.dumps(str(home / "history" / "runs"), ensure_ascii=False)
-    new = _HISTORY.sub(lambda found: found[1] + history, old or _SETTINGS)
-    if new != old:
+    path, history = home / "dagster.yaml", str(home / _HISTORY)
+    if not path.exists() or not path.stat().st_size:
         home.mkdir(exist_ok=True)
-        path.write_text(new, encoding="utf-8")
+        path.write_text(_SETTINGS.format(history=_quoted(history)), encoding="utf-8")
+    match read_yaml(path, project.shown(path)):
+        case {"event_log_storage": {"class": "EventLog", "config": {"base_dir": str(old)}}}:
+            if old != history and old.endswith(f"/{home.name}/{_HISTORY}"):
+                text = path.read_text(encoding="utf-8")
+                text = text.replace(_quoted(old), old).replace(old, _quoted(history))
+                path.write_text(text, encoding="utf-8")
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)

@@ -7,10 +7,8 @@ from pathlib import Path
 import jinja2
 
 from pii_assets.gate.checks import DESCRIPTIONS
-from pii_assets.lifecycle.opening import opened
 from pii_assets.lifecycle.retention import overdue_days
 from pii_assets.lifecycle.upkeep import damage
-from pii_assets.modelling.dbt import Dbt
 from pii_assets.phrases import counted
 from pii_assets.planning.planner import Planner
 from pii_assets.redaction import redact
@@ -19,11 +17,9 @@ from pii_assets.report.flow import Flow
 from pii_assets.report.inventory import exceptions, pii_fields
 
 
-def write_report(dbt: Dbt) -> Path:
-    with opened(dbt) as planner:
-        page = render(planner)
-    path = dbt.project.root / "report.html"
-    path.write_text(page, encoding="utf-8")
+def write_report(planner: Planner) -> Path:
+    path = planner.graph.project.root / "report.html"
+    path.write_text(render(planner), encoding="utf-8")
     return path
 
 

@@ -1,6 +1,7 @@
 """The BigQuery client, and the jobs that it runs."""
 
 from collections.abc import Iterator
+from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -35,6 +36,8 @@ class Connection:
             )
         self.settings = settings.bigquery
         self.project = settings.bigquery.projects[settings.env]
+        self.given: BigQueryResource | None = None
+        """The resource of a run of the definitions, which a user may have replaced."""
 
     def resource(self) -> "BigQueryResource":
         from dagster_gcp import BigQueryResource
@@ -48,9 +51,14 @@ class Connection:
 
     @cached_property
     def client(self) -> bigquery.Client:
-        """A run of the definitions sets this, from their resource."""
         with guarded(), self.resource().get_client() as client:
             return client
+
+    def hold_client(self, stack: ExitStack) -> None:
+        """Keep the given resource open, since its credentials last no longer."""
+        if self.given:
+            with guarded():
+                self.client = stack.enter_context(self.given.get_client())
 
     def dbt_target(self) -> dict[str, Any]:
         endpoint = self.settings.endpoint

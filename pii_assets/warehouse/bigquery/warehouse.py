@@ -37,6 +37,7 @@ class BigQueryWarehouse(Warehouse):
     def opened(self, *, write: bool = False, layers: Collection[str] = LAYERS) -> Iterator[Self]:
         self._layers = layers
         with ExitStack() as stack:
+            self.connection.hold_client(stack)
             if write:
                 prepare_datasets(self.connection)
                 stack.enter_context(leased(self.connection, self.project))
