@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from pii_assets.ledger.entries import Check
 from pii_assets.modelling.graph import Table
+from pii_assets.subjects.shifts import shifted_fields
 from pii_assets.warehouse.tables import EXPORT, LAKE, MARTS, PII
 
 DESCRIPTIONS = {
@@ -19,11 +20,12 @@ DESCRIPTIONS = {
     "row_count_check": "Every record of the layer before is accounted for.",
     "unique_keys": "No two records of the day share a key.",
     "people_linked": "No column holds people's keys without a link to them.",
+    "dates_shifted": "Each shifted date has a person, and no readable date gives the offset away.",
     "validate_no_pii_in_export": "No value of any row looks like PII or repeats a raw value.",
     "model_rules": "The model runs, reads only what it may, and has the columns that it must.",
     "group_size": "It counts people, and rows about too few of them are withheld.",
 }
-NEVER_BLOCKING = ("file_arrived", "new_columns", "required_fields", "max_length")
+NEVER_BLOCKING = ("file_arrived", "new_columns", "required_fields", "max_length", "dates_shifted")
 
 
 class CheckSpec(NamedTuple):
@@ -65,7 +67,8 @@ def _built_in(table: Table) -> list[str]:
         return [name for name, wanted in applies.items() if wanted]
     keys = ["unique_keys"] if entity.published_key and not entity.array else []
     links = ["people_linked"] if table.possible_links else []
-    return ["validate_no_pii_in_export", "row_count_check", *keys, *links]
+    shifts = ["dates_shifted"] if shifted_fields(entity) else []
+    return ["validate_no_pii_in_export", "row_count_check", *keys, *links, *shifts]
 
 
 def row_count_check(arrived: int, kept: int, set_aside: int = 0) -> Check:

@@ -8,14 +8,14 @@ from pii_assets.schema.treatment import mask_by_environment
 from pii_assets.warehouse.tables import PII, Column
 
 RISKS = [None, "MEDIUM", "HIGH", "CRITICAL"]
+_PASSED_ON = ("per_person", "has_fakes")
 
 
 def inherited(column: ColumnFacts, sources: Sequence[ColumnFacts]) -> ColumnFacts:
     """A column is as personal as the most personal of its sources."""
     worst = max(sources, key=lambda c: (c.is_readable, RISKS.index(c.risk)), default=column)
-    per_person = any(source.per_person for source in sources)
-    update = worst.model_dump(include={"kind", "risk", "mask"}) | {"per_person": per_person}
-    return column.model_copy(update=update)
+    flags = {flag: any(getattr(source, flag) for source in sources) for flag in _PASSED_ON}
+    return column.model_copy(update=worst.model_dump(include={"kind", "risk", "mask"}) | flags)
 
 
 def inherited_facts(

@@ -12,6 +12,7 @@ from pii_assets.gate.raw_rows import Owners
 from pii_assets.gate.same_person import SamePerson
 from pii_assets.gate.scan import leaks, pattern_findings, pattern_records
 from pii_assets.gate.scan_check import scan_check
+from pii_assets.gate.shifts import shift_checks
 from pii_assets.gate.unlinked_keys import links_check
 from pii_assets.ledger.entries import Check, Evidence, Leak
 from pii_assets.ledger.ledger import Ledger
@@ -34,13 +35,14 @@ def audit_masked(
 ) -> dict[date, Evidence]:
     warehouse, entity = ledger.warehouse, links.entities[table.id.name]
     rows = warehouse.name_of(candidate)
-    patterns = pattern_findings(warehouse, rows, warehouse.columns(candidate))
+    patterns = pattern_findings(warehouse, rows, warehouse.columns(candidate), facts=facts)
     findings = [
         *(_with_its_records(warehouse, entity, facts, found) for found in patterns),
         *_in_unmasked_fields(ledger, links, entity, days),
     ]
     counts = _rows_and_keys(warehouse, entity, rows)
     linked = links_check(ledger, links, table, days)
+    shifts = shift_checks(warehouse, links, entity.entity_name, rows, days)
     verdicts = {}
     for day in days:
         kept, keys = counts.get(day, (0, 0))
@@ -54,6 +56,7 @@ def audit_masked(
             row_count_check(arrived, kept),
             Check.of("unique_keys", [twins] if kept != keys else []),
             linked,
+            *shifts[day],
         ]
         found = leaks(facts, findings, day)
         verdicts[day] = Evidence(rows_in=arrived, kept=kept, checks=checks, leaks=found)

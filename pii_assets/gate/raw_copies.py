@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date
+from functools import partial
 
 from pii_assets.gate.findings import Finding
 from pii_assets.gate.lineage import OWN_COLUMNS, Lineage
@@ -26,8 +27,12 @@ def raw_copies(
 ) -> Iterator[Finding]:
     if any(source.layer == PII for source in table.inputs):
         yield from _selected_whole(ledger.warehouse, graph, lineage, facts, rows_of(days))
+    rows_of = partial(_without_fakes, ledger.warehouse, facts, rows_of)
     suspects = [
-        f for f in facts if f.name not in OWN_COLUMNS or any(o[0] == PII for o in f.origins)
+        f
+        for f in facts
+        if f.name not in OWN_COLUMNS or any(o[0] == PII for o in f.origins)
+        if not _is_coarse(graph, f)
     ]
     columns = [Column(suspect.name, suspect.type) for suspect in suspects]
     # What comes from the datapool has been judged there, with all its rows.
@@ -48,6 +53,34 @@ def raw_copies(
                 for layer, entity, field in suspect.origins:
                     if (layer, entity) == source.id:
                         yield from people.copies_of_field(rows_of([day]), day, column, field)
+
+
+def _is_coarse(graph: Graph, column: ColumnFacts) -> bool:
+    """Whether it is made only of masked columns that may equal a raw value, as 37.8 degrees do."""
+    coarse = {
+        (POOL, name, published.name)
+        for name in {entity for _, entity, _ in column.origins} & graph.entities.keys()
+        for published in graph.entities[name].published
+        if published.treatment and published.treatment.rules.coarse
+    }
+    return bool(column.origins) and coarse.issuperset(column.origins)
+
+
+def _without_fakes(
+    warehouse: Warehouse,
+    facts: Sequence[ColumnFacts],
+    rows_of: Callable[[Sequence[date]], str],
+    days: Sequence[date],
+) -> str:
+    """The rows less what FAKE has made, since an invented name may be somebody's by chance."""
+    items = [
+        f"{text} as {warehouse.quoted(column.name)}"
+        for column in facts
+        if column.has_fakes and Column(column.name, column.type).family in ("text", "other")
+        if (text := warehouse.macros.pii_cell_text(column.model_dump(exclude={"kind"})))
+    ]
+    rows = rows_of(days)
+    return f"(select * replace ({', '.join(items)}) from {rows})" if items else rows
 
 
 def _selected_whole(

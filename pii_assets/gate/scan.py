@@ -15,9 +15,15 @@ _VERSION = frozenset({"version", "ver", "build", "release", "firmware"})
 
 
 def pattern_findings(
-    warehouse: Warehouse, relation: str, columns: Sequence[Column], day: str = "ingest_date"
+    warehouse: Warehouse,
+    relation: str,
+    columns: Sequence[Column],
+    day: str = "ingest_date",
+    facts: Sequence[ColumnFacts] = (),
 ) -> list[Finding]:
-    scan = warehouse.macros.pii_scan(relation, _hinted(columns), day)
+    fakes = {column.name for column in facts if column.has_fakes}
+    hinted = [column | {"has_fakes": column["name"] in fakes} for column in _hinted(columns)]
+    scan = warehouse.macros.pii_scan(relation, hinted, day)
     findings = [Finding(*row) for row in warehouse.rows(scan)]
     return [f for f in findings if f.kind != "IP" or _VERSION.isdisjoint(words_of(f.column))]
 

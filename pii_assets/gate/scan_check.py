@@ -13,7 +13,9 @@ from pii_assets.modelling.graph import Table
 from pii_assets.modelling.spelling import is_bare
 from pii_assets.phrases import counted
 from pii_assets.redaction import redact, redact_path
+from pii_assets.schema.entity import EntitySchema
 from pii_assets.subjects.links import file_of
+from pii_assets.subjects.shifts import shifted_fields
 from pii_assets.warehouse.tables import PII
 
 SCAN = "validate_no_pii_in_export"
@@ -72,6 +74,11 @@ def _whereabouts(
 
 
 def _fix(table: Table, column: ColumnFacts, found: Finding) -> str:
+    if table.entity and found.copy_of in _shifted(table.entity):
+        return (
+            f"That gives the shift away. In {file_of(table.id.name)} give the field `mask: SHIFT` "
+            f"too, or accept this with `allow: {{{found.kind}: <reason>}}`."
+        )
     if table.entity:
         return (
             f"Correct the file, or in {file_of(table.id.name)} give the field `pii_type: "
@@ -84,3 +91,7 @@ def _fix(table: Table, column: ColumnFacts, found: Finding) -> str:
             f"`config(meta={{'allow': {{'<column>': {{'{found.kind}': '<reason>'}}}}}})`."
         )
     return f"Run {next(iter(table.inputs))} again for this day."
+
+
+def _shifted(entity: EntitySchema) -> list[str]:
+    return [f"{entity.entity_name}.{field}" for field in shifted_fields(entity)]

@@ -10,7 +10,7 @@ from pii_assets.lifecycle.retraction import Cut, retract
 from pii_assets.modelling.facts import READABLE, ColumnFacts
 from pii_assets.modelling.graph import Graph, Table
 from pii_assets.planning.planner import Planner
-from pii_assets.schema.treatment import HASHES
+from pii_assets.schema.masks import HASHES
 from pii_assets.warehouse.tables import OPEN_LAYERS, PII, POOL, TableId
 
 log = logging.getLogger("pii_assets")

@@ -32,6 +32,8 @@ class ColumnFacts(BaseModel):
     """Of a hand-written model: the columns that it reads directly, named in the same way."""
     field: str = ""
     is_expression: bool = False
+    has_fakes: bool = False
+    """It may hold what FAKE has made, which the gate then leaves out of its scan."""
 
     @property
     def is_readable(self) -> bool:
@@ -107,6 +109,7 @@ def masked_facts(entity: EntitySchema, person_keys: set[str], env: str) -> list[
             origins=[(POOL, entity.entity_name, column.name)],
             field=column.field.name,
             is_expression=bool(column.expression),
+            has_fakes=bool(column.treatment and column.treatment.mask == "FAKE"),
         )
         for column in entity.published
     ]
@@ -114,7 +117,7 @@ def masked_facts(entity: EntitySchema, person_keys: set[str], env: str) -> list[
 
 def _type_of(column: PublishedColumn) -> str:
     if column.treatment:
-        return {"YEAR": "DATE", "AGE": "INTEGER"}.get(column.treatment.mask, "STRING")
+        return column.treatment.rules.column_type(column.field.field_type)
     if not column.rule:
         return column.field.field_type
     if column.rule["type"] == "DATE_PARTS" and not column.name.endswith("_day_name"):

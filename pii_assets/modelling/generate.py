@@ -15,6 +15,7 @@ from pii_assets.project.folder import Project
 from pii_assets.project.json_schema import write_json_schema
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.subjects.links import Links
+from pii_assets.subjects.shifts import shift_route
 from pii_assets.warehouse.base import Warehouse
 from pii_assets.warehouse.tables import LAKE, LAYERS, PII, POOL, TableId
 
@@ -58,7 +59,7 @@ def _entity_files(links: Links, entity: EntitySchema, env: str) -> dict[str, str
     return {
         f"{typed}.sql": typed_model(entity),
         f"{typed}.yml": _properties(links, entity, PII, raw_facts(entity, set())),
-        f"{masked}.sql": masked_model(entity, linked),
+        f"{masked}.sql": masked_model(entity, linked, shift_route(links, name)),
         f"{masked}.yml": _properties(links, entity, POOL, masked_facts(entity, set(), env)),
     }
 

@@ -1,6 +1,7 @@
 """The text of the dbt models that an entity stands for."""
 
 from collections import defaultdict
+from dataclasses import asdict
 from functools import cache
 from typing import Any
 
@@ -10,6 +11,7 @@ from pii_assets.modelling import spelling
 from pii_assets.schema.deletes import typed_values
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.field import SchemaField
+from pii_assets.schema.masks import BY_ENVIRONMENT
 from pii_assets.schema.paths import steps_of
 from pii_assets.schema.scrubbing import (
     identifier_fields,
@@ -18,6 +20,7 @@ from pii_assets.schema.scrubbing import (
     words_to_keep,
 )
 from pii_assets.schema.treatment import NUMBER_PATTERNS, TIERS, PublishedColumn, Treatment
+from pii_assets.subjects.shifts import Route
 
 
 @cache
@@ -87,7 +90,7 @@ def _delete_tests(entity: EntitySchema, typed: dict[str, str]) -> dict[str, str]
     return tests
 
 
-def masked_model(entity: EntitySchema, linked: list[str]) -> str:
+def masked_model(entity: EntitySchema, linked: list[str], route: Route | None) -> str:
     masked = defaultdict(list)
     rules = []
     for column in entity.published:
@@ -99,6 +102,7 @@ def masked_model(entity: EntitySchema, linked: list[str]) -> str:
     return _template("datapool").render(
         entity=entity,
         linked=linked,
+        route=route and asdict(route),
         masked=dict(masked),
         rules=rules,
         scrubbed=scrubbed and _by_column(scrubbed),
@@ -127,15 +131,17 @@ def _masked(entity: EntitySchema, column: PublishedColumn, treatment: Treatment)
         return f"extract(year from ingest_date) - extract(year from {{{{ mask_dob({source}) }}}})"
     if mask == "SCRUB":
         return spelling.column(column.field.name)
-    if mask == "BY_ENVIRONMENT":
+    if mask == BY_ENVIRONMENT:
         call = f"mask_pii({source}, '{mask if kind == 'PII' else kind}')"
-    elif mask in ("LABEL", "TOKEN"):
-        call = f"mask_{mask.lower()}({source}, '{kind}')"
+    elif mask == "SHIFT":
+        call = f"pii_shifted({source}, '_shift_days', '{column.field.field_type}')"
     elif mask in TIERS and column.rule:
         buckets, default = column.rule["buckets"], column.rule["default"]
         call = f"bucket({source}, {spelling.quoted(buckets)}, {spelling.quoted(default)})"
     else:
-        call = f"{treatment.macro}({source})"
+        known = {"kind": kind, "type": column.field.field_type}
+        arguments = [source, *(spelling.quoted(known[name]) for name in treatment.rules.arguments)]
+        call = f"{treatment.macro}({', '.join(arguments)})"
     return f"{{{{ {call} }}}}"
 
 

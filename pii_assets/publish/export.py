@@ -66,7 +66,7 @@ class Export:
         """Rows that this very run has scanned cannot have changed since; any others may have."""
         if source.status == "published" and source.run_id == self._ledger.run_id:
             return next(check for check in source.evidence.checks if check.name == SCAN)
-        findings = pattern_findings(self._warehouse, rows, self._columns)
+        findings = pattern_findings(self._warehouse, rows, self._columns, facts=self._facts)
         return scan_check(self._ledger, self._table, self._facts, findings, source.day)
 
     def _select(self, rows: str) -> str:

@@ -6,12 +6,14 @@ from typing import Any
 
 from pii_assets.gate.expressions import with_expressions_traced
 from pii_assets.gate.masked_rows import audit_masked
+from pii_assets.planning.input_days import InputDays
 from pii_assets.publish.current_view import write_current_view
 from pii_assets.publish.file_names import hide_file_names
 from pii_assets.publish.scrub_plan import scrub_plan
 from pii_assets.publish.stage import Stage, Verdict
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.scrubbing import scrubbed_fields
+from pii_assets.subjects.shifts import shift_route
 from pii_assets.warehouse.tables import PII, Column, TableId
 
 
@@ -21,10 +23,21 @@ class MaskedStage(Stage):
         return self.graph.entities[self.table.id.name]
 
     def plan(self) -> dict[str, Any]:
-        if not scrubbed_fields(self.entity):
-            return super().plan()
-        name = self.entity.entity_name
-        return super().plan() | scrub_plan(self.ledger, self.graph.links, name, self.days)
+        plan, name = super().plan(), self.entity.entity_name
+        if scrubbed_fields(self.entity):
+            plan |= scrub_plan(self.ledger, self.graph.links, name, self.days)
+        if route := shift_route(self.graph.links, name):
+            plan["snapshots"] = {
+                step.entity: self._snapshots(step.entity) for step in route.lookups
+            }
+        return plan
+
+    def _snapshots(self, owner: str) -> dict[str, str]:
+        """The owner's snapshot for each day; empty if its records may be from any day."""
+        if self.graph.entities[owner].delivery != "snapshot":
+            return {}
+        snapshots = InputDays(self.ledger, TableId(PII, owner), "snapshot")
+        return {str(day): str(snapshots.first_day(day)) for day in self.days}
 
     def audit(self, columns: list[Column], sql: str) -> dict[date, Verdict]:
         self.facts = with_expressions_traced(self.entity, self.table.facts, self.warehouse.dialect)

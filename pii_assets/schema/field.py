@@ -2,7 +2,7 @@
 
 import re
 from decimal import Decimal
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -11,6 +11,7 @@ from pydantic import (
     ConfigDict,
     Field,
     StringConstraints,
+    WithJsonSchema,
     field_validator,
     model_validator,
 )
@@ -19,12 +20,14 @@ from pii_assets import catalogue
 from pii_assets.errors import UsageError
 from pii_assets.macros import macros_for
 from pii_assets.schema.data_tests import FieldTest
+from pii_assets.schema.masks import NAMEABLE, checked_masks
 from pii_assets.schema.paths import ELEMENT, array_of, steps_of
 
 AUDIT_COLUMNS = ("_run_id", "_source_file", "_processed_at", "_transformed_at")
 RESERVED_NAMES = {
     *AUDIT_COLUMNS,
     *("ingest_date", "_arrival", "_record", "_reason", "_day", "_day_first", "_decimal_comma"),
+    *("_person", "_shift_days"),
 }
 _WORKING_COLUMN = r"_(fault|(typed|json|texts|key|cell|scrubbed|owner)_\d+)"
 
@@ -41,8 +44,12 @@ def _usable_name(name: str) -> str:
     return name
 
 
-Mask = Literal["FULL", "PARTIAL", "REDACTED", "TOKEN", "SHA256", "SHA512", "SCRUB", "DROP"]
-MASKS: tuple[str, ...] = get_args(Mask)
+_ONE_MASK = {"type": "string", "enum": list(NAMEABLE)}
+Masks = Annotated[
+    str | list[str],
+    AfterValidator(checked_masks),
+    WithJsonSchema({"anyOf": [_ONE_MASK, {"type": "array", "items": _ONE_MASK}]}),
+]
 FieldType = Literal["STRING", "INTEGER", "NUMERIC", "FLOAT", "BOOLEAN", "DATE", "TIMESTAMP"]
 FoundKind = Literal[
     "EMAIL", "PHONE", "NAME", "DOB", "ADDRESS", "SSN", "ACCOUNT",
@@ -101,7 +108,8 @@ class SchemaField(Strict):
     reason: Reason | None = None
     pii_type: Annotated[str, AnyCase] | None = None
     """A kind, such as EMAIL, or a mask, such as PARTIAL."""
-    mask: Annotated[Mask, AnyCase] | None = None
+    mask: Masks | None = None
+    """One mask, or several that each make a column: `[TOKEN, DOMAIN]`."""
     allow: Allowances = {}
     """Kinds that the scan may find in this column, each with the reason."""
     keep: list[str] = []
@@ -135,16 +143,17 @@ class SchemaField(Strict):
         return next(filter(None, map(catalogue.kind_of_name, self.source_names)), None)
 
     @property
-    def named_mask(self) -> str | None:
-        return self.mask or (self.pii_type if self.pii_type in MASKS else None)
+    def named_masks(self) -> list[str]:
+        named = self.mask or (self.pii_type if self.pii_type in NAMEABLE else None) or []
+        return [named] if isinstance(named, str) else named
 
     @field_validator("pii_type")
     @classmethod
     def _kind_or_mask(cls, value: str | None) -> str | None:
-        if value is not None and value not in (*catalogue.kinds(), *MASKS):
+        if value is not None and value not in (*catalogue.kinds(), *NAMEABLE):
             raise ValueError(
                 f"{value} is unknown; use a kind ({', '.join(catalogue.kinds())}) "
-                f"or a mask ({', '.join(MASKS)})"
+                f"or a mask ({', '.join(NAMEABLE)})"
             )
         return value
 
@@ -165,9 +174,9 @@ class SchemaField(Strict):
             raise ValueError(
                 f"its name says {self.named_kind}; add `reason:` to say why it is not personal"
             )
-        if self.mask and self.pii_type in MASKS and self.mask != self.pii_type:
+        if self.mask and self.pii_type in NAMEABLE and self.mask != self.pii_type:
             raise ValueError("`pii_type` and `mask` name different masks; remove one")
-        if self.keep and self.named_mask != "SCRUB":
+        if self.keep and self.named_masks != ["SCRUB"]:
             raise ValueError("`keep` is for `mask: SCRUB`; add that, or remove `keep`")
         if len({array_of(steps_of(path)) for path in self.paths}) > 1:
             raise ValueError("its paths lead through different arrays; make them two fields")

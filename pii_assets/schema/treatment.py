@@ -1,25 +1,27 @@
 """Which fields are PII, and the columns that stand for each field in the datapool."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
 from pii_assets import catalogue
 from pii_assets.errors import UsageError
 from pii_assets.macros import Macros, macros_for
-from pii_assets.schema.field import MASKS, EnrichmentRule, SchemaField
+from pii_assets.schema.field import EnrichmentRule, SchemaField
 from pii_assets.schema.headings import Heading
+from pii_assets.schema.masks import BY_ENVIRONMENT, HASHES, MASKS, NAMEABLE, Mask
 from pii_assets.schema.paths import steps_of
 
 UNNAMED_KIND = "PII"
-HASHES = ("TOKEN", "SHA256", "SHA512")
 TIERS = ("INCOME_TIER", "CREDIT_TIER")
 NUMBER_PATTERNS = ("PHONE", "SSN", "PAYMENT", "ACCOUNT", "IP")
 """The kinds that patterns find in some spellings, but not as bare digits."""
 NUMBER_TYPES = ("INTEGER", "NUMERIC", "FLOAT")
-_OTHER_TABLE = re.compile(r"(?i)\braw_rows\b|(\b|pii_)data(lake|pool|pool_pii|marts)[\"`]?\.")
+_OTHER_TABLE = re.compile(
+    r"(?i)\b(raw_rows|with_offsets)\b|(\b|pii_)data(lake|pool|pool_pii|marts)[\"`]?\."
+)
 
 
 @cache
@@ -32,19 +34,34 @@ class Treatment:
     kind: str
     risk: str
     mask: str
+    """Of several, the one that keeps values apart, which links and erasure go by."""
+    also: tuple[str, ...] = ()
+    """The field's other masks, each of which makes a column of its own."""
+
+    @classmethod
+    def of(cls, kind: str, risk: str, masks: Sequence[str]) -> "Treatment":
+        first, *others = sorted(masks, key=lambda mask: mask not in HASHES)
+        return cls(kind, risk, first, tuple(others))
+
+    @property
+    def masks(self) -> tuple[str, ...]:
+        return (self.mask, *self.also)
+
+    @property
+    def rules(self) -> Mask:
+        return MASKS["FULL" if self.mask == BY_ENVIRONMENT else self.mask]
 
     def mask_in(self, env: str) -> str:
         """The mask that this environment really applies; NONE leaves the value readable."""
-        return mask_by_environment(env, self.risk) if self.mask == "BY_ENVIRONMENT" else self.mask
+        return mask_by_environment(env, self.risk) if self.mask == BY_ENVIRONMENT else self.mask
 
     @property
     def macro(self) -> str:
-        """For the masks that take nothing but the column."""
-        return str(macros_for("duckdb").pii_mask_macros(self.kind)[self.mask])
+        return self.rules.macro_by_kind.get(self.kind, self.rules.macro)
 
     def hashed(self, macros: Macros, value: str) -> str:
         """SQL for a value under this mask, which must be one of HASHES."""
-        kind = [self.kind] if self.mask == "TOKEN" else []
+        kind = [self.kind] if "kind" in self.rules.arguments else []
         return str(getattr(macros, self.macro)(value, *kind))
 
     @property
@@ -63,7 +80,7 @@ class PublishedColumn:
     @property
     def is_distinct(self) -> bool:
         """Whether different values of the field stay different here."""
-        return self.treatment.mask in HASHES if self.treatment else self.rule is None
+        return self.treatment.rules.distinct if self.treatment else self.rule is None
 
     @property
     def expression(self) -> str:
@@ -72,7 +89,7 @@ class PublishedColumn:
     @property
     def is_per_person(self) -> bool:
         """Ages and tiers describe groups; tokens and masked values stand for one person."""
-        return self.treatment is not None and self.treatment.mask not in (*TIERS, "AGE")
+        return self.treatment is not None and self.treatment.rules.per_person
 
 
 def treatments(fields: list[SchemaField], key: list[str]) -> dict[str, Treatment]:
@@ -85,16 +102,16 @@ def treatments(fields: list[SchemaField], key: list[str]) -> dict[str, Treatment
             kind = _kind_among_people(field) or kind
         if kind:
             risk = "HIGH" if kind == UNNAMED_KIND else catalogue.risk_of(kind)
-            found[field.name] = Treatment(kind, risk, _mask(field, kind, field.name in key))
+            found[field.name] = Treatment.of(kind, risk, _masks(field, kind, field.name in key))
     return found
 
 
 def _kind(field: SchemaField) -> str | None:
     if field.is_pii is False:
         return None
-    if field.pii_type and field.pii_type not in MASKS:
+    if field.pii_type and field.pii_type not in NAMEABLE:
         return field.pii_type
-    return field.named_kind or (UNNAMED_KIND if field.is_pii or field.named_mask else None)
+    return field.named_kind or (UNNAMED_KIND if field.is_pii or field.named_masks else None)
 
 
 def _kind_among_people(field: SchemaField) -> str | None:
@@ -110,16 +127,16 @@ def _kind_among_people(field: SchemaField) -> str | None:
     return None
 
 
-def _mask(field: SchemaField, kind: str, is_key: bool) -> str:
-    if field.named_mask == "SCRUB" and not _may_be_free_text(field, kind):
-        return "LABEL"
-    if field.named_mask:
-        return field.named_mask
+def _masks(field: SchemaField, kind: str, is_key: bool) -> list[str]:
+    if field.named_masks == ["SCRUB"] and not _may_be_free_text(field, kind):
+        return ["LABEL"]
+    if field.named_masks:
+        return field.named_masks
     if is_key:
-        return "TOKEN"
+        return ["TOKEN"]
     if kind == UNNAMED_KIND:
-        return "BY_ENVIRONMENT"
-    return catalogue.default_mask(kind, " ".join(field.source_names))
+        return [BY_ENVIRONMENT]
+    return [catalogue.default_mask(kind, " ".join(field.source_names))]
 
 
 def _may_be_free_text(field: SchemaField, kind: str) -> bool:
@@ -166,8 +183,12 @@ def _masked_columns(
         _outputs(field, {"type": "BUCKET", "column": "value", "target": name, **tiers})
         yield PublishedColumn(name, field, treatment, tiers)
     elif mask != "DROP":
-        suffix = "_hash" if mask in HASHES else "" if mask in ("SCRUB", "LABEL") else "_masked"
-        yield PublishedColumn(field.publish_as or field.name + suffix, field, treatment)
+        for place, each in enumerate(field.named_masks if treatment.also else [mask]):
+            single = replace(treatment, mask=each, also=())
+            if refusal := single.rules.refusal(field.field_type, treatment.kind):
+                raise ValueError(f"field {field.name}: {refusal}")
+            chosen = field.publish_as if place == 0 else None
+            yield PublishedColumn(chosen or field.name + single.rules.suffix, field, single)
     if mask == "YEAR":
         age = Treatment(treatment.kind, treatment.risk, "AGE")
         yield PublishedColumn(first_free("age", f"{field.name}_age"), field, age)

@@ -10,7 +10,8 @@ from pii_assets.errors import UsageError
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.headings import topic_of
 from pii_assets.schema.lifecycle import BelongsTo
-from pii_assets.schema.treatment import HASHES, Treatment
+from pii_assets.schema.masks import HASHES
+from pii_assets.schema.treatment import Treatment
 
 ANY_TABLES_KEY = {"id", "_id", "key", "uuid"}
 """Two tables that both call their key so are not about the same people."""
@@ -133,15 +134,15 @@ class Links:
     def _treatment(self, name: str, field: str, seen: tuple[str, ...]) -> Treatment | None:
         """A field's own treatment, or that of the field which it points at."""
         entity = self._written[name]
-        own, chosen = entity.own_treatments.get(field), entity.field(field).named_mask
+        own, chosen = entity.own_treatments.get(field), entity.field(field).named_masks
         for link in self.of(name):
             if field in link.fields and link.owner not in seen:
                 target = link.to[link.fields.index(field)]
                 if other := self._treatment(link.owner, target, (*seen, name)):
-                    if chosen and chosen != "SCRUB":
-                        return replace(other, mask=chosen)
+                    if chosen and chosen != ["SCRUB"]:
+                        return Treatment.of(other.kind, other.risk, chosen)
                     if other.mask in HASHES or not own:
-                        return other
+                        return replace(other, also=())
         return own
 
 

@@ -121,12 +121,12 @@ def is_beside_the_owner(links: Links, link: Link, all_links: list[Link]) -> bool
     is_thing = Heading.of((topic_of(link.entity),)).says(THINGS)
     if is_thing and (_roles_in(" ".join(link.fields)) - own_roles) & STAFF:
         return True
-    return not _leads_to_a_subject(links, link) and any(
-        _leads_to_a_subject(links, other) for other in all_links
+    return not leads_to_a_subject(links, link) and any(
+        leads_to_a_subject(links, other) for other in all_links
     )
 
 
-def _leads_to_a_subject(links: Links, link: Link, seen: tuple[str, ...] = ()) -> bool:
+def leads_to_a_subject(links: Links, link: Link, seen: tuple[str, ...] = ()) -> bool:
     """Whether a link reaches people, and not only staff or things."""
     heading = Heading.of((" ".join([*link.fields, topic_of(link.owner)]),))
     if heading.says(STAFF) or link.owner in seen or links.is_address_book(link.owner):
@@ -134,7 +134,7 @@ def _leads_to_a_subject(links: Links, link: Link, seen: tuple[str, ...] = ()) ->
     owners = links.owners(link.owner)
     if is_table_of_people(links, link.owner) or not owners:
         return not heading.says(THINGS)
-    return any(_leads_to_a_subject(links, onward, (*seen, link.owner)) for onward in owners)
+    return any(leads_to_a_subject(links, onward, (*seen, link.owner)) for onward in owners)
 
 
 def _roles_in(name: str) -> set[str]:

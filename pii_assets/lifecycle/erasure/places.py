@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from pii_assets.ledger.ledger import Ledger
 from pii_assets.modelling.facts import READABLE, ColumnFacts, names_by_origin
 from pii_assets.schema.entity import EntitySchema
+from pii_assets.schema.masks import HASHES
 from pii_assets.schema.records import LAKE_COLUMNS, REJECT_COLUMNS
-from pii_assets.schema.treatment import HASHES
 from pii_assets.subjects.places import Place, json_place, typed_place
 from pii_assets.warehouse.tables import LAKE, PII, POOL, TableId, quarantine_of, rejects_of
 

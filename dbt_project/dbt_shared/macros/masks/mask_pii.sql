@@ -9,13 +9,18 @@
             {{ return(pii.sql_text(column)) }}
         {%- endif -%}
     {%- endif -%}
-    {%- set macros = pii.pii_mask_macros(kind) -%}
+    {%- set macros = {} -%}
+    {%- for name, entry in pii.pii_masks().items() if entry.macro and name not in ('LABEL', 'SHIFT') -%}
+        {%- do macros.update({name: entry.get('macro_by_kind', {}).get(kind, entry.macro)}) -%}
+    {%- endfor -%}
     {%- if mask == 'TOKEN' and kind in catalogue -%}
         {{ return(pii.mask_token(column, kind)) }}
     {%- elif mask in macros -%}
         {{ return(pii[macros[mask]](column)) }}
     {%- elif mask in tiers -%}
         {{ return(pii.bucket(column, tiers[mask])) }}
+    {%- elif mask == 'SHIFT' -%}
+        {{ exceptions.raise_compiler_error("SHIFT needs a person. Call mask_shift('%s', '<their key>')." % column) }}
     {%- elif mask == 'DROP' -%}
         {#- An expression cannot remove its own column. -#}
         {{ return(pii.sql_dialect().text('null')) }}

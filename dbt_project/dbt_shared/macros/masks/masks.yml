@@ -99,3 +99,46 @@ macros:
       - name: column
         type: string
         description: A column or any SQL expression, of any type.
+
+  - name: mask_domain
+    description: An email address's domain, in lower case.
+    arguments:
+      - name: column
+        type: string
+        description: A column or any SQL expression, of any type.
+
+  - name: mask_area
+    description: The first part of a postcode, or a coordinate rounded to one decimal.
+    arguments:
+      - name: column
+        type: string
+        description: A column or any SQL expression, of any type.
+      - name: type
+        type: string
+        description: NUMERIC or FLOAT for a coordinate, which then gives a FLOAT. By default the result is text.
+
+  - name: mask_shift
+    description: A date or time, moved by the person's own keyed number of days, from 1 to 365 either way.
+    arguments:
+      - name: column
+        type: string
+        description: A date or a time.
+      - name: person
+        type: string
+        description: The column of the person's key. Where that is NULL, so is the result.
+      - name: type
+        type: string
+        description: DATE, or TIMESTAMP to keep the time of day.
+      - name: kind
+        type: string
+        description: The kind of the person's key. By default that column's name gives it.
+
+  - name: mask_fake
+    description: An invented value of the same kind, picked by the key. It is never the value itself.
+    arguments:
+      - name: column
+        type: string
+        description: A column or any SQL expression, of any type.
+      - name: kind
+        type: string
+        description: NAME, EMAIL, PHONE and so on. By default the column's name gives it.

@@ -23,5 +23,6 @@
     {% else %}
         {% set text = sql.text(name) %}
     {% endif %}
+    {% set text = pii.pii_without_fakes(text) if column.get('has_fakes') else text %}
     {{ return("'" ~ cue ~ " ' || " ~ text if cue else text) }}
 {% endmacro %}

@@ -3,7 +3,9 @@
     {% set pii = dbt_shared | default(context) %}
     {% set columns = [] %}
     {% for name, type in adapter.dispatch('pii_column_types', 'dbt_shared')(relation) %}
-        {% do columns.append({'name': name, 'type': type, 'kind': pii.pii_kind_of_name(name, ['SSN', 'PAYMENT', 'PHONE', 'IP'])}) %}
+        {% set kind = pii.pii_kind_of_name(name, ['SSN', 'PAYMENT', 'PHONE', 'IP']) %}
+        {% set has_fakes = (name | lower).endswith(pii.pii_masks().FAKE.suffix) %}
+        {% do columns.append({'name': name, 'type': type, 'kind': kind, 'has_fakes': has_fakes}) %}
     {% endfor %}
     {{ return(columns) }}
 {% endmacro %}
