@@ -112,7 +112,15 @@ def test_sftp_takes_a_key_and_outlasts_a_hang_up(at, sftp, shared_project):
 def test_sftp_refuses_a_host_that_it_does_not_know(at, sftp):
     another = asyncssh.generate_private_key("ssh-ed25519").export_public_key().decode()
     changed = f"{sftp.known_host.split()[0]} {another}"
-    for known, cause in (("", "host key .* is not in known"), (changed, "may be another server")):
+    revoked = f"{sftp.known_host}@revoked {sftp.known_host}"
+    assert (
+        at(sftp.login, f"@cert-authority * {another}x y z\n{sftp.known_host}").entries("none") == {}
+    )
+    for known, cause in (
+        ("", "is not in known"),
+        (revoked, "is not in"),
+        (changed, "another server"),
+    ):
         with pytest.raises(PiiAssetsError, match=cause) as refusal:
             at(sftp.login, known_host=known).entries()
         assert PASSWORD not in str(refusal.value)

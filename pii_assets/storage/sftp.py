@@ -1,6 +1,7 @@
 """A folder on an SFTP server, whose host key must be known."""
 
 import logging
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -9,6 +10,7 @@ from urllib.parse import unquote
 import paramiko
 from fsspec import AbstractFileSystem
 from fsspec.implementations.sftp import SFTPFileSystem
+from paramiko.hostkeys import HostKeyEntry, InvalidHostKey
 
 from pii_assets.errors import PiiAssetsError
 from pii_assets.schema.address import Address
@@ -27,13 +29,25 @@ class _Refuse(paramiko.MissingHostKeyPolicy):
         raise _UnknownHost
 
 
+def _known_hosts(file: Path) -> Iterator[HostKeyEntry]:
+    """paramiko's own reader fails on a line that it does not know, such as `@cert-authority`."""
+    lines = file.read_text(errors="replace").splitlines() if file.is_file() else []
+    revoked = {word for line in lines if line.startswith("@revoked") for word in line.split()}
+    for line in lines:
+        with suppress(InvalidHostKey, paramiko.SSHException, ValueError):
+            entry = None if line.startswith(("#", "@")) else HostKeyEntry.from_line(line)
+            if entry and entry.key.get_base64() not in revoked:
+                yield entry
+
+
 class _Sftp(SFTPFileSystem):
     """fsspec's own reads no known_hosts, and takes a folder that it cannot list as empty."""
 
     def _connect(self) -> None:
         options, self.client = dict(self.ssh_kwargs), paramiko.SSHClient()
-        with suppress(FileNotFoundError):
-            self.client.load_system_host_keys(options.pop("known_hosts"))
+        for entry in _known_hosts(Path(options.pop("known_hosts"))):
+            for name in entry.hostnames:
+                self.client.get_host_keys().add(name, entry.key.get_name(), entry.key)
         self.client.set_missing_host_key_policy(_Refuse)
         try:
             self.client.connect(self.host, timeout=PATIENCE_SECONDS, **options)
