@@ -31,6 +31,7 @@ def run(dbt: Dbt, planner: Planner, request: Request) -> None:
     make_dependants_due(ledger, reopened)
     close_frozen_days(planner)
     remove_undelivered(planner)
+    planner.read_databases(request)
     agenda = Agenda(planner, planner.planned_days(request), force=request.days is not None)
     if any(table.layer not in (LAKE, EXPORT) for table in agenda.pending):
         dbt.start_parsing()

@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from pii_assets.errors import PiiAssetsError
+from pii_assets.errors import PiiAssetsError, UsageError
 
 app = typer.Typer(
     help="Describe a table once; get masked, scanned, daily tables. Run inside a project folder.",
@@ -47,14 +47,29 @@ def init(
 
 @app.command()
 def add(
-    sources: Annotated[list[str], typer.Argument(metavar="FILE_OR_FOLDER...")],
+    sources: Annotated[
+        list[str] | None, typer.Argument(metavar="FILE_OR_FOLDER... | TABLE...")
+    ] = None,
+    connection: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The database in PII_ASSETS_CONNECTION_<NAME>."),
+    ] = None,
     name: Annotated[str | None, typer.Option(help="The entity; default: from the file.")] = None,
     day: Annotated[datetime | None, _day("--date", help="The day to land it on.")] = None,
 ) -> None:
-    """Draft an entity for each table among some files, and land the files."""
-    from pii_assets.cli.add import add
+    """Draft an entity for each table of a database or among some files, and land the files."""
+    if connection is not None:
+        from pii_assets.cli.add_database import add_database
 
-    add(sources, name, day.date() if day else None)
+        if day:
+            raise UsageError("A database is read on the day of each run. Leave --date out.")
+        add_database(connection, sources or [], name)
+    elif sources:
+        from pii_assets.cli.add import add
+
+        add(sources, name, day.date() if day else None)
+    else:
+        raise UsageError("Give a file or a folder, or a database with --connection NAME.")
 
 
 @app.command()

@@ -1,5 +1,6 @@
 """Draft an entity for a file, or the fields that its entity lacks."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -25,7 +26,7 @@ from pii_assets.reading.file_conventions import FileConventions
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.files import validated
 from pii_assets.schema.paths import Steps, path_of
-from pii_assets.subjects.links import Links
+from pii_assets.subjects.links import Link, Links
 from pii_assets.warehouse.local import connect, guarded
 
 
@@ -38,6 +39,8 @@ class Draft:
     notes: list[str]
     links: dict[str, Guess]
     """For this entity or others."""
+    records: str = RECORDS
+    """The local table that has what was read."""
 
     def entity(self) -> EntitySchema:
         content = self.base.content
@@ -63,10 +66,7 @@ def draft_entity(base: EntityFile, file: Path) -> Draft:
             keys |= feed_keys(base, found, draft.fields, notes)
             keys |= {"label_rows": found.profile.label_rows} | _proven(draft)
             draft.keys = {k: value for k, value in keys.items() if value and k not in base.content}
-        gate, others = Rehearsal(base.project, db), base.others()
-        _guess_links(gate, draft, others)
-        _clear_linked(draft, others)
-        _rehearse(gate, draft, others)
+        settle(Rehearsal(base.project, db), [draft])
     if doubt := draft.conventions().doubt:
         notes.append(f"Before the run: {doubt}")
     return draft
@@ -143,45 +143,56 @@ def _proven(draft: Draft) -> dict[str, Any]:
     }
 
 
-def _entities(draft: Draft, others: dict[str, EntitySchema]) -> dict[str, EntitySchema]:
+def settle(gate: Rehearsal, drafts: Sequence[Draft], foreign_keys: Sequence[Link] = ()) -> None:
+    """Guess the links of the drafts and the other entities, and mask what the gate would block."""
+    gate.drafted |= {draft.base.name: (draft.profile, draft.records) for draft in drafts}
+    written = drafts[0].base.others() | {draft.base.name: draft.entity() for draft in drafts}
+    guesses = _guess_links(gate, written, foreign_keys) if len(written) > 1 else {}
+    links = Links(_entities(written, guesses))
+    for draft in drafts:
+        draft.links = guesses
+        _clear_linked(draft, links)
+        written[draft.base.name] = draft.entity()
+    for draft in drafts:
+        _rehearse(gate, draft, written)
+
+
+def _entities(
+    written: Mapping[str, EntitySchema], guesses: Mapping[str, Guess]
+) -> dict[str, EntitySchema]:
     """With the guessed links, and without those to entities that wait for their own `add`."""
-    entities = others | {draft.base.name: draft.entity()}
-    for name, entity in entities.items():
-        links = draft.links[name].belongs_to if name in draft.links else entity.belongs_to
-        links = links and [link for link in links if link.entity in entities]
+    entities = {}
+    for name, entity in written.items():
+        links = guesses[name].belongs_to if name in guesses else entity.belongs_to
+        links = links and [link for link in links if link.entity in written]
         entities[name] = entity.model_copy(update={"belongs_to": links})
     return entities
 
 
-def _guess_links(gate: Rehearsal, draft: Draft, others: dict[str, EntitySchema]) -> None:
-    if not others:
-        return
-    files, entities = LinkFiles(draft.base.project), _entities(draft, others)
-    own = gate.own_rows(draft.entity(), draft.profile)
+def _guess_links(
+    gate: Rehearsal, written: Mapping[str, EntitySchema], foreign_keys: Sequence[Link]
+) -> dict[str, Guess]:
+    files = LinkFiles(gate.project)
     guesser = LinkGuesser(
-        gate, entities, lambda n: gate.landed_rows(others[n]) if n in others else own
+        gate, _entities(written, {}), lambda name: gate.rows_of(written[name]), foreign_keys
     )
-    written = others | {draft.base.name: draft.entity()}
     guesses = guesser.guesses([name for name in written if files.is_undecided(written[name])])
-    draft.links = {
-        n: guess for n, guess in guesses.items() if guess.belongs_to != written[n].belongs_to
-    }
+    return {n: guess for n, guess in guesses.items() if guess.belongs_to != written[n].belongs_to}
 
 
-def _clear_linked(draft: Draft, others: dict[str, EntitySchema]) -> None:
+def _clear_linked(draft: Draft, links: Links) -> None:
     """A link explains a column, which then takes the mask of the key that it points at."""
-    links = Links(_entities(draft, others)).of(draft.base.name)
-    owners = {name: link.owner for link in links for name in link.fields}
+    owners = {name: link.owner for link in links.of(draft.base.name) for name in link.fields}
     for place, field in enumerate(draft.fields):
         if field.needs_review and field.name in owners:
             draft.fields[place] = field.unmasked(f"a key of {owners[field.name]}")
 
 
-def _rehearse(gate: Rehearsal, draft: Draft, others: dict[str, EntitySchema]) -> None:
+def _rehearse(gate: Rehearsal, draft: Draft, written: dict[str, EntitySchema]) -> None:
     """Mask what the gate would object to. That makes more values known, so it is asked again."""
     while True:
-        entity = draft.entity()
-        findings = gate.findings(Links(_entities(draft, others)), entity.entity_name, draft.profile)
+        entity = written[draft.base.name] = draft.entity()
+        findings = gate.findings(Links(_entities(written, draft.links)), entity.entity_name)
         by_column = {found.column: found for found in findings}
         if by_column.keys().isdisjoint(field.name for field in draft.fields):
             break
@@ -197,7 +208,7 @@ def _rehearse(gate: Rehearsal, draft: Draft, others: dict[str, EntitySchema]) ->
         f"{counted(found.cells, 'cell')}. Give that field a `mask`."
         for name, found in by_column.items()
     ]
-    misfits = gate.misfits(entity, draft.profile) if draft.base.entity else {}
+    misfits = gate.misfits(entity) if draft.base.entity else {}
     draft.notes += [
         f"{name} is not a valid {entity.field(name).field_type} in {counted(cells, 'cell')}, so "
         "those records will be set aside. Check its `field_type`."

@@ -15,7 +15,7 @@ _ANY_FIELDS = [{"name": "any", "field_type": "STRING"}]
 
 
 class EntityFile:
-    def __init__(self, project: Project, name: str) -> None:
+    def __init__(self, project: Project, name: str, *, reads_a_table: bool = False) -> None:
         validated(EntitySchema, {"entity_name": name, "fields": _ANY_FIELDS}, "--name")
         self.project, self.name = project, name
         self._all = {path.stem: path for path in project.entity_files}
@@ -25,7 +25,7 @@ class EntityFile:
         self.text = self.path.read_bytes().decode("utf-8-sig") if self.path.exists() else ""
         self.entity = read_entity(self.path, self.shown) if self.content.get("fields") else None
         self.keys = self._keys()
-        if self.keys["source_table"]:
+        if self.keys["source_table"] and not reads_a_table:
             raise UsageError(f"{self.shown} reads a table, not files. Choose another `--name`.")
         if not self.entity and any((project.dbt / "models").glob(f"*/**/{name}.sql")):
             raise UsageError(f"A model is named {name} already. Choose another `--name`.")

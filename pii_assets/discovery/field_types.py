@@ -118,6 +118,22 @@ def _fitting(
     return {place for (place,) in db.execute(query).fetchall()}
 
 
+def first_to_hold(
+    db: DuckDBPyConnection, place: int, kinds: Sequence[FieldType], conventions: Conventions
+) -> FieldType | None:
+    """The first of these types that can read all of a column's values, however they look."""
+    for kind in kinds:
+        misfits = f"""
+            select 1 from cell_values
+            where place = {place} and ({conventions.read("cell", kind)}) is null
+                and not {macros_for("duckdb").is_blank("cell")}
+            limit 1
+        """
+        if kind == STRING or not db.execute(misfits).fetchall():
+            return kind
+    return None
+
+
 def open_question(
     db: DuckDBPyConnection, options: Mapping[int, Sequence[FieldType]], known: Conventions
 ) -> tuple[int, FieldType] | None:

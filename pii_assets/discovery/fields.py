@@ -60,7 +60,9 @@ def draft_fields(
     paths: Sequence[Steps],
     names_in_use: Sequence[str],
     conventions: Conventions,
+    declared: Sequence[Sequence[FieldType]] = (),
 ) -> list[DraftField]:
+    """`declared` has the types that a database's catalogue suggests for each column."""
     columns = [replace(cells, row=found.envelope.row) for cells in load_cells(db, RECORDS, paths)]
     [(rows,)] = db.execute("select count(*) from cells").fetchall()
     names = field_names([cells.own_path for cells in columns], names_in_use)
@@ -69,7 +71,12 @@ def draft_fields(
     options = {p: field_types.candidates(columns[p], v.kind) for p, v in enumerate(verdicts)}
     types = field_types.choose_types(db, options, conventions)
     untyped = {place: kinds for place, kinds in options.items() if types[place] == STRING}
-    if doubt := field_types.open_question(db, untyped, conventions):
+    for place, kinds in enumerate(declared):
+        # A mask reads text, unless it publishes a year or a tier.
+        readable = {kind.name for kind in options[place]}
+        usable = [kind for kind in kinds if not verdicts[place].kind or kind.name in readable]
+        types[place] = field_types.first_to_hold(db, place, usable, conventions) or types[place]
+    if doubt := not declared and field_types.open_question(db, untyped, conventions):
         raise UnreadableFile(_ambiguity(names[doubt[0]], doubt[1]))
     fields = []
     for place, (cells, verdict) in enumerate(zip(columns, verdicts, strict=True)):

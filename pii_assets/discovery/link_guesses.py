@@ -1,9 +1,15 @@
 """Guess whose each entity's records are, from the names and values of its columns."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
+from pii_assets.discovery.key_owners import (
+    is_ruled_out,
+    is_to_anybody,
+    may_own,
+    points_at_a_subject,
+)
 from pii_assets.discovery.rehearsal import Rows
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.lifecycle import BelongsTo
@@ -18,6 +24,7 @@ from pii_assets.subjects.people import (
 from pii_assets.warehouse.base import Warehouse
 
 BY_DEFAULT = "its name"
+BY_CATALOGUE = "its foreign key"
 
 
 @dataclass(frozen=True)
@@ -32,7 +39,9 @@ class LinkGuesser:
         warehouse: Warehouse,
         entities: Mapping[str, EntitySchema],
         rows_of: Callable[[str], Rows],
+        foreign_keys: Collection[Link] = (),
     ) -> None:
+        self._foreign_keys = foreign_keys
         self._warehouse = warehouse
         self._entities = entities
         self._rows_of = rows_of
@@ -49,7 +58,7 @@ class LinkGuesser:
                 self._found[name] = dict.fromkeys(self._still_likely(name), "an earlier guess")
         self._entities = {**self._entities, **{name: self._with(name, None) for name in order}}
         # A table that has just got an owner can own others in turn.
-        while sum(map(self._search, order)):
+        while sum(map(self._follow_keys, order)) or sum(map(self._search, order)):
             pass
         for name in filter(self._links().is_address_book, order):
             self._found[name] |= self._residents(self._links(), name)
@@ -67,7 +76,7 @@ class LinkGuesser:
         """An address belongs to the people who have its key, if no two of them have the same."""
         return {
             Link(name, link.to, link.entity, link.fields): f"its use in {link.entity}"
-            for link in links
+            for link in (*links, *self._foreign_keys)
             if link.owner == name and len(link.fields) == 1
             if is_table_of_people(links, link.entity) and self._is_unique(link.entity, *link.fields)
         }
@@ -86,6 +95,17 @@ class LinkGuesser:
         linked = {name: self._with(name, found) for name, found in self._found.items() if found}
         return Links({**self._entities, **linked})
 
+    def _follow_keys(self, name: str) -> bool:
+        """Take its foreign keys that lead to people. Whether there was a new one."""
+        keys = [k for k in self._foreign_keys if k.entity == name != k.owner]
+        if not (keys := [key for key in keys if key not in self._tried and may_own(key)]):
+            return False
+        links = self._links()
+        keys = [k for k in keys if links.can_own(k.owner) and not links.is_address_book(k.owner)]
+        self._tried.update(keys)
+        self._found[name] |= dict.fromkeys(_without_circles(links, keys), BY_CATALOGUE)
+        return bool(keys)
+
     def _search(self, name: str) -> bool:
         """Whether it found a new link."""
         links = self._links()
@@ -94,7 +114,7 @@ class LinkGuesser:
             for link in possible_links(links, name, self._keys(links))
             if link not in self._tried
         ]
-        possible = [x for x in possible if all(c[-1].owner != name for c in links.chains(x.owner))]
+        possible = _without_circles(links, possible)
         self._tried.update(possible)
         if not possible or not (own := self._rows_of(name)).columns:
             return False
@@ -132,18 +152,35 @@ class LinkGuesser:
         select = f"select count(distinct {column}) = count({column}) from {rows.table}"
         return rows.has([field]) and self._warehouse.rows(select) == [(True,)]
 
+    def _is_same_person(self, key: Link) -> bool:
+        """As a patient is with the user whose key no other patient has."""
+        is_single = len(key.fields) == 1 and is_to_anybody(key)
+        return is_single and self._is_unique(key.entity, *key.fields)
+
     def _guess(self, links: Links, name: str) -> Guess | None:
         by_name = (link for link in links.of(name) if not links.is_address_book(link.owner))
         every = {replace(link, owns=True): BY_DEFAULT for link in by_name} | self._found[name]
-        others = [link for link in every if may_be_other_people(links, link)]
-        if others and not is_table_of_people(links, name):
-            return None  # only the user can say, and a run or an erasure asks them to
+        keys = [key for key in self._foreign_keys if key.entity == name]
+        open_links = [link for link in every if not is_ruled_out(links, link, keys, every)]
+        others = [link for link in open_links if may_be_other_people(links, link)]
+        others = [link for link in others if not (link in keys and self._is_same_person(link))]
+        if not is_table_of_people(links, name):
+            # A foreign key says that an order with a name and address on it is still its buyer's.
+            others = [link for link in others if not points_at_a_subject(links, link, keys)]
+            if others and not set(others) <= set(keys):
+                return None  # only the user can say, and a run or an erasure asks them to
         kept = [
-            x for x in every if x not in others and not is_beside_the_owner(links, x, list(every))
+            x
+            for x in open_links
+            if x not in others and not is_beside_the_owner(links, x, open_links)
         ]
         if not self._found[name] and len(kept) == len(every):
             return None
         return Guess(list(map(self._written, kept)), "; ".join(_reasons(every, kept)))
+
+
+def _without_circles(links: Links, new: Iterable[Link]) -> list[Link]:
+    return [x for x in new if all(c[-1].owner != x.entity for c in links.chains(x.owner))]
 
 
 def _reasons(every: Mapping[Link, str], kept: Collection[Link]) -> Iterator[str]:

@@ -9,7 +9,6 @@ from duckdb import DuckDBPyConnection
 
 from pii_assets.discovery.cells import flattened
 from pii_assets.discovery.field_types import Conventions, FieldType
-from pii_assets.discovery.survey import RECORDS
 from pii_assets.gate.findings import Finding
 from pii_assets.gate.known_values import known_fields
 from pii_assets.gate.names_and_addresses import names_and_addresses
@@ -47,11 +46,21 @@ class Rehearsal(DuckDBWarehouse):
         super().__init__(project)
         self._db = db
         self._landed: dict[str, list[Column]] = {}
+        self.drafted: dict[str, tuple[FileProfile, str]] = {}
+        """What each entity that is being drafted has read, and the table of those records."""
+        self._typed_as: dict[str, tuple[object, Rows]] = {}
 
-    def own_rows(self, entity: EntitySchema, profile: FileProfile) -> Rows:
-        return Rows("own", self._typed(entity, profile, RECORDS, "own"))
+    def rows_of(self, entity: EntitySchema) -> Rows:
+        name = entity.entity_name
+        if name not in self.drafted:
+            return self._landed_rows(entity)
+        shape = [(field.name, field.field_type, field.scale) for field in entity.fields]
+        if name not in self._typed_as or self._typed_as[name][0] != shape:
+            columns = self._typed(entity, *self.drafted[name], f"own_{name}")
+            self._typed_as[name] = shape, Rows(f"own_{name}", columns)
+        return self._typed_as[name][1]
 
-    def landed_rows(self, entity: EntitySchema) -> Rows:
+    def _landed_rows(self, entity: EntitySchema) -> Rows:
         """The newest file of another entity stands for all of its days."""
         table = f"landed_{entity.entity_name}"
         if table not in self._landed:
@@ -69,9 +78,9 @@ class Rehearsal(DuckDBWarehouse):
                 self._db.execute("drop table if exists other_records")
         return Rows(table, self._landed[table])
 
-    def findings(self, links: Links, name: str, profile: FileProfile) -> list[Finding]:
+    def findings(self, links: Links, name: str) -> list[Finding]:
         entity = links.entities[name]
-        own = self.own_rows(entity, profile)
+        own = self.rows_of(entity)
         suspects = [
             c for c in own.columns if c.name not in entity.treatments and c.family != "other"
         ]
@@ -83,7 +92,7 @@ class Rehearsal(DuckDBWarehouse):
         ]
         for link in links.of(name):
             owner = links.entities[link.owner]
-            if own.has(link.fields) and (raw := self.landed_rows(owner)).has(link.to):
+            if own.has(link.fields) and (raw := self.rows_of(owner)).has(link.to):
                 keys = [
                     (self.quoted(a), self.quoted(b))
                     for a, b in zip(link.fields, link.to, strict=True)
@@ -94,9 +103,9 @@ class Rehearsal(DuckDBWarehouse):
                 )
         return [f for f in found if f.kind not in entity.allowances(entity.field(f.column))]
 
-    def misfits(self, entity: EntitySchema, profile: FileProfile) -> dict[str, int]:
+    def misfits(self, entity: EntitySchema) -> dict[str, int]:
         """How many cells of each field do not fit its type."""
-        texts, readings = self._readings(entity, profile, RECORDS)
+        texts, readings = self._readings(entity, *self.drafted[entity.entity_name])
         counts = ", ".join(
             f"count(*) filter ({value} is null and not {self.macros.is_blank(f'c{place}')})"
             for place, value in enumerate(readings.values())

@@ -48,7 +48,7 @@ def survey(
     profile = read_records(db, file, options)
     paths = [tuple(path) for path in profile.columns]
     envelope = find_envelope(db, RECORDS, paths) if unwrap else Envelope()
-    columns = _measure(db, folded_paths(db, RECORDS, [*filter(envelope.keeps, paths)]))
+    columns = measure(db, folded_paths(db, RECORDS, [*filter(envelope.keeps, paths)]))
     for cells in columns:
         cells.row = envelope.row
         cells.labels = profile.labels.get(cells.path[0], [])
@@ -62,7 +62,7 @@ def survey(
     return Survey(profile, columns, verdicts, envelope)
 
 
-def _measure(db: DuckDBPyConnection, paths: Sequence[Steps]) -> list[Cells]:
+def measure(db: DuckDBPyConnection, paths: Sequence[Steps]) -> list[Cells]:
     """Each array is taken alone, so that a cell counts once."""
     by_array: dict[Steps, list[Steps]] = defaultdict(list)
     for path in paths:

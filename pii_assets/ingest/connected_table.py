@@ -33,9 +33,18 @@ class ConnectedTable(TableDays):
         self._fetched = FetchedRecords(warehouse, f"fetched_{entity.entity_name}")
         self._unloaded: set[date] = set()
         self._today = today()
+        self.connection = entity.connection or ""
+        self.is_wanted: Callable[[date], bool] = lambda day: True
+        """Whether the run is to load a day."""
+
+    @property
+    def may_have_wanted_days(self) -> bool:
+        return bool(self._entity.date_column) or self.is_wanted(self._today)
 
     def days(self) -> Collection[date]:
-        if self._marks is None and not self._entity.date_column:
+        """Unread, it may still be known to lack today's snapshot or its first load."""
+        is_loaded = self._entity.date_column and self._deliveries.of(self._entity.entity_name)
+        if self._marks is None and not is_loaded and self.is_wanted(self._today):
             return [self._today]
         return super().days()
 
@@ -45,7 +54,7 @@ class ConnectedTable(TableDays):
         return f"There is no snapshot of {self._name} for {day}. One is only taken on its own day."
 
     def fail(self, error: Exception) -> None:
-        self._problem = f"{self._name} in the connection {self._entity.connection}: {error}"
+        self._problem = f"{self._name} in the connection {self.connection}: {error}"
         self._marks = None
 
     def find(self, database: "Database") -> None:
@@ -53,17 +62,17 @@ class ConnectedTable(TableDays):
         if name := self._entity.date_column:
             self._dated = database.date_column(self._table, name)
 
-    def dump(self, database: "Database", file: Path, is_wanted: Callable[[date], bool]) -> None:
+    def dump(self, database: "Database", file: Path) -> None:
         """Write the rows that the lake may lack, if there are any."""
         marks = database.day_marks(self._table, self._dated) if self._dated else None
         if marks is None:
             database.dump(self._table, file, self._dated)
             return
         self._set_marks({day_named(day or ""): mark for day, mark in marks.items()})
-        if days := self._changes(filter(is_wanted, self.days()))[1]:
+        if days := self._changes(filter(self.is_wanted, self.days()))[1]:
             database.dump(self._table, file, self._dated, days)
 
-    def take(self, file: Path, is_wanted: Callable[[date], bool]) -> None:
+    def take(self, file: Path) -> None:
         """Read what `dump` wrote."""
         if not file.exists():
             return
@@ -72,7 +81,7 @@ class ConnectedTable(TableDays):
             marks = self._fetched.marks()
             # An empty snapshot says that nobody is left.
             self._set_marks(marks if self._dated else {self._today: "empty", **marks})
-        self._unloaded = set(self._changes(filter(is_wanted, self.days()))[1])
+        self._unloaded = set(self._changes(filter(self.is_wanted, self.days()))[1])
         self._drop_if_loaded()
 
     def _set_marks(self, marks: dict[date | None, str]) -> None:

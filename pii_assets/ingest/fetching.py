@@ -1,8 +1,10 @@
 """Fetch the tables of a connection in one transaction, before any of them is loaded."""
 
 import logging
-from collections.abc import Callable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import date
+from functools import partial
 
 from pii_assets.errors import PiiAssetsError
 from pii_assets.ingest.connected_table import ConnectedTable
@@ -15,13 +17,26 @@ from pii_assets.project.scratch import scratch_folder
 log = logging.getLogger("pii_assets")
 
 
-def fetch(
-    project: Project, connection: str, tables: Mapping[ConnectedTable, Callable[[date], bool]]
+def fetch_all(
+    project: Project,
+    tables: Mapping[str, ConnectedTable],
+    names: Collection[str],
+    is_wanted: Callable[[str, date], bool],
 ) -> None:
-    """Each table comes with the test of which days are wanted of it.
+    """Of the `tables`, those with these `names` are read, on their wanted days."""
+    by_connection = defaultdict(list)
+    for name, table in tables.items():
+        table.is_wanted = partial(is_wanted, name) if name in names else lambda day: False
+        if name in names and table.may_have_wanted_days:
+            by_connection[table.connection].append(table)
+    for connection, of_connection in by_connection.items():
+        _fetch(project, connection, of_connection)
 
-    A table that is missing or closed fails alone. Any other error fails them all, since rows
-    that were read at different times would not fit together.
+
+def _fetch(project: Project, connection: str, tables: Sequence[ConnectedTable]) -> None:
+    """A table that is missing or closed fails alone.
+
+    Any other error fails them all, since rows that were read at different times do not match.
     """
     log.info("Reading %s of the connection %s", counted(len(tables), "table"), connection)
     with scratch_folder(project) as folder:
@@ -38,14 +53,14 @@ def fetch(
                         table.fail(error)
                         del files[table]
                 for table, file in files.items():
-                    table.dump(database, file, tables[table])
+                    table.dump(database, file)
         except (PiiAssetsError, OSError) as error:
             for table in files:
                 table.fail(error)
             return
         for table, file in files.items():
             try:
-                table.take(file, tables[table])
+                table.take(file)
             except PiiAssetsError as error:
                 table.fail(error)
             file.unlink(missing_ok=True)

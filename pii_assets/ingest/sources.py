@@ -1,18 +1,19 @@
 """Where an entity's records come from."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from datetime import date
-from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, cast
 
 from pii_assets.ingest.landed_files import LandedFiles
-from pii_assets.ingest.landing import LandedFile, landed_days, today
+from pii_assets.ingest.landing import LandedFile, landed_days
 from pii_assets.ingest.source import Source
 from pii_assets.ingest.source_table import SourceTable
 from pii_assets.ledger.ledger import Ledger
 from pii_assets.modelling.graph import Graph
 from pii_assets.schema.entity import EntitySchema
+
+if TYPE_CHECKING:
+    from pii_assets.ingest.connected_table import ConnectedTable
 
 
 class Sources:
@@ -39,18 +40,13 @@ class Sources:
             return SourceTable(warehouse, deliveries, entity, self._graph.tables)
         return LandedFiles(warehouse, deliveries, entity, self.landed(entity.entity_name))
 
-    def fetch(self, names: Iterable[str], is_wanted: Callable[[str, date], bool]) -> None:
-        """Read the wanted days of those entities that have a `connection`."""
-        tables: dict[str, dict[Any, Callable[[date], bool]]] = defaultdict(dict)
-        for entity in (self._graph.entities[name] for name in names):
-            is_wanted_day = partial(is_wanted, entity.entity_name)
-            # Only today has a snapshot to be taken.
-            if entity.connection and (entity.date_column or is_wanted_day(today())):
-                tables[entity.connection][self[entity.entity_name]] = is_wanted_day
-        for connection, of_connection in tables.items():
-            from pii_assets.ingest.fetching import fetch
+    def fetch(self, names: Collection[str], is_wanted: Callable[[str, date], bool]) -> None:
+        """Read the wanted days of those of the named entities that have a `connection`."""
+        if connected := [name for name, e in self._graph.entities.items() if e.connection]:
+            from pii_assets.ingest.fetching import fetch_all
 
-            fetch(self._graph.project, connection, of_connection)
+            tables = {name: cast("ConnectedTable", self[name]) for name in connected}
+            fetch_all(self._graph.project, tables, names, is_wanted)
 
     def landed(self, name: str) -> dict[date, list[LandedFile]]:
         if name not in self._landed:

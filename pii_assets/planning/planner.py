@@ -62,6 +62,25 @@ class Planner:
             return set() if table.name in self.graph.broken else set(days)
         return set(filter(Inputs(self, self.graph[table]).is_frozen, days))
 
+    def read_databases(self, request: Request) -> None:
+        """Fetch what the request covers, since only that shows which days have changed."""
+
+        def is_wanted(name: str, day: date) -> bool:
+            is_asked = request.days is None or day in request.days
+            return is_asked and not self.is_expired(TableId(LAKE, name), day)
+
+        lakes = (table.id for table in self.graph if table.id.layer == LAKE)
+        self.sources.fetch([lake.name for lake in lakes if self._covers(request, lake)], is_wanted)
+
+    def _covers(self, request: Request, table: TableId) -> bool:
+        if (
+            request.files_only
+            and table.layer == LAKE
+            and self.graph.entities[table.name].connection
+        ):
+            return False
+        return request.tables is None or table in request.tables
+
     def known_days(self) -> Days:
         """The days that each table has, or will have once what is due is built."""
         lakes = (table.id for table in self.graph if table.id.layer == LAKE)
@@ -82,7 +101,7 @@ class Planner:
         planned: Days = {}
         order = TopologicalSorter({t.id: [*t.inputs, *t.compared_with] for t in self.graph})
         for table in map(self.graph.__getitem__, order.static_order()):
-            if request.tables is not None and table.id not in request.tables:
+            if not self._covers(request, table.id):
                 continue
             inputs = Inputs(self, table)
             days = set(filterfalse(inputs.is_frozen, self._asked(table.id, known, request)))

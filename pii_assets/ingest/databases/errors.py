@@ -9,7 +9,7 @@ _LOST = "The connection was lost, so nothing that it gave was loaded. Run again.
 _BUSY = "The database was locked or too slow. Run again, or read from a replica."
 _DENIED = "The user may not read all of it. Grant SELECT on it, or name a view."
 _TLS = "No secure connection could be made. Check the TLS options in {variable}."
-NO_TABLE = "There is no such table. Mend `source_table`; the case of its letters counts."
+NO_TABLE = "There is no such table. Check its name, in which capitals count."
 
 # The start of an SQLSTATE, or an error of MySQL or SQLite.
 _BY_CODE = {

@@ -1,0 +1,123 @@
+"""Draft an entity for each table of a database, from its catalogue and its first rows."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from duckdb import DuckDBPyConnection
+
+from pii_assets.discovery.change_feeds import deleted_when, with_marker_explained
+from pii_assets.discovery.database_samples import Sample
+from pii_assets.discovery.database_types import declared_types, holds_bytes
+from pii_assets.discovery.delete_markers import find_marker
+from pii_assets.discovery.draft import Draft, settle
+from pii_assets.discovery.entity_file import EntityFile
+from pii_assets.discovery.envelopes import Envelope
+from pii_assets.discovery.field_types import Conventions
+from pii_assets.discovery.fields import DraftField, draft_fields
+from pii_assets.discovery.foreign_keys import align_masks, broken_joins
+from pii_assets.discovery.judging import judge
+from pii_assets.discovery.rehearsal import Rehearsal
+from pii_assets.discovery.survey import RECORDS, Survey, measure
+from pii_assets.discovery.verdicts import for_review
+from pii_assets.reading import FileProfile
+from pii_assets.schema.matching import Match
+from pii_assets.schema.paths import folded, path_of
+from pii_assets.subjects.links import Link
+
+
+def draft_tables(
+    db: DuckDBPyConnection, connection: str, samples: Mapping[EntityFile, Sample]
+) -> tuple[list[Draft], list[str]]:
+    """The drafts, which share their `links`, and notes on them all."""
+    drafts = {base.name: _draft(db, connection, base, sample) for base, sample in samples.items()}
+    keys = _foreign_keys(drafts, {base.name: sample for base, sample in samples.items()})
+    gate = Rehearsal(next(iter(samples)).project, db)
+    align_masks(drafts, keys)
+    settle(gate, list(drafts.values()), keys)
+    align_masks(drafts, keys)  # the gate may have had a key masked
+    return list(drafts.values()), list(broken_joins(drafts, keys))
+
+
+def _draft(db: DuckDBPyConnection, connection: str, base: EntityFile, sample: Sample) -> Draft:
+    columns = sample.table.columns
+    profile = FileProfile(sample.size, [[column.name] for column in columns], True, {})
+    draft = Draft(base, profile, {"entity_name": base.name}, [], [], {}, sample.records)
+    if sample.is_asked_for and (places := _new_places(base, sample)):
+        draft.fields = _fields(db, draft, sample, places)
+    if not base.entity:
+        names = {field.cells.path[0]: field.name for field in draft.fields}
+        marker = find_marker([field.cells for field in draft.fields])
+        keys: dict[str, Any] = {
+            "entity_name": base.name,
+            "description": sample.comment,
+            "connection": connection,
+            "source_table": str(sample.table.name),
+            "primary_key": [names[column] for column in sample.primary_key],
+        }
+        if "source_date_column" not in base.content:
+            # The limit is there to catch a file that was cut short, which a transaction cannot be.
+            keys |= {"delivery": "snapshot", "max_shrink": 1}
+            if marker and not marker.values and sample.primary_key:
+                keys["deleted_when"] = deleted_when(marker, draft.fields)
+        draft.keys = {key: v for key, v in keys.items() if v and key not in base.content}
+    return draft
+
+
+def _new_places(base: EntityFile, sample: Sample) -> list[int]:
+    """The columns that have no field, less those whose field was taken out."""
+    paths = [(column.name,) for column in sample.table.columns]
+    if not base.entity:
+        return list(range(len(paths)))
+    undeclared, offered = Match(base.entity, paths).undeclared, base.drafted_before()
+    return [n for n, p in enumerate(paths) if path_of(p) in undeclared and folded(p) not in offered]
+
+
+def _fields(
+    db: DuckDBPyConnection, draft: Draft, sample: Sample, places: Sequence[int]
+) -> list[DraftField]:
+    """JSON and arrays stay whole, so that the entity has a row for each of the table's."""
+    db.execute(f"create or replace view {RECORDS} as from {sample.records}")
+    base, columns = draft.base, sample.table.columns
+    cells = measure(db, [(column.name,) for column in columns])
+    verdicts = [
+        for_review("bytes, which are not shown to be harmless")
+        if holds_bytes(column) and not verdict.kind and column.name not in sample.key_columns
+        else verdict
+        for column, verdict in zip(columns, judge(cells, base.name), strict=True)
+    ]
+    fields = draft_fields(
+        db,
+        with_marker_explained(Survey(draft.profile, cells, verdicts, Envelope())),
+        [cells[place].path for place in places],
+        [field.name for field in base.entity.fields] if base.entity else [],
+        Conventions(day_first=None, decimal_comma=False),
+        [declared_types(columns[place]) for place in places],
+    )
+    for field, column in zip(fields, (columns[place] for place in places), strict=True):
+        if not base.entity:
+            field.keys.pop("may_be_absent", None)
+        if column.name in sample.primary_key and "mask" in field.keys:
+            field.keys["mask"] = "TOKEN"
+        if column.comment:
+            field.keys["description"] = column.comment
+    return fields
+
+
+def _foreign_keys(drafts: Mapping[str, Draft], samples: Mapping[str, Sample]) -> list[Link]:
+    """Those whose two ends are fields of these entities."""
+    entities = {sample.table.name: name for name, sample in samples.items()}
+    fields = {name: _fields_by_column(draft) for name, draft in drafts.items()}
+    keys = []
+    for name, sample in samples.items():
+        for key in sample.foreign_keys:
+            if owner := entities.get(key.table):
+                own = tuple(fields[name].get(column.lower(), "") for column in key.columns)
+                to = tuple(fields[owner].get(column.lower(), "") for column in key.to)
+                if all(own + to) and len(own) == len(to):
+                    keys.append(Link(name, own, owner, to))
+    return list(dict.fromkeys(keys))
+
+
+def _fields_by_column(draft: Draft) -> dict[str, str]:
+    places = Match(draft.entity(), [tuple(path) for path in draft.profile.columns]).places
+    return {place[0].lower(): field for field, found in places.items() for place in found}

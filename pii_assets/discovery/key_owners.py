@@ -1,0 +1,44 @@
+"""Which foreign keys say whose a row is. An erasure follows those, and must follow no other."""
+
+from collections.abc import Collection
+
+from pii_assets.schema.headings import STAFF, THINGS, Heading, topic_of, vocabulary
+from pii_assets.subjects.links import Link, Links
+from pii_assets.subjects.people import is_table_of_people
+
+_EDITS = vocabulary("""
+    updated modified changed edited approved reviewed deleted assigned closed verified processed
+    handled invited referred referrer
+""")
+
+
+def may_own(key: Link) -> bool:
+    """Not so for whoever only handled a row, or entered a thing such as a product."""
+    field = Heading.of((" ".join(key.fields),))
+    return not (field.says(_EDITS) or (field.says({"by"}) and _is_thing(key.entity)))
+
+
+def is_ruled_out(links: Links, link: Link, keys: Collection[Link], every: Collection[Link]) -> bool:
+    """Whether the table's foreign keys speak against a link, which is one of `every`."""
+    if link not in keys:
+        return any(key.fields == link.fields for key in keys)
+    # An order's line is the buyer's, and not also that of whoever sells the product.
+    has_better = any(not _is_thing(other.owner) and may_own(other) for other in every)
+    return not may_own(link) or (_is_thing(link.owner) and has_better)
+
+
+def points_at_a_subject(links: Links, link: Link, keys: Collection[Link]) -> bool:
+    """Whether it is a foreign key to people who are not staff, or to what is theirs."""
+    is_staff = Heading.of((" ".join([*link.fields, topic_of(link.owner)]),)).says(STAFF)
+    is_theirs = is_table_of_people(links, link.owner) or bool(links.owners(link.owner))
+    return link in keys and is_theirs and not (is_staff or _is_thing(link.owner))
+
+
+def is_to_anybody(key: Link) -> bool:
+    """Whether its field and its owner both name a person with no role, as `user_id` does."""
+    names = (" ".join(key.fields), topic_of(key.owner))
+    return all(Heading.of((name,)).says({"user", "person", "account"}) for name in names)
+
+
+def _is_thing(entity: str) -> bool:
+    return Heading.of((topic_of(entity),)).says(THINGS)
