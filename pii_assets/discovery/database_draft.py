@@ -9,7 +9,7 @@ from pii_assets.discovery.change_feeds import deleted_when, with_marker_explaine
 from pii_assets.discovery.database_samples import Sample
 from pii_assets.discovery.database_types import declared_types, holds_bytes
 from pii_assets.discovery.delete_markers import find_marker
-from pii_assets.discovery.draft import Draft, settle
+from pii_assets.discovery.draft import Draft
 from pii_assets.discovery.entity_file import EntityFile
 from pii_assets.discovery.envelopes import Envelope
 from pii_assets.discovery.field_types import Conventions
@@ -17,6 +17,7 @@ from pii_assets.discovery.fields import DraftField, draft_fields
 from pii_assets.discovery.foreign_keys import align_masks, broken_joins
 from pii_assets.discovery.judging import judge
 from pii_assets.discovery.rehearsal import Rehearsal
+from pii_assets.discovery.settling import settle
 from pii_assets.discovery.survey import RECORDS, Survey, measure
 from pii_assets.discovery.verdicts import for_review
 from pii_assets.reading import FileProfile

@@ -1,6 +1,5 @@
 """Draft an entity for a file, or the fields that its entity lacks."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -13,11 +12,11 @@ from pii_assets.discovery.field_types import Conventions
 from pii_assets.discovery.fields import DraftField, draft_fields
 from pii_assets.discovery.first_line import personal_kind
 from pii_assets.discovery.likely_key import likely_key
-from pii_assets.discovery.link_files import LinkFiles
-from pii_assets.discovery.link_guesses import Guess, LinkGuesser
+from pii_assets.discovery.link_guesses import Guess
 from pii_assets.discovery.nesting import wrapped_records
 from pii_assets.discovery.new_columns import new_columns
 from pii_assets.discovery.rehearsal import Rehearsal
+from pii_assets.discovery.settling import settle
 from pii_assets.discovery.survey import RECORDS, Survey, survey
 from pii_assets.phrases import counted
 from pii_assets.reading import NOT_A_RECORD, FileProfile, ReadOptions, UnreadableFile
@@ -26,7 +25,6 @@ from pii_assets.reading.file_conventions import FileConventions
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.files import validated
 from pii_assets.schema.paths import Steps, path_of
-from pii_assets.subjects.links import Link, Links
 from pii_assets.warehouse.local import connect, guarded
 
 
@@ -141,76 +139,3 @@ def _proven(draft: Draft) -> dict[str, Any]:
         "date_order": {True: "DMY", False: "MDY", None: None}[day_first],
         "decimal_mark": types & {"NUMERIC", "FLOAT"} and decimal_comma and ",",
     }
-
-
-def settle(gate: Rehearsal, drafts: Sequence[Draft], foreign_keys: Sequence[Link] = ()) -> None:
-    """Guess the links of the drafts and the other entities, and mask what the gate would block."""
-    gate.drafted |= {draft.base.name: (draft.profile, draft.records) for draft in drafts}
-    written = drafts[0].base.others() | {draft.base.name: draft.entity() for draft in drafts}
-    guesses = _guess_links(gate, written, foreign_keys) if len(written) > 1 else {}
-    links = Links(_entities(written, guesses))
-    for draft in drafts:
-        draft.links = guesses
-        _clear_linked(draft, links)
-        written[draft.base.name] = draft.entity()
-    for draft in drafts:
-        _rehearse(gate, draft, written)
-
-
-def _entities(
-    written: Mapping[str, EntitySchema], guesses: Mapping[str, Guess]
-) -> dict[str, EntitySchema]:
-    """With the guessed links, and without those to entities that wait for their own `add`."""
-    entities = {}
-    for name, entity in written.items():
-        links = guesses[name].belongs_to if name in guesses else entity.belongs_to
-        links = links and [link for link in links if link.entity in written]
-        entities[name] = entity.model_copy(update={"belongs_to": links})
-    return entities
-
-
-def _guess_links(
-    gate: Rehearsal, written: Mapping[str, EntitySchema], foreign_keys: Sequence[Link]
-) -> dict[str, Guess]:
-    files = LinkFiles(gate.project)
-    guesser = LinkGuesser(
-        gate, _entities(written, {}), lambda name: gate.rows_of(written[name]), foreign_keys
-    )
-    guesses = guesser.guesses([name for name in written if files.is_undecided(written[name])])
-    return {n: guess for n, guess in guesses.items() if guess.belongs_to != written[n].belongs_to}
-
-
-def _clear_linked(draft: Draft, links: Links) -> None:
-    """A link explains a column, which then takes the mask of the key that it points at."""
-    owners = {name: link.owner for link in links.of(draft.base.name) for name in link.fields}
-    for place, field in enumerate(draft.fields):
-        if field.needs_review and field.name in owners:
-            draft.fields[place] = field.unmasked(f"a key of {owners[field.name]}")
-
-
-def _rehearse(gate: Rehearsal, draft: Draft, written: dict[str, EntitySchema]) -> None:
-    """Mask what the gate would object to. That makes more values known, so it is asked again."""
-    while True:
-        entity = written[draft.base.name] = draft.entity()
-        findings = gate.findings(Links(_entities(written, draft.links)), entity.entity_name)
-        by_column = {found.column: found for found in findings}
-        if by_column.keys().isdisjoint(field.name for field in draft.fields):
-            break
-        for place, field in enumerate(draft.fields):
-            if found := by_column.get(field.name):
-                evidence = f"it repeats {found.copy_of}" if found.copy_of else "its values"
-                mask = "TOKEN" if field.name in entity.primary_key else "REDACTED"
-                draft.fields[place] = field.masked(found.kind, evidence, mask)
-        if draft.keys.get("order_by") in by_column:
-            del draft.keys["order_by"]
-    draft.notes += [
-        f"The gate will block this day: {name} holds {found.kind} in "
-        f"{counted(found.cells, 'cell')}. Give that field a `mask`."
-        for name, found in by_column.items()
-    ]
-    misfits = gate.misfits(entity) if draft.base.entity else {}
-    draft.notes += [
-        f"{name} is not a valid {entity.field(name).field_type} in {counted(cells, 'cell')}, so "
-        "those records will be set aside. Check its `field_type`."
-        for name, cells in misfits.items()
-    ]

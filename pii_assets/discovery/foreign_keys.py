@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from pii_assets.discovery.draft import Draft
-from pii_assets.schema.treatment import HASHES, UNNAMED_KIND, Treatment
+from pii_assets.schema.masks import HASHES
+from pii_assets.schema.treatment import UNNAMED_KIND, Treatment
 from pii_assets.subjects.links import Link
 
 _IDENTIFIERS = ("ID", "ACCOUNT", "EMAIL", "PHONE", "SSN", "PAYMENT")

@@ -27,11 +27,12 @@ def is_ruled_out(links: Links, link: Link, keys: Collection[Link], every: Collec
     return not may_own(link) or (_is_thing(link.owner) and has_better)
 
 
-def points_at_a_subject(links: Links, link: Link, keys: Collection[Link]) -> bool:
-    """Whether it is a foreign key to people who are not staff, or to what is theirs."""
-    is_staff = Heading.of((" ".join([*link.fields, topic_of(link.owner)]),)).says(STAFF)
-    is_theirs = is_table_of_people(links, link.owner) or bool(links.owners(link.owner))
-    return link in keys and is_theirs and not (is_staff or _is_thing(link.owner))
+def shows_its_owner(links: Links, key: Link) -> bool:
+    """Whether a row with names in it is still its owner's, as an order is its buyer's."""
+    if _is_thing(key.owner):
+        return _is_thing(key.entity)
+    is_staff = Heading.of((" ".join([*key.fields, topic_of(key.owner)]),)).says(STAFF)
+    return not is_staff and (is_table_of_people(links, key.owner) or bool(links.owners(key.owner)))
 
 
 def is_to_anybody(key: Link) -> bool:

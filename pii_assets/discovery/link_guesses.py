@@ -8,7 +8,7 @@ from pii_assets.discovery.key_owners import (
     is_ruled_out,
     is_to_anybody,
     may_own,
-    points_at_a_subject,
+    shows_its_owner,
 )
 from pii_assets.discovery.rehearsal import Rows
 from pii_assets.schema.entity import EntitySchema
@@ -62,8 +62,15 @@ class LinkGuesser:
             pass
         for name in filter(self._links().is_address_book, order):
             self._found[name] |= self._residents(self._links(), name)
-        links = self._links()
-        return {name: guess for name in order if (guess := self._guess(links, name))}
+        links, dead_ends = self._links(), set[str]()
+        while True:
+            guesses = {name: g for name in order if (g := self._guess(links, name, dead_ends))}
+            # A table with no PII that turns out to be nobody's leads to nobody.
+            empty = (name for name, guess in guesses.items() if not guess.belongs_to)
+            found = {name for name in empty if not self._entities[name].own_treatments}
+            if found <= dead_ends:
+                return guesses
+            dead_ends |= found
 
     def _still_likely(self, name: str) -> list[Link]:
         """Its guessed links, less any whose field names an entity that has been added since."""
@@ -157,16 +164,16 @@ class LinkGuesser:
         is_single = len(key.fields) == 1 and is_to_anybody(key)
         return is_single and self._is_unique(key.entity, *key.fields)
 
-    def _guess(self, links: Links, name: str) -> Guess | None:
+    def _guess(self, links: Links, name: str, dead_ends: set[str]) -> Guess | None:
         by_name = (link for link in links.of(name) if not links.is_address_book(link.owner))
         every = {replace(link, owns=True): BY_DEFAULT for link in by_name} | self._found[name]
         keys = [key for key in self._foreign_keys if key.entity == name]
         open_links = [link for link in every if not is_ruled_out(links, link, keys, every)]
+        open_links = [x for x in open_links if not (x in keys and x.owner in dead_ends)]
         others = [link for link in open_links if may_be_other_people(links, link)]
         others = [link for link in others if not (link in keys and self._is_same_person(link))]
         if not is_table_of_people(links, name):
-            # A foreign key says that an order with a name and address on it is still its buyer's.
-            others = [link for link in others if not points_at_a_subject(links, link, keys)]
+            others = [x for x in others if not (x in keys and shows_its_owner(links, x))]
             if others and not set(others) <= set(keys):
                 return None  # only the user can say, and a run or an erasure asks them to
         kept = [

@@ -12,6 +12,7 @@ from pii_assets.discovery.field_types import Conventions, FieldType
 from pii_assets.gate.findings import Finding
 from pii_assets.gate.known_values import known_fields
 from pii_assets.gate.names_and_addresses import names_and_addresses
+from pii_assets.gate.raw_rows import joined_along
 from pii_assets.gate.same_person import SamePerson
 from pii_assets.gate.scan import pattern_findings
 from pii_assets.ingest.landing import landed_days
@@ -22,7 +23,7 @@ from pii_assets.reading.file_conventions import FileConventions
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.matching import Match
 from pii_assets.storage.archives import unpacked
-from pii_assets.subjects.links import Links
+from pii_assets.subjects.links import Chain, Links
 from pii_assets.warehouse.duckdb.warehouse import DuckDBWarehouse
 from pii_assets.warehouse.tables import Column
 
@@ -90,18 +91,23 @@ class Rehearsal(DuckDBWarehouse):
             *names_and_addresses(self, own.table, suspects, _ANY_DAY),
             *SamePerson(self, own.table, _ANY_DAY, known).copies_in(suspects),
         ]
-        for link in links.of(name):
-            owner = links.entities[link.owner]
-            if own.has(link.fields) and (raw := self.rows_of(owner)).has(link.to):
-                keys = [
-                    (self.quoted(a), self.quoted(b))
-                    for a, b in zip(link.fields, link.to, strict=True)
-                ]
-                known = known_fields(owner, raw.columns, "prod")
-                found += SamePerson(self, own.table, _ANY_DAY, known, raw.table, keys).copies_in(
-                    suspects
-                )
+        for chain in links.chains(name):
+            found += self._copies_from_owners(links, chain, suspects)
         return [f for f in found if f.kind not in entity.allowances(entity.field(f.column))]
+
+    def _copies_from_owners(
+        self, links: Links, chain: Chain, suspects: list[Column]
+    ) -> Iterable[Finding]:
+        entities = [links.entities[name] for name in (chain[0].entity, *(x.owner for x in chain))]
+        own, *owners = rows = list(map(self.rows_of, entities))
+        if not all(rows[n].has(x.fields) and owners[n].has(x.to) for n, x in enumerate(chain)):
+            return []
+        people = joined_along(
+            self, chain, [(e, *r) for e, r in zip(entities[1:], owners, strict=True)]
+        )
+        keys = [(self.quoted(field), f"_link_{n}") for n, field in enumerate(chain[0].fields)]
+        known = known_fields(entities[-1], owners[-1].columns, "prod")
+        return SamePerson(self, own.table, _ANY_DAY, known, people, keys).copies_in(suspects)
 
     def misfits(self, entity: EntitySchema) -> dict[str, int]:
         """How many cells of each field do not fit its type."""

@@ -109,24 +109,34 @@ class Owners:
         return keys
 
     def rows(self, days: Sequence[date]) -> str:
-        warehouse, as_text = self._warehouse, self._warehouse.sql["text"]
-        to = self._chain[0].to
-        leads = ", ".join(f"{warehouse.quoted(name)} as _link_{n}" for n, name in enumerate(to))
-        names = ", ".join(f"_link_{n}" for n in range(len(to)))
-        rows = f"(select *, {leads} from {self._steps[0].up_to(*days)})"
-        for step, link in zip(self._steps[1:], self._chain[1:], strict=True):
-            sides = [
-                ", ".join(
-                    f"{as_text(comparable(warehouse, step.entity, to, column))} as _on_{n}"
-                    for n, (column, to) in enumerate(zip(columns, link.to, strict=True))
-                )
-                for columns in (link.fields, link.to)
-            ]
-            on = ", ".join(f"_on_{n}" for n in range(len(link.to)))
-            own = ", ".join(warehouse.quoted(column.name) for column in step.columns)
-            rows = f"""(
-                select {names}, {own}
-                from (select distinct {names}, {sides[0]} from {rows}) as owned
-                join (select *, {sides[1]} from {step.up_to(*days)}) as owners using ({on})
-            )"""
-        return rows
+        steps = [(step.entity, step.up_to(*days), step.columns) for step in self._steps]
+        return joined_along(self._warehouse, self._chain, steps)
+
+
+def joined_along(
+    warehouse: Warehouse, chain: Chain, steps: Sequence[tuple[EntitySchema, str, list[Column]]]
+) -> str:
+    """The last owner's rows, with the values that lead to them as `_link_0`, `_link_1`...
+
+    `steps` has each owner with its raw rows and their columns.
+    """
+    as_text, to = warehouse.sql["text"], chain[0].to
+    leads = ", ".join(f"{warehouse.quoted(name)} as _link_{n}" for n, name in enumerate(to))
+    names = ", ".join(f"_link_{n}" for n in range(len(to)))
+    rows = f"(select *, {leads} from {steps[0][1]})"
+    for (entity, relation, own_columns), link in zip(steps[1:], chain[1:], strict=True):
+        sides = [
+            ", ".join(
+                f"{as_text(comparable(warehouse, entity, to, column))} as _on_{n}"
+                for n, (column, to) in enumerate(zip(columns, link.to, strict=True))
+            )
+            for columns in (link.fields, link.to)
+        ]
+        on = ", ".join(f"_on_{n}" for n in range(len(link.to)))
+        own = ", ".join(warehouse.quoted(column.name) for column in own_columns)
+        rows = f"""(
+            select {names}, {own}
+            from (select distinct {names}, {sides[0]} from {rows}) as owned
+            join (select *, {sides[1]} from {relation}) as owners using ({on})
+        )"""
+    return rows
