@@ -24,6 +24,7 @@ DESCRIPTIONS = {
     "validate_no_pii_in_export": "No value of any row looks like PII or repeats a raw value.",
     "model_rules": "The model runs, reads only what it may, and has the columns that it must.",
     "group_size": "It counts people, and rows about too few of them are withheld.",
+    "unit_tests": "The model's dbt unit tests pass.",
 }
 NEVER_BLOCKING = ("file_arrived", "new_columns", "required_fields", "max_length", "dates_shifted")
 
@@ -35,8 +36,13 @@ class CheckSpec(NamedTuple):
 
 
 def checks_of(table: Table) -> list[CheckSpec]:
+    own = [*_built_in(table), *(["unit_tests"] if table.unit_tests else [])]
     return [
-        CheckSpec(name, DESCRIPTIONS[name], name not in NEVER_BLOCKING) for name in _built_in(table)
+        *(CheckSpec(name, DESCRIPTIONS[name], name not in NEVER_BLOCKING) for name in own),
+        *(
+            CheckSpec(name, test.description or f"A dbt test in {test.file}.", test.blocks)
+            for name, test, *_ in table.data_tests
+        ),
     ]
 
 

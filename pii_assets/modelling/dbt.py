@@ -1,6 +1,7 @@
 """The project's dbt, run in this process and loaded only when it has work to do."""
 
 import os
+import re
 from collections.abc import Collection, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -15,12 +16,14 @@ from pydantic import BaseModel, ValidationError
 
 from pii_assets.errors import PiiAssetsError
 from pii_assets.fingerprint import fingerprint
+from pii_assets.modelling.data_tests import DbtTest, dbt_tests_in
 from pii_assets.modelling.dbt_files import DbtFiles
 from pii_assets.modelling.generate import packaged_macros, write_dbt_project
 from pii_assets.modelling.graph import Graph
 from pii_assets.modelling.handwritten import HandWritten, hand_written_in
 from pii_assets.modelling.parse_errors import one_line, parse_what_works
 from pii_assets.modelling.refusals import refusal_of_run_hooks
+from pii_assets.modelling.tested_tables import add_tests
 from pii_assets.project.folder import Project
 from pii_assets.project.lock import locked
 from pii_assets.warehouse import warehouse_of
@@ -35,6 +38,7 @@ WITHHELD = "A macro cannot read a key or a personal column"
 class _ParsedModels(BaseModel):
     of_files: str
     models: list[HandWritten] = []
+    tests: list[DbtTest] = []
     broken: dict[str, str] = {}
 
 
@@ -55,7 +59,9 @@ class Dbt:
         macros = {name: text for name, text in packaged_macros().items() if name.endswith(".sql")}
         version = fingerprint(macros, FILES["weights"].read_bytes())
         parsed = self._hand_written(version)
-        return Graph(self.project, parsed.models, parsed.broken, version)
+        graph = Graph(self.project, parsed.models, parsed.broken, version)
+        add_tests(graph, parsed.tests)
+        return graph
 
     @property
     def uses_sha512(self) -> bool:
@@ -70,9 +76,13 @@ class Dbt:
     def _hand_written(self, macro_version: str) -> _ParsedModels:
         """Parsing takes seconds, so its result is kept for as long as the files stay the same."""
         files, context = self._files.own, self._files.context
-        of_files = fingerprint(files, context, macro_version, list(self.project.entities))
+        entities = self.project.entities
+        has_tests = any(field.data_tests for each in entities.values() for field in each.fields)
+        of_files = fingerprint(
+            files, context, macro_version, entities if has_tests else [*entities]
+        )
         parsed = _ParsedModels(of_files=of_files)
-        if not files:
+        if not (files or has_tests):
             return parsed
         cache = self.project.state / "models.json"
         with suppress(FileNotFoundError, ValidationError):
@@ -81,6 +91,7 @@ class Dbt:
                 return cached
         parsed.broken |= self._parsed.broken
         parsed.models = hand_written_in(self.manifest, context)
+        parsed.tests += dbt_tests_in(self.manifest, context, self._files.singular, parsed.broken)
         cache.write_text(parsed.model_dump_json(), "utf-8")
         return parsed
 
@@ -113,8 +124,12 @@ class Dbt:
 
     @cached_property
     def _nodes(self) -> dict[str, Any]:
-        nodes = self.manifest.nodes.values()
-        return {node.name: node for node in nodes if node.resource_type in ("model", "seed")}
+        """Models and seeds by their names, and tests by their unique ids."""
+        nodes = {**self.manifest.nodes, **self.manifest.unit_tests}
+        return {
+            n.name if n.resource_type in ("model", "seed") else n.unique_id: n
+            for n in nodes.values()
+        }
 
     def build(self, plans: Mapping[str, Plan], run_id: str) -> dict[str, WarehouseError]:
         """Write these generated models' candidates. Returns the errors of those that failed."""
@@ -138,16 +153,25 @@ class Dbt:
     def compile(
         self, names: Collection[str], run_id: str, *, may_query: bool = False
     ) -> dict[str, str]:
-        """The SQL of hand-written models. Compiling runs no materialization and no hook."""
+        """The SQL of hand-written models or tests. Compiling runs no materialization or hook."""
         command = ["compile", "--introspect" if may_query else "--no-introspect"]
-        plans = {name: {"is_hand_written": True} for name in names}
+        plans = {self._nodes[name].name: {"is_hand_written": True} for name in names}
         result = self.invoke([*command, *self._selection(names)], plans, run_id)
         if result.exception:
             raise self.explain(str(result.exception))
         return {name: self._nodes[name].compiled_code for name in names}
 
+    def test(self, names: Collection[str], run_id: str) -> dict[str, tuple[str, str]]:
+        """Run these unit tests. Returns the status and the message of each."""
+        result = self.invoke(
+            ["test", "--resource-type", "unit_test", *self._selection(names)], {}, run_id
+        )
+        ran = {each.node.unique_id: (each.status, each.message) for each in result.result or ()}
+        return {name: ran.get(name, ("error", str(result.exception))) for name in names}
+
     def _selection(self, names: Collection[str]) -> list[str]:
-        paths = (".".join(self._nodes[name].fqn) for name in names)
+        # A test's name may hold letters that mean something in a selection.
+        paths = (re.sub(r"[^\w.]", "?", ".".join(self._nodes[name].fqn)) for name in names)
         return ["--indirect-selection", "empty", "--select", *(f"fqn:{path}" for path in paths)]
 
     def invoke(self, command: list[str], plans: Mapping[str, Plan], run_id: str) -> Any:

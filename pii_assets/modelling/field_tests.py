@@ -18,32 +18,45 @@ def field_tests(
 ) -> dict[str, dict[str, Any]]:
     """The dbt properties of each column of a layer that has tests."""
     columns: dict[str, dict[str, Any]] = {}
-    for test_layer, column, test in _placed(entities, entity):
-        if test_layer == layer:
-            empty = {"quote": not spelling.is_bare(column), "data_tests": []}
-            columns.setdefault(column, empty)["data_tests"].append(test)
+    for field in entity.fields:
+        for test in field.data_tests:
+            name, keys = name_and_keys(test)
+            arguments = keys.get("arguments") or keys
+            its_layer, column, changes = _place(entities, entity, field.name, arguments)
+            if its_layer == layer:
+                arguments = arguments | changes
+                keys = keys | {"arguments": arguments} if keys.get("arguments") else arguments
+                empty = {"quote": not spelling.is_bare(column), "data_tests": []}
+                columns.setdefault(column, empty)["data_tests"].append({name: keys})
     return columns
 
 
-def _placed(
-    entities: Mapping[str, EntitySchema], entity: EntitySchema
-) -> Iterator[tuple[str, str, dict[str, Any]]]:
-    """A test reads the field before its mask, unless it compares the field with tokens."""
-    by_ref = {f"ref({q}{name}{q})": other for name, other in entities.items() for q in "'\""}
-    for field in entity.fields:
-        for test in field.data_tests:
-            token = field.name in entity.treatments and entity.published_name(field.name)
-            name, keys = name_and_keys(test)
-            arguments = keys.get("arguments") or keys
-            to = str(arguments.get("to", "")).strip("{} ").replace(" ", "")
-            layer, column = PII, field.name
-            other = by_ref.get(to)
-            if other and any(arguments.get("field") == own.name for own in other.fields):
-                arguments = arguments | {"to": f"ref('{other.entity_name}_pii')"}
-                keys = keys | {"arguments": arguments} if "arguments" in keys else arguments
-            elif token and to and "_pii" not in to:
-                layer, column = POOL, token
-            yield layer, column, {name: keys}
+def _place(
+    entities: Mapping[str, EntitySchema],
+    entity: EntitySchema,
+    field: str,
+    arguments: dict[str, Any],
+) -> tuple[str, str, dict[str, str]]:
+    """The layer and column of a field's test, and the arguments that change there.
+
+    It reads the field before its mask, unless the rows that it is compared with are masked.
+    """
+    to = str(arguments.get("to", "")).strip("{} ").replace(" ", "").replace('"', "'")
+    other = entities.get(to.removeprefix("ref('").removesuffix("')"))
+    own, target = entity.published_name(field), arguments.get("field")
+    if other and target in [each.name for each in other.fields]:
+        theirs = other.published_name(target)
+        is_alike = entity.treatments.get(field) == other.treatments.get(target)
+        if other.retention.restricted and own and theirs and is_alike:  # its raw rows go early
+            return POOL, own, {"field": spelling.column(theirs)}
+        return (
+            PII,
+            field,
+            {"to": f"ref('{other.entity_name}_pii')", "field": spelling.column(target)},
+        )
+    if own and field in entity.treatments and to and not to.endswith("_pii')"):
+        return POOL, own, {}
+    return PII, field, {}
 
 
 def files_with_tests(dbt_folder: Path) -> Iterator[str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from pii_assets.errors import PiiAssetsError, UsageError
 from pii_assets.fingerprint import fingerprint
+from pii_assets.modelling.data_tests import DbtTest, TableTest
 from pii_assets.modelling.facts import (
     RAW_CONTENT,
     ColumnFacts,
@@ -46,9 +47,11 @@ class Table:
     about_people: bool = False
     export_format: str | None = None
     compared_with: dict[TableId, Reach] = field(default_factory=dict)
-    """The raw tables that the gate compares it with. A change there makes it due, but no more."""
+    """The tables that the gate or a test compares it with. A change there only makes it due."""
     possible_links: list[Link] = field(default_factory=list)
     """What the gate must rule out, since the entity does not say whose its records are."""
+    data_tests: list[TableTest] = field(default_factory=list)
+    unit_tests: list[DbtTest] = field(default_factory=list)
 
     @property
     def dbt_name(self) -> str:

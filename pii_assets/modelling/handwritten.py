@@ -74,12 +74,11 @@ class HandWritten(BaseModel):
         if is_seed:
             text = fingerprint(Path(node.root_path, node.original_file_path).read_bytes())
         reading = [node.config.get(key) for key in ("column_types", "delimiter")]
-        is_own = node.package_name == "pii_assets"
         return cls(
             name=node.name,
             layer=layer,
             is_seed=is_seed,
-            file=f"{'dbt_project' if is_own else node.package_name}/{node.original_file_path}",
+            file=file_of_node(node),
             checksum=fingerprint(text, reading, meta, node.description, refusal, context),
             description=node.description,
             column_descriptions={name: item.description for name, item in node.columns.items()},
@@ -109,6 +108,11 @@ def hand_written_in(manifest: Any, context: str) -> list[HandWritten]:
                 model.file,
             )
     return models
+
+
+def file_of_node(node: Any) -> str:
+    is_own = node.package_name == "pii_assets"
+    return f"{'dbt_project' if is_own else node.package_name}/{node.original_file_path}"
 
 
 def inputs_of(node: Any) -> Inputs:

@@ -25,6 +25,7 @@ from pii_assets.warehouse.tables import EXPORT, LAKE, PII, POOL, Days, TableId
 
 if TYPE_CHECKING:
     from pii_assets.publish.model_sql import ModelSql
+    from pii_assets.publish.unit_tests import UnitTests
 
 log = logging.getLogger("pii_assets")
 
@@ -78,7 +79,9 @@ class _Build:
         """A JOIN must be able to read an entity that has had no file yet."""
         graph = self._dbt.graph
         models = [table for table in self._tables if table.id in self._agenda.pending]
-        inputs = {source.id for table in models for source in graph.upstream(table.id)}
+        tested = {other for table in models for test in table.data_tests for other in test.reads}
+        readers = {*tested, *(table.id for table in models)}
+        inputs = tested | {source.id for table in readers for source in graph.upstream(table)}
         for table in filter(lambda table: table.layer == LAKE, inputs):
             create_lake(self._ledger, graph[table])
         return {i for i in inputs if i.layer != LAKE and not self._ledger.published[i]}
@@ -90,6 +93,7 @@ class _Build:
             for stage in list(self._level):
                 with self._failing_alone(stage):
                     stage.check()
+            self._run_dbt_tests()
             for stage in list(self._level):
                 with self._failing_alone(stage):
                     self._agenda.settle(stage.publish())
@@ -132,6 +136,24 @@ class _Build:
         for stage in list(self._level):
             with self._failing_alone(stage):
                 stage.write()
+
+    @cached_property
+    def _unit_tests(self) -> "UnitTests":
+        from pii_assets.publish.unit_tests import UnitTests
+
+        return UnitTests(self._dbt, self._model_sql)
+
+    def _run_dbt_tests(self) -> None:
+        built = [stage for stage in self._level if stage.days]
+        if stages := [s for s in built if s.table.unit_tests and not s.is_refused]:
+            self._unit_tests.run(stages)
+        if stages := [s for s in built if s.table.data_tests and not s.is_refused]:
+            from pii_assets.publish.data_tests import compile_data_tests, run_data_tests
+
+            compile_data_tests(stages, self._model_sql)
+            for stage in stages:
+                with self._failing_alone(stage):
+                    run_data_tests(stage, self._model_sql)
 
     @contextmanager
     def _failing_alone(self, stage: Stage) -> Iterator[None]:

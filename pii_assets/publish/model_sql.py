@@ -8,7 +8,7 @@ from pii_assets.errors import PiiAssetsError
 from pii_assets.gate.model_rules import checked_query
 from pii_assets.ingest.landing import today
 from pii_assets.ledger.ledger import Ledger
-from pii_assets.modelling.dbt import Dbt
+from pii_assets.modelling.dbt import WITHHELD, Dbt
 from pii_assets.modelling.handwritten import HandWritten, Inputs, Macro
 from pii_assets.planning.input_days import InputDays
 from pii_assets.publish.doubled_columns import SHARED_COLUMNS, without_doubled_columns
@@ -22,6 +22,14 @@ from pii_assets.publish.stand_ins import (
 )
 from pii_assets.warehouse.tables import POOL, TableId
 
+DAY = "<day>"
+"""Stands for the day in compiled SQL."""
+
+
+def snapshot_mark(table: TableId) -> str:
+    """Stands for the day of the table's last snapshot."""
+    return f"<snapshot of {table}>"
+
 
 class ModelSql:
     def __init__(self, dbt: Dbt, ledger: Ledger) -> None:
@@ -34,8 +42,11 @@ class ModelSql:
         self._problems: dict[str, str] = {}
         self._views: dict[TableId, str] = {}
 
-    def compile(self, models: Sequence[HandWritten]) -> None:
-        """Compile these models with their steps, and load their seeds. `of` raises any error."""
+    def compile(self, models: Sequence[HandWritten], unstored: Mapping[str, str] = {}) -> None:
+        """Compile these models with their steps, and load their seeds. `of` raises any error.
+
+        `unstored` has rows whose columns a macro is to see in the place of a table's.
+        """
         models = [model for model in models if not model.refusal]
         steps = (step for model in models for step in self._graph.reading(model.inputs).steps)
         new = {
@@ -51,21 +62,17 @@ class ModelSql:
             return
         while ready := [m for m in left.values() if left.keys().isdisjoint(m.inputs)]:
             for model in ready:
-                self.make_stand_ins(left.pop(model.name).inputs)
+                self.make_stand_ins(left.pop(model.name).inputs, unstored)
             self._compile_each([model.name for model in ready])
 
-    def prepare(self, inputs: Inputs) -> None:
-        """Compile the steps and load the seeds behind these inputs."""
-        self.compile(self._graph.reading(inputs).steps)
-
-    def of(self, model: HandWritten) -> str:
+    def of(self, model: HandWritten, instead: Mapping[str, str] = {}) -> str:
         """A model's SQL for one day, which `on_day` fills in."""
         if problem := model.refusal or self._problems.get(model.name):
             self._raise_for(self._graph.reading(model.inputs).steps)
             raise PiiAssetsError(problem)
-        return self.inlined(self._compiled[model.name], model.inputs)
+        return self._inlined(self._compiled[model.name], model.inputs, instead)
 
-    def inlined(self, sql: str, inputs: Inputs, instead: Mapping[str, str] = {}) -> str:
+    def _inlined(self, sql: str, inputs: Inputs, instead: Mapping[str, str]) -> str:
         """Compiled SQL with its steps, and each table's rows of the day, or those `instead`."""
 
         def rows_of(name: str, macro: Macro) -> str:
@@ -86,10 +93,10 @@ class ModelSql:
 
     def on_day(self, sql: str, day: date) -> str:
         for table in self._graph:
-            if (mark := f"<snapshot of {table.id}>") in sql:
+            if (mark := snapshot_mark(table.id)) in sql:
                 snapshots = InputDays(self._ledger, table.id, "snapshot")
                 sql = sql.replace(mark, str(snapshots.first_day(day)))
-        return sql.replace("<day>", str(day))
+        return sql.replace(DAY, str(day))
 
     def make_stand_ins(self, inputs: Inputs, instead: Mapping[str, str] = {}) -> None:
         """Create the views that macros can query. Rows given `instead` show only columns."""
@@ -102,7 +109,9 @@ class ModelSql:
             # An input that is at fault has none, and fails its readers with its own error.
             with suppress(PiiAssetsError):
                 if name in instead:
-                    select = f"select * from {instead[name]} limit 0"
+                    select = (
+                        f"select * from {instead[name]} where if(false, true, error('{WITHHELD}'))"
+                    )
                 elif step:
                     select = self._over_stand_ins(step)
                 else:
@@ -144,7 +153,7 @@ class ModelSql:
             return warehouse.name_of(stand_in(name)) if step.is_seed else self._cte_name(name)
         table = self._graph[self._table(name)]
         recency = table.entity.recency(masked=table.id.layer == POOL) if table.entity else {}
-        day, snapshot = "date '<day>'", f"date '<snapshot of {table.id}>'"
+        day, snapshot = f"date '{DAY}'", f"date '{snapshot_mark(table.id)}'"
         relation = warehouse.name_of(table.id)
         return str(warehouse.macros.rows_read(macro, relation, day, recency, snapshot))
 

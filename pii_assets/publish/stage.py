@@ -73,13 +73,18 @@ class Stage(ABC):
         self._candidate_columns = self.warehouse.columns(self.candidate_id)
         self.verdicts = self.audit(self._candidate_columns, self._sql)
 
+    @property
+    def columns(self) -> list[Column]:
+        """Those that the checked candidate is published with."""
+        return self.published_columns(self._candidate_columns)
+
     def publish(self) -> list[Entry]:
         """Swap in the days that no check blocks."""
-        columns, verdicts = self._candidate_columns, self.verdicts
+        verdicts = self.verdicts
         passed = [day for day in self.days if not verdicts[day].evidence.is_blocked]
         # A table that has no rows yet takes its shape now, so that others can read from it.
         if passed or not (self.ledger.published[self.table.id] or self.is_refused):
-            self._swap(self.published_columns(columns), passed)
+            self._swap(self.columns, passed)
         self.after_swap(passed)
         return self.entries(verdicts)
 

@@ -6,6 +6,14 @@ from typing import Annotated, Any
 from pydantic import AfterValidator
 
 _EXAMPLE = "such as `not_null`, or `accepted_values: {arguments: {values: [a, b]}}`"
+_CONDITION = (r"[^\d].*", "a condition such as '> 10'")
+_CONFIG = {
+    "severity": ("error|warn", "error or warn"),
+    "limit": (r"\d+", "a whole number"),
+    "error_if": _CONDITION,
+    "warn_if": _CONDITION,
+}
+"""dbt names no file when one of these is wrong."""
 
 
 def name_and_keys(test: str | dict[str, Any]) -> tuple[Any, Any]:
@@ -24,9 +32,11 @@ def _well_formed(test: str | dict[str, Any]) -> str | dict[str, Any]:
     for key in ("arguments", "config"):
         if not isinstance(keys.get(key, {}), dict):
             raise ValueError(f"`{key}` takes lines of `key: value`")
-    severity = keys.get("config", {}).get("severity", keys.get("severity", "error"))
-    if "{{" not in str(severity) and str(severity).lower() not in ("error", "warn"):
-        raise ValueError(f"`severity` is error or warn, not {severity}")
+    config = keys | keys.get("config", {})  # older projects have them beside the arguments
+    for key, (pattern, wanted) in _CONFIG.items():
+        text = "" if config.get(key) is None else str(config[key])
+        if text and "{{" not in text and not re.fullmatch(pattern, text, re.I | re.S):
+            raise ValueError(f"`{key}` is {wanted}, not {text}")
     return test
 
 

@@ -1,0 +1,62 @@
+"""Run the dbt data tests of a level's candidates, as checks of their days."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from pii_assets.errors import PiiAssetsError
+from pii_assets.gate.data_tests import cannot_run, data_test_checks
+from pii_assets.ledger.entries import Check
+from pii_assets.modelling.data_tests import TableTest
+from pii_assets.publish.model_sql import ModelSql
+from pii_assets.publish.stage import Stage
+from pii_assets.publish.tested_rows import TestedRows, candidate_rows
+
+
+def compile_data_tests(stages: Sequence[Stage], model_sql: ModelSql) -> None:
+    """dbt only compiles the tests, and once for all days, so it never holds a failing row."""
+    tests = [placed.test for stage in stages for placed in stage.table.data_tests]
+    candidates = {stage.table.dbt_name: candidate_rows(stage, stage.days) for stage in stages}
+    model_sql.compile(tests, candidates)
+
+
+def run_data_tests(stage: Stage, model_sql: ModelSql) -> None:
+    runnable = []
+    for placed in stage.table.data_tests:
+        try:
+            runnable.append((placed, TestedRows(stage, placed, model_sql)))
+        except PiiAssetsError as error:
+            _note(stage, dict.fromkeys(stage.days, cannot_run(placed, str(error))))
+    for placed, rows in runnable:
+        if not rows.looks_back:
+            _run(stage, placed, {day: rows.failing(day, []) for day in stage.days})
+    # These go day by day, since a blocked day must not vouch for a later one.
+    passed: list[date] = []
+    for day in stage.days:
+        for placed, rows in runnable:
+            if rows.looks_back:
+                _run(stage, placed, {day: rows.failing(day, passed)})
+        if not stage.verdicts[day].evidence.is_blocked:
+            passed.append(day)
+
+
+def _run(stage: Stage, placed: TableTest, sql: dict[date, str]) -> None:
+    checks = data_test_checks(stage.warehouse, placed, sql)
+    others = [t for t, reach in placed.reads.items() if reach == "day" and t != stage.table.id]
+    for day in sql:
+        # With no rows of the other table, the test might pass without having seen anything.
+        for table in others:
+            if stage.ledger.is_unwell(table, day) and day not in stage.ledger.published[table]:
+                cause = f"{table} is not published for that day. Mend that first."
+                checks[day] = cannot_run(placed, cause)
+    _note(stage, checks)
+
+
+def _note(stage: Stage, checks: dict[date, Check]) -> None:
+    published = stage.ledger.published[stage.table.id]
+    for day, check in checks.items():
+        # These very rows have passed before, so only an erasure has changed them. If a test
+        # blocked the day now, the erasure would have to empty it.
+        has_passed = day in published and published[day].version == stage.versions[day]
+        if has_passed and check.outcome == "block":
+            check = check.model_copy(update={"outcome": "warn"})
+        stage.verdicts[day].evidence.checks.append(check)
