@@ -224,6 +224,8 @@ def test_each_test_is_a_check_of_its_table(tested):
     blocking = {check.name: check.blocking for check in checks_of(table)}
     assert blocking.keys() == checks(tested, "datapool.sale_lines", MON).keys()
     assert (blocking["none_large"], blocking["limited"]) == (True, False)
+    tested.cli("report")
+    assert "<code>few_middling</code>" in (tested.root / "report.html").read_text()
 
 
 def test_a_change_of_a_test_or_of_what_it_reads_makes_days_due(tested):

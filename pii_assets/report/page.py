@@ -6,7 +6,7 @@ from pathlib import Path
 
 import jinja2
 
-from pii_assets.gate.checks import DESCRIPTIONS
+from pii_assets.gate.checks import DESCRIPTIONS, checks_of
 from pii_assets.lifecycle.retention import overdue_days
 from pii_assets.lifecycle.upkeep import damage
 from pii_assets.phrases import counted
@@ -49,7 +49,7 @@ def render(planner: Planner) -> str:
         days=Days(graph, ledger, damage(ledger)),
         fates=FATES,
         most_incidents=MOST_INCIDENTS,
-        descriptions=DESCRIPTIONS,
+        descriptions=DESCRIPTIONS | {c.name: c.description for t in graph for c in checks_of(t)},
         receipts=sorted(receipts, key=attrgetter("finished_at"), reverse=True),
         outstanding=ledger.receipts.outstanding(ledger.erased.read()),
         links=graph.links,
