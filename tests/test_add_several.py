@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 import yaml
 
-from pii_assets.discovery.file_names import day_in_name, pattern_for, table_of
+from pii_assets.discovery.file_names import day_in_name, is_data, pattern_for, table_of
 from pii_assets.schema.file_pattern import day_in
 from tests.projects import MON, TUE
 from tests.test_archives import zipped
@@ -54,6 +54,11 @@ def test_a_name_gives_the_entity_the_day_and_a_pattern(path, entity, pattern):
 )
 def test_a_name_whose_day_is_not_plain_gives_none(name):
     assert day_in_name(f"users_{name}.csv", until=date(2026, 12, 31)) is None
+
+
+def test_a_readme_is_no_table_but_licences_are():
+    names = ("x/README.txt", "LICENSE.txt", "notes.pdf", "licences.csv", "users.txt")
+    assert [name for name in names if is_data(name)] == ["licences.csv", "users.txt"]
 
 
 def test_a_folder_becomes_entities_with_their_links_and_days(project):

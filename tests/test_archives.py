@@ -136,7 +136,7 @@ def test_pgp_files_as_gpg_makes_them(emails, gpg):
         "armoured.csv.asc": gpg.encrypted(ANN, "--armor"),
         "signed.csv.pgp": gpg.encrypted(ANN, "--sign", "--local-user", "other@example.com"),
         "for_two.csv.gpg": gpg.encrypted(ANN, "--recipient", "other@example.com"),
-        "no_ending.pgp": gpg.encrypted(ANN, "--set-filename", "my people.csv"),
+        "no.ending.pgp": gpg.encrypted(ANN, "--set-filename", "my people.csv"),
         "inside.zip.gpg": gpg.encrypted(zipped({"x/a.csv": ANN})),
         "around.zip": zipped({"a.csv.gpg": gpg.encrypted(ANN)}),
     }.items():

@@ -19,7 +19,7 @@ _STAMP = re.compile(r"(?:19|20)\d\d[-_.]?[01]\d[\d_.:TZ -]*|[\W_]\d[\d\W_]*$")
 _NAMELESS = "imported"
 _SAYS_NOTHING = re.compile(rf"{_NAMELESS}|data|file|export|part(_\d.*)?|(dt|date|day)")
 _PART = re.compile(r"_(part|chunk)_?\d*$")
-_NO_TABLE = re.compile(r"readme|licen[cs]e", re.IGNORECASE)
+_NO_TABLE = re.compile(r"(read_?me|licen[cs]e)\.txt", re.IGNORECASE)
 # After a date comes no digit, or a time.
 _DAY = re.compile(DATE_IN_A_NAME + r"(?=(?:[0-2]\d[0-5]\d(?:[0-5]\d)?)?(?!\d))")
 
@@ -55,7 +55,7 @@ def entity_name_for(file_name: str) -> str:
 def is_data(name: str) -> bool:
     """Whether a file in a folder or an archive is taken for a table."""
     name = name.rpartition("/")[2]
-    return (has_known_format(name) or is_packed(name)) and not _NO_TABLE.match(name)
+    return (has_known_format(name) or is_packed(name)) and not _NO_TABLE.fullmatch(name)
 
 
 def table_of(address: str) -> str:

@@ -1,5 +1,6 @@
 """Open zip archives and PGP-encrypted files, in private scratch space and within a limit."""
 
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
@@ -11,7 +12,7 @@ from typing import IO, NamedTuple
 
 from pii_assets.project.folder import Project
 from pii_assets.project.scratch import scratch_folder
-from pii_assets.reading import UnreadableFile, is_stray
+from pii_assets.reading import UnreadableFile, has_known_format, is_stray
 from pii_assets.reading.contract import DAMAGED, MEGABYTE
 from pii_assets.schema.file_pattern import fitting
 from pii_assets.storage.base import name_on_disk
@@ -46,7 +47,12 @@ def unpacked(project: Project, file: Path, patterns: Sequence[str] = ()) -> Iter
         return
     with scratch_folder(project) as folder:
         unpacker = _Unpacker(project, folder, file.stat().st_size, patterns)
-        members = list(unpacker.members(Member("", file), MAX_LAYERS))
+        try:
+            members = list(unpacker.members(Member("", file), MAX_LAYERS))
+        except OSError as error:
+            raise UnreadableFile(
+                f"it cannot be unpacked: {error.strerror}. Check the file and the room on the disk."
+            ) from None
         if not members:
             cause = "no member fits `members`" if patterns else "it holds no data file"
             raise UnreadableFile(f"{cause}. Check the archive and the entity file.")
@@ -77,8 +83,10 @@ class _Unpacker:
 
         path = self._place(file.path.stem)
         own_name = decrypt(self._project, file.path, partial(self._write, path))
-        if not path.suffix[1:].isalpha():  # `customers.pgp` says inside what it holds
-            path = path.rename(path.with_name(path.name + "".join(Path(own_name).suffixes[-2:])))
+        # `customers.pgp` says inside what it holds.
+        if not (has_known_format(path.name) or is_packed(path.name)):
+            ending = re.search(r"(\.\w{1,7}){1,2}$", own_name, re.ASCII)
+            path = path.rename(f"{path}{ending[0]}") if ending else path
         return Member(file.name, path)
 
     def _unzipped(self, file: Member) -> Iterator[Member]:
@@ -89,7 +97,7 @@ class _Unpacker:
                     with archive.open(entry) as content:
                         self._write(path, content)
                     yield Member(name, path)
-        except (zipfile.BadZipFile, zlib.error, EOFError, UnicodeError, NotImplementedError):
+        except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError):
             raise UnreadableFile(DAMAGED) from None
 
     def _wanted(self, archive: zipfile.ZipFile, outer: str) -> list[tuple[str, zipfile.ZipInfo]]:

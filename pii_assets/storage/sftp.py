@@ -90,7 +90,8 @@ class _Sftp(SFTPFileSystem):
 class SftpFolder(RemoteFolder):
     def _connect(self) -> AbstractFileSystem:
         address, settings = self._address, self._project.settings
-        logins = [address, *(Address.of(url.get_secret_value()) for url in settings.sftp_logins)]
+        urls = (url.get_secret_value() for url in settings.sftp_logins)
+        logins = [address, *(Address.of(url.replace("{env}", settings.env)) for url in urls)]
         passwords = (login.password for login in logins if login.server == address.server)
         key = settings.sftp_key and self._local(settings.sftp_key)
         if key and not Path(key).is_file():
