@@ -3,6 +3,7 @@ import os
 import duckdb
 import pytest
 
+from tests.file_servers import s3_server, sftp_server
 from tests.lake import Lake
 from tests.projects import Project
 
@@ -28,3 +29,16 @@ def project(tmp_path):
 def shared_project(tmp_path_factory):
     """One project for a file's tests, since each start of dbt costs seconds."""
     return Project(tmp_path_factory.mktemp("shared") / "my project")
+
+
+@pytest.fixture(scope="module")
+def s3():
+    with s3_server() as client:
+        client.create_bucket(Bucket="files")
+        yield client
+
+
+@pytest.fixture(scope="module")
+def sftp(tmp_path_factory):
+    with sftp_server(tmp_path_factory.mktemp("server")) as server:
+        yield server

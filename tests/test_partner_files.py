@@ -9,24 +9,12 @@ import json
 import pytest
 import yaml
 
-from tests.file_servers import PASSWORD, gpg_sender, s3_server, sftp_server
+from pii_assets.ingest.landing import today
+from tests.file_servers import PASSWORD, gpg_sender
 from tests.projects import MON, TUE
 from tests.test_archives import zipped
 
 ANN, BOB, EVE = (f"{name}@example.com" for name in ("ann.berg", "bob.lund", "eve.dahl"))
-
-
-@pytest.fixture(scope="module")
-def s3():
-    with s3_server() as client:
-        client.create_bucket(Bucket="files")
-        yield client
-
-
-@pytest.fixture(scope="module")
-def sftp(tmp_path_factory):
-    with sftp_server(tmp_path_factory.mktemp("server")) as server:
-        yield server
 
 
 @pytest.fixture(scope="module")
@@ -120,6 +108,20 @@ def test_rename_moves_only_what_is_in_the_entitys_own_folders(project, s3):
     assert project.values("select order_id from datapool.sales") == [11]
     s3.put_object(Bucket="files", Key="in/orders/late.zip", Body=b"")
     assert "s3://files/in/orders/late.zip is not loaded" in project.cli("status").output
+
+
+def test_a_server_that_cannot_be_read_holds_up_its_entity_alone(project, s3, sftp):
+    file = project.root / "dbt_project/entities/customers.yml"
+    file.write_text((text := file.read_text()).replace("partner@", "stranger@"))
+    s3.put_object(Bucket="files", Key=f"in/stock/{MON}/more.csv", Body=b"sku,units\n9,9\n")
+    assert "refuses the login" in project.run(status=1).output
+    assert project.values("select count(*) from datapool.stock") == [3]
+    assert project.values("select count(*) from datapool.customers") == [1]
+    assert "Not listed" in project.cli("erase", "email", BOB, "--yes").output
+    file.write_text(text)
+    project.run()
+    assert "Nothing is due" in project.cli("status").stdout
+    assert not (sftp.root / f"exports/prod/customers/{today()}").exists()
 
 
 def test_the_password_is_written_nowhere(project, sftp):

@@ -8,22 +8,9 @@ import pytest
 from pii_assets.errors import PiiAssetsError
 from pii_assets.project.folder import Project
 from pii_assets.storage import folder_at
-from tests.file_servers import PASSWORD, s3_server, sftp_server
+from tests.file_servers import PASSWORD
 
 ODD = "a [1] #2?é%20.csv"
-
-
-@pytest.fixture(scope="module")
-def s3():
-    with s3_server() as client:
-        client.create_bucket(Bucket="files")
-        yield client
-
-
-@pytest.fixture(scope="module")
-def sftp(tmp_path_factory):
-    with sftp_server(tmp_path_factory.mktemp("server")) as server:
-        yield server
 
 
 @pytest.fixture

@@ -42,7 +42,7 @@ class LandedFiles:
         deliveries: Deliveries,
         entity: EntitySchema,
         landed: Mapping[date, list[LandedFile]],
-        outage: str | None = None,
+        outage: str | None,
     ) -> None:
         """`outage` is why its `files` cannot be listed. That fails today, and no other entity."""
         self._outage = outage

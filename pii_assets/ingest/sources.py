@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection
 from datetime import date
 from typing import TYPE_CHECKING, cast
 
+from pii_assets.errors import PiiAssetsError
 from pii_assets.ingest.landed_files import LandedFiles
 from pii_assets.ingest.landing import LandedFile, landed_days
 from pii_assets.ingest.source import Source
@@ -24,6 +25,8 @@ class Sources:
         self._ledger = ledger
         self._sources: dict[str, Source] = {}
         self._landed: dict[str, dict[date, list[LandedFile]]] = {}
+        self.outages: dict[str, str] = {}
+        """Why an entity's `files` could not be listed, once `landed` has tried."""
 
     def __getitem__(self, name: str) -> Source:
         if name not in self._sources:
@@ -38,7 +41,8 @@ class Sources:
             return ConnectedTable(warehouse, deliveries, entity)
         if entity.source_table:
             return SourceTable(warehouse, deliveries, entity, self._graph.tables)
-        return LandedFiles(warehouse, deliveries, entity, self.landed(entity.entity_name))
+        landed = self.landed(name := entity.entity_name)
+        return LandedFiles(warehouse, deliveries, entity, landed, self.outages.get(name))
 
     def fetch(self, names: Collection[str], is_wanted: Callable[[str, date], bool]) -> None:
         """Read the wanted days of those of the named entities that have a `connection`."""
@@ -50,5 +54,10 @@ class Sources:
 
     def landed(self, name: str) -> dict[date, list[LandedFile]]:
         if name not in self._landed:
-            self._landed[name] = landed_days(self._graph.project, name)
+            try:
+                self._landed[name] = landed_days(self._graph.project, name)
+            except PiiAssetsError as error:
+                if not (name in self._graph.entities and self._graph.entities[name].files):
+                    raise
+                self._landed[name], self.outages[name] = {}, str(error)
         return self._landed[name]

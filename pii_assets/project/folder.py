@@ -7,7 +7,6 @@ from typing import Self
 
 from pii_assets.errors import UsageError
 from pii_assets.project.settings import Settings, read_settings
-from pii_assets.schema.address import is_url
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.files import read_entity
 
@@ -42,22 +41,6 @@ class Project:
     @property
     def warehouse(self) -> Path:
         return self.root / "warehouse" / self.env
-
-    @property
-    def exports(self) -> Path:
-        return self._local(self.settings.exports, "exports") / self.env
-
-    @property
-    def exports_bucket(self) -> str | None:
-        bucket = self._bucket(self.settings.exports)
-        return bucket and f"{bucket}/{self.env}"
-
-    def _bucket(self, place: str) -> str | None:
-        return place.replace("{env}", self.env).rstrip("/") if is_url(place) else None
-
-    def _local(self, place: str, beside_bucket: str) -> Path:
-        folder = beside_bucket if self._bucket(place) else place.replace("{env}", self.env)
-        return self.root / Path(folder).expanduser()
 
     @cached_property
     def state(self) -> Path:

@@ -55,6 +55,8 @@ def _of_entity(planner: Planner, name: str) -> Iterator[str]:
     if unread := sum(_is_not_in_the_lake(planner, name)):
         place = planner.graph.entities[name].files or f"landing/{name}/"
         yield f"Not searched: {counted(unread, 'file')} in {place} that the lake lacks."
+    if outage := planner.sources.outages.get(name):
+        yield f"Not listed: the files of {name}, which may hold the person. {outage}"
     entries = ledger.latest[raw].values()
     if unreadable := sum(entry.evidence.set_aside.get(UNREADABLE, 0) for entry in entries):
         yield (
