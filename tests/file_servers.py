@@ -18,6 +18,7 @@ def s3_server():
     """Gives a client. Until the end, AWS's libraries know only this server and a dummy login."""
     import boto3
     from moto.server import ThreadedMotoServer
+    from s3fs import S3FileSystem
 
     server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
     server.start()
@@ -34,6 +35,7 @@ def s3_server():
         with mock.patch.dict(os.environ, env, clear=True):
             yield boto3.Session().client("s3")
     finally:
+        S3FileSystem.clear_instance_cache()  # each keeps its endpoint
         server.stop()
 
 
