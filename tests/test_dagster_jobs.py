@@ -1,8 +1,9 @@
 """The jobs that a person launches by hand: what their runs say. The tests share a project."""
 
+import dagster as dg
 import pytest
 
-from tests.instances import last_event, loaded, log_of, values
+from tests.instances import key, last_event, loaded, log_of, values
 from tests.projects import MON, TUE
 
 
@@ -81,3 +82,20 @@ def test_a_mistyped_day_is_named_with_the_fix(built, name):
     run, log, _ = launch(built, "run_due_days", "pipeline", **{name: "2026-13-07"})
     assert run.is_failure and "ValueError" not in log
     assert f"`{name}` in the run's config is not a day. Write it like 20" in log
+
+
+def test_a_users_asset_in_the_same_run_follows_its_table(built):
+    with loaded(built) as (definitions, instance):
+        days = definitions.resolve_asset_graph().get(key("datapool/people")).partitions_def
+
+        @dg.asset(deps=[key("datapool/people")], partitions_def=days)
+        def follower():
+            pass
+
+        merged = dg.Definitions.merge(definitions, dg.Definitions([follower]))
+        merged.resolve_implicit_global_asset_job_def().execute_in_process(
+            instance=instance,
+            partition_key=MON,
+            asset_selection=[key("datapool/people"), follower.key],
+        )
+        assert last_event(instance, "follower", MON)

@@ -14,7 +14,7 @@ from pii_assets.orchestration.privacy_jobs import expire_job, retention_schedule
 from pii_assets.orchestration.receipts import receipts_spec
 from pii_assets.orchestration.report_asset import report_asset, report_job
 from pii_assets.orchestration.resources import resource_keys, resources_of
-from pii_assets.orchestration.specs import asset_specs, check_specs
+from pii_assets.orchestration.specs import specs_of
 from pii_assets.project.folder import Project
 from pii_assets.project.python_entities import write_python_entities
 from pii_assets.schema.entity import EntitySchema
@@ -41,10 +41,11 @@ def build_definitions(
     def load_dbt() -> Dbt:
         return Dbt(load())
 
-    tables, report, expiry = _tables(load_dbt), report_asset(load_dbt), expire_job(load_dbt)
+    tables, seeds = _tables_and_seeds(load_dbt)
+    report, expiry = report_asset(load_dbt), expire_job(load_dbt)
     jobs = [run_job(load_dbt), erase_job(load_dbt), expiry]
     own = dg.Definitions(
-        assets=[*filter(None, [tables]), report, receipts_spec(load().env)],
+        assets=[*filter(None, [tables]), *seeds, report, receipts_spec(load().env)],
         jobs=[*jobs, report_job(report)],
         schedules=[retention_schedule(load, expiry)],
         resources=resources_of(load(), bigquery),
@@ -52,18 +53,20 @@ def build_definitions(
     return dg.Definitions.merge(own, automation(load_dbt, tables, jobs))
 
 
-def _tables(load: Callable[[], Dbt]) -> dg.AssetsDefinition | None:
+def _tables_and_seeds(
+    load: Callable[[], Dbt],
+) -> tuple[dg.AssetsDefinition | None, list[dg.AssetSpec]]:
     dbt = load()
     dbt.generate()
     if not dbt.graph.tables:
-        return None
-    days = daily_partitions(dbt.project)
+        return None, []
+    specs = specs_of(dbt, daily_partitions(dbt.project))
 
     # One step for all tables: a process per step would spend its time importing.
     @dg.multi_asset(
         name=ASSETS_OP,
-        specs=asset_specs(dbt, days),
-        check_specs=check_specs(dbt.graph, days),
+        specs=specs.tables,
+        check_specs=specs.checks,
         required_resource_keys=resource_keys(dbt.project),
         can_subset=True,
         backfill_policy=dg.BackfillPolicy.single_run(),
@@ -71,4 +74,4 @@ def _tables(load: Callable[[], Dbt]) -> dg.AssetsDefinition | None:
     def tables(context: dg.AssetExecutionContext) -> Iterator[object]:
         yield from materialize(context, load())
 
-    return tables
+    return tables, specs.seeds

@@ -18,17 +18,26 @@ def table_metadata(graph: Graph, table: Table) -> dict[str, Any]:
     project, shown = graph.project, shown_table(graph, table)
     metadata: dict[str, Any] = {**shown.labels(shown.facts).properties}
     metadata |= column_metadata(graph, table, shown.facts)
-    return metadata | _files(project, shown) | _of_layer(project, table)
+    return metadata | file_metadata(project, _files_of(project, shown)) | _of_layer(project, table)
 
 
-def _files(project: Project, table: Table) -> dict[str, Any]:
-    entity_file = table.entity and project.file_of(table.entity.entity_name)
-    if not (path := project.root / table.model.file if table.model else entity_file):
-        return {}
-    reference = dg.LocalFileCodeReference(file_path=str(path), label=path.name)
+def _files_of(project: Project, table: Table) -> list[str]:
+    """Its entity's file, or those of its model and of the steps and seeds that this reads."""
+    if table.model:
+        return [model.file for model in (table.model, *table.steps)]
+    return [project.shown(path) for path in [project.file_of(table.id.name)] if path]
+
+
+def file_metadata(project: Project, files: list[str]) -> dict[str, Any]:
+    """A package's file is named, but gets no link, since it is not the user's to edit."""
+    links: list[dg.LocalFileCodeReference | dg.UrlCodeReference] = [
+        dg.LocalFileCodeReference(file_path=str(path), label=path.name)
+        for path in map(project.root.joinpath, files)
+        if path.exists()
+    ]
     return {
-        "file": project.shown(path),
-        "dagster/code_references": dg.CodeReferencesMetadataValue(code_references=[reference]),
+        "file": ", ".join(files),
+        "dagster/code_references": dg.CodeReferencesMetadataValue(code_references=links),
     }
 
 

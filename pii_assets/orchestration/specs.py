@@ -1,6 +1,7 @@
 """The asset and check specs of a project's tables."""
 
 import warnings
+from typing import NamedTuple
 
 import dagster as dg
 
@@ -8,25 +9,42 @@ from pii_assets.gate.checks import checks_of
 from pii_assets.modelling.dbt import Dbt
 from pii_assets.modelling.graph import Graph, Table
 from pii_assets.orchestration.columns import shown_table
-from pii_assets.orchestration.keys import asset_key
+from pii_assets.orchestration.keys import asset_key, seeds_of
 from pii_assets.orchestration.manifest import manifest_of
-from pii_assets.orchestration.metadata import table_metadata
+from pii_assets.orchestration.metadata import file_metadata, table_metadata
 from pii_assets.orchestration.translator import Translator
-from pii_assets.warehouse.tables import EXPORT, LAKE
+from pii_assets.warehouse.tables import EXPORT, LAKE, SEED
 
 # Checks per partition and code references are not yet stable, so the Dagster version is pinned.
 warnings.filterwarnings("ignore", "Specifying a partitions_def on an AssetCheckSpec")
 warnings.filterwarnings("ignore", "Class `.*CodeReference", dg.BetaWarning)
 
 
-def asset_specs(dbt: Dbt, days: dg.PartitionsDefinition[str]) -> list[dg.AssetSpec]:
+class Specs(NamedTuple):
+    tables: list[dg.AssetSpec]
+    checks: list[dg.AssetCheckSpec]
+    seeds: list[dg.AssetSpec]
+    """External assets, since a seed is loaded only for as long as a run reads it."""
+
+
+def specs_of(dbt: Dbt, days: dg.PartitionsDefinition[str]) -> Specs:
     graph = dbt.graph
-    translator = Translator(graph, manifest_of(dbt))
-    specs = {
-        t.id: _export_spec(graph, t) if t.id.layer == EXPORT else translator.spec_of(t)
-        for t in graph
-    }
-    return [_completed(spec, graph, graph[table], days) for table, spec in specs.items()]
+    specs = Translator(graph).specs(manifest_of(dbt))
+    specs |= {table.id: _export_spec(graph, table) for table in graph if table.id.layer == EXPORT}
+    return Specs(
+        [_completed(specs[table.id], graph, table, days) for table in graph],
+        _check_specs(graph, days),
+        [_seed_spec(spec, graph, seed.name) for seed, spec in specs.items() if seed.layer == SEED],
+    )
+
+
+def _seed_spec(spec: dg.AssetSpec, graph: Graph, name: str) -> dg.AssetSpec:
+    """Without dbt's name for its table, which is gone after each run."""
+    kept = {key: value for key, value in spec.metadata.items() if key != "dagster/table_name"}
+    files = file_metadata(graph.project, [graph.steps[name].file])
+    return spec.replace_attributes(
+        metadata=kept | files, kinds={"dbt", "csv"}, code_version=None, skippable=False
+    )
 
 
 def _export_spec(graph: Graph, table: Table) -> dg.AssetSpec:
@@ -47,7 +65,7 @@ def _completed(
 ) -> dg.AssetSpec:
     """Add what only the pipeline knows. Its inputs leave out steps, and tables only compared."""
     metadata, is_lake = table_metadata(graph, table), table.id.layer == LAKE
-    inputs = [asset_key(source, graph.project.env) for source in table.inputs]
+    inputs = [asset_key(source, graph.project.env) for source in (*table.inputs, *seeds_of(table))]
     return spec.replace_attributes(
         deps=_sources_of(table) if is_lake else inputs,
         code_version=None if is_lake else table.definition,
@@ -66,7 +84,7 @@ def _sources_of(lake: Table) -> list[dg.AssetKey]:
     return [dg.AssetKey(["source", *filter(None, parts)])]
 
 
-def check_specs(graph: Graph, days: dg.PartitionsDefinition[str]) -> list[dg.AssetCheckSpec]:
+def _check_specs(graph: Graph, days: dg.PartitionsDefinition[str]) -> list[dg.AssetCheckSpec]:
     """The gate's checks, and the manifest's tests on each table that they can block."""
     return [
         dg.AssetCheckSpec(

@@ -6,8 +6,9 @@ from typing import Any
 import dagster as dg
 from dagster_dbt import DagsterDbtTranslator
 
-from pii_assets.modelling.graph import Graph, Table
-from pii_assets.warehouse.tables import EXPORT, LAKE
+from pii_assets.modelling.graph import Graph
+from pii_assets.orchestration.keys import asset_key
+from pii_assets.warehouse.tables import EXPORT, LAKE, SEED, TableId
 
 Node = Mapping[str, Any]
 
@@ -15,39 +16,47 @@ Node = Mapping[str, Any]
 class Translator(DagsterDbtTranslator):
     """dagster-dbt reads a node's SQL, columns, relation, tags, owners and `meta.dagster`."""
 
-    def __init__(self, graph: Graph, manifest: Mapping[str, Any]) -> None:
+    def __init__(self, graph: Graph) -> None:
         super().__init__()
-        self._manifest = manifest
-        self._env = graph.project.env
-        nodes = (n for n in manifest["nodes"].values() if n["resource_type"] in ("model", "seed"))
-        models = {node["name"]: node["unique_id"] for node in nodes}
-        lakes = {n["name"]: i for i, n in manifest["sources"].items() if n["source_name"] == LAKE}
-        self._ids = {
-            table.id: (lakes if table.id.layer == LAKE else models)[table.dbt_name]
-            for table in graph
-            if table.id.layer != EXPORT
-        }
-        self._tables = {unique_id: graph[table] for table, unique_id in self._ids.items()}
+        self._graph = graph
+        self._models = {t.dbt_name: t.id for t in graph if t.id.layer not in (LAKE, EXPORT)}
 
-    def spec_of(self, table: Table) -> dg.AssetSpec:
-        return self.get_asset_spec(self._manifest, self._ids[table.id], None)
+    def specs(self, manifest: Mapping[str, Any]) -> dict[TableId, dg.AssetSpec]:
+        return {
+            table: self.get_asset_spec(manifest, unique_id, None)
+            for unique_id, node in (manifest["sources"] | manifest["nodes"]).items()
+            if (table := self._table_of(node))
+        }
+
+    def _table_of(self, node: Node) -> TableId | None:
+        """None for what is no asset: a step, a test, or a model that is broken."""
+        match node["resource_type"]:
+            case "source" if node["source_name"] == LAKE:
+                return TableId(LAKE, node["name"])
+            case "seed" if node["name"] in self._graph.steps:
+                return TableId(SEED, node["name"])
+            case "model":
+                return self._models.get(node["name"])
+        return None
 
     def get_asset_key(self, dbt_resource_props: Node) -> dg.AssetKey:
-        table = self._tables.get(dbt_resource_props["unique_id"])
-        return dg.AssetKey(table.id.asset_path(self._env) if table else dbt_resource_props["fqn"])
+        if table := self._table_of(dbt_resource_props):
+            return asset_key(table, self._graph.project.env)
+        return dg.AssetKey(dbt_resource_props["fqn"])
+
+    def get_group_name(self, dbt_resource_props: Node) -> str | None:
+        table = self._table_of(dbt_resource_props)
+        return table.layer if table else None
 
     def get_description(self, dbt_resource_props: Node) -> str:
         """It opens with whether the table holds PII, which is all that the graph has room for."""
-        if not (table := self._tables.get(dbt_resource_props["unique_id"])):
-            return ""
-        comment = table.labels(table.facts).comment
+        text: str = dbt_resource_props["description"]
+        if (table_id := self._table_of(dbt_resource_props)) in self._graph.tables:
+            table = self._graph[table_id]
+            text = table.labels(table.facts).comment
         if not dbt_resource_props.get("raw_code"):
-            return comment
-        return super().get_description({**dbt_resource_props, "description": comment})
-
-    def get_group_name(self, dbt_resource_props: Node) -> str | None:
-        table = self._tables.get(dbt_resource_props["unique_id"])
-        return table.id.layer if table else None
+            return text
+        return super().get_description({**dbt_resource_props, "description": text})
 
     def get_owners(self, dbt_resource_props: Node) -> Sequence[str] | None:
         """Dagster refuses all definitions for one owner that is neither an address nor a team."""

@@ -5,7 +5,7 @@ Dagster writes them only for outputs, and an output would stand for every day of
 
 from pii_assets.fingerprint import fingerprint
 from pii_assets.ledger.entries import PUBLISHED, Entry
-from pii_assets.orchestration.keys import asset_key
+from pii_assets.orchestration.keys import asset_key, seeds_of
 from pii_assets.planning.planner import Inputs, Planner
 from pii_assets.warehouse.tables import LAKE
 
@@ -25,6 +25,10 @@ def version_tags(planner: Planner, entry: Entry, last_event: int) -> dict[str, s
         read = ledger.published[source].get(entry.day)
         tags[f"dagster/input_data_version/{key}"] = _data_version(read) if read else "NULL"
         tags[f"dagster/input_event_pointer/{key}"] = str(last_event)
+    for seed in seeds_of(table):  # its content is part of the code version
+        key = asset_key(seed, graph.project.env).to_user_string()
+        tags[f"dagster/input_data_version/{key}"] = "INITIAL"
+        tags[f"dagster/input_event_pointer/{key}"] = "NULL"
     return tags
 
 

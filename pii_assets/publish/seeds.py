@@ -11,11 +11,17 @@ from pii_assets.phrases import counted
 from pii_assets.publish.stand_ins import stand_in
 from pii_assets.redaction import redact
 from pii_assets.warehouse.base import Warehouse
+from pii_assets.warehouse.tables import SEED
 
 
 def seed_facts(warehouse: Warehouse, seed: HandWritten) -> list[ColumnFacts]:
     return [
-        ColumnFacts(name=name, type=kind, allow={**seed.options.allow.get(name, {})})
+        ColumnFacts(
+            name=name,
+            type=kind,
+            allow={**seed.options.allow.get(name, {})},
+            inputs=[(SEED, seed.name, name)],
+        )
         for name, kind in warehouse.columns(stand_in(seed.name))
     ]
 

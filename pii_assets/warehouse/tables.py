@@ -9,6 +9,8 @@ PII = "datapool_pii"
 POOL = "datapool"
 MARTS = "datamarts"
 EXPORT = "export"
+SEED = "seed"
+"""No layer: the name under which lineage and Dagster know the seeds."""
 SCRATCH = "scratch"
 """Restricted and short-lived: the key, and rows that have not passed the gate."""
 
