@@ -4,7 +4,7 @@ import dagster as dg
 import pytest
 
 from tests.instances import key, last_event, loaded, log_of, values
-from tests.projects import MON, TUE
+from tests.projects import MON, TUE, WED
 
 
 @pytest.fixture(scope="module")
@@ -84,7 +84,7 @@ def test_a_mistyped_day_is_named_with_the_fix(built, name):
     assert f"`{name}` in the run's config is not a day. Write it like 20" in log
 
 
-def test_a_users_asset_in_the_same_run_follows_its_table(built):
+def test_a_users_asset_in_the_same_run_follows_a_day_that_has_a_delivery(built):
     with loaded(built) as (definitions, instance):
         days = definitions.resolve_asset_graph().get(key("datapool/people")).partitions_def
 
@@ -93,9 +93,15 @@ def test_a_users_asset_in_the_same_run_follows_its_table(built):
             pass
 
         merged = dg.Definitions.merge(definitions, dg.Definitions([follower]))
-        merged.resolve_implicit_global_asset_job_def().execute_in_process(
-            instance=instance,
-            partition_key=MON,
-            asset_selection=[key("datapool/people"), follower.key],
-        )
-        assert last_event(instance, "follower", MON)
+        job = merged.resolve_implicit_global_asset_job_def()
+        selection = [
+            key("datalake/people"),
+            key("datapool_pii/people"),
+            key("datapool/people"),
+            follower.key,
+        ]
+        for day, expected in ((MON, selection), (WED, [])):
+            result = job.execute_in_process(
+                instance=instance, partition_key=day, asset_selection=selection
+            )
+            assert [e.asset_key for e in result.get_asset_materialization_events()] == expected

@@ -9,6 +9,7 @@ from pii_assets.modelling.dbt import Dbt
 from pii_assets.orchestration.automation import automation
 from pii_assets.orchestration.building import ASSETS_OP, materialize, run_job
 from pii_assets.orchestration.erase_job import erase_job
+from pii_assets.orchestration.outputs import with_outputs
 from pii_assets.orchestration.partitions import daily_partitions
 from pii_assets.orchestration.privacy_jobs import expire_job, retention_schedule
 from pii_assets.orchestration.receipts import receipts_spec
@@ -72,6 +73,6 @@ def _tables_and_seeds(
         backfill_policy=dg.BackfillPolicy.single_run(),
     )
     def tables(context: dg.AssetExecutionContext) -> Iterator[object]:
-        yield from materialize(context, load())
+        yield from with_outputs(context, materialize(context, load()))
 
     return tables, specs.seeds

@@ -5,10 +5,15 @@ from dagster._core.definitions.asset_checks.asset_check_evaluation import (
     AssetCheckEvaluationTargetMaterializationData as CheckTarget,
 )
 
+# No public way gives an output without a materialization of each partition of the run.
+from dagster._core.definitions.source_asset import (
+    SYSTEM_METADATA_KEY_SOURCE_ASSET_OBSERVATION as NO_EVENT,
+)
+
 # A partition shows as failed only if a failed run planned it, and no public way plans one.
 from dagster._core.events import AssetMaterializationPlannedData as PlannedData
 
 # Extended in `event_log`, for speed.
 from dagster._core.storage.event_log import SqliteEventLogStorage
 
-__all__ = ["CheckTarget", "PlannedData", "SqliteEventLogStorage"]
+__all__ = ["NO_EVENT", "CheckTarget", "PlannedData", "SqliteEventLogStorage"]

@@ -1,11 +1,13 @@
 """The asset and check specs of a project's tables."""
 
+import re
 import warnings
 from typing import NamedTuple
 
 import dagster as dg
 
 from pii_assets.gate.checks import checks_of
+from pii_assets.ingest.databases.tables import TableName
 from pii_assets.modelling.dbt import Dbt
 from pii_assets.modelling.graph import Graph, Table
 from pii_assets.orchestration.columns import shown_table
@@ -78,10 +80,12 @@ def _completed(
 
 def _sources_of(lake: Table) -> list[dg.AssetKey]:
     """The outside table that a lake is read from. Dagster draws it as an external asset."""
-    if not (lake.entity and lake.entity.source_table):
+    if not (lake.entity and (name := lake.entity.source_table)):
         return []
-    parts = [lake.entity.connection, *lake.entity.source_table.split(".")]
-    return [dg.AssetKey(["source", *filter(None, parts)])]
+    connection = lake.entity.connection
+    parts = [connection, *TableName.parse(name)] if connection else name.split(".")
+    # Dagster makes an identifier of the key.
+    return [dg.AssetKey(["source", *(re.sub(r"[^A-Za-z0-9]", "_", p) for p in parts if p)])]
 
 
 def _check_specs(graph: Graph, days: dg.PartitionsDefinition[str]) -> list[dg.AssetCheckSpec]:

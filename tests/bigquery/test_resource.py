@@ -50,8 +50,8 @@ def test_a_replaced_resource_runs_all_but_dbts_own_queries(project, emulated, en
 def test_an_outside_table_is_an_upstream_asset(project, emulated):
     emulated()
     project.entity("orders", "n INTEGER", source_table="shop-prod.sales.orders")
-    project.entity("users", "n INTEGER", connection="app", source_table="public.users")
+    project.entity("users", "n INTEGER", connection="app", source_table='public."Users v1.2"')
     with loaded(project) as (definitions, _):
         lake = definitions.resolve_asset_graph().get
-    assert lake(key("datalake/orders")).parent_keys == {key("source/shop-prod/sales/orders")}
-    assert lake(key("datalake/users")).parent_keys == {key("source/app/public/users")}
+    assert lake(key("datalake/orders")).parent_keys == {key("source/shop_prod/sales/orders")}
+    assert lake(key("datalake/users")).parent_keys == {key("source/app/public/Users_v1_2")}
