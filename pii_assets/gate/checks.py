@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from pii_assets.gate.singling_out import is_measured
 from pii_assets.ledger.entries import Check
 from pii_assets.modelling.graph import Table
 from pii_assets.subjects.shifts import shifted_fields
@@ -22,11 +23,20 @@ DESCRIPTIONS = {
     "people_linked": "No column holds people's keys without a link to them.",
     "dates_shifted": "Each shifted date has a person, and no readable date gives the offset away.",
     "validate_no_pii_in_export": "No value of any row looks like PII or repeats a raw value.",
+    "singling_out": "How many people are alone, or in groups under five, on age, place and such.",
+    "k_anonymity": "Those columns are blank wherever too few people share their values.",
     "model_rules": "The model runs, reads only what it may, and has the columns that it must.",
     "group_size": "It counts people, and rows about too few of them are withheld.",
     "unit_tests": "The model's dbt unit tests pass.",
 }
-NEVER_BLOCKING = ("file_arrived", "new_columns", "required_fields", "max_length", "dates_shifted")
+NEVER_BLOCKING = (
+    "file_arrived",
+    "new_columns",
+    "required_fields",
+    "max_length",
+    "dates_shifted",
+    "singling_out",
+)
 
 
 class CheckSpec(NamedTuple):
@@ -55,10 +65,12 @@ def _built_in(table: Table) -> list[str]:
     if layer == LAKE:
         return ["files_readable", "file_arrived"]
     if layer == EXPORT:
-        return ["validate_no_pii_in_export", "row_count_check"]
+        blanking = ["k_anonymity"] if table.k_anonymity else []
+        return ["validate_no_pii_in_export", "row_count_check", *blanking]
+    rare = ["singling_out"] if is_measured(table) else []
     if entity is None:
         groups = ["group_size"] if layer == MARTS and table.about_people else []
-        return ["model_rules", "validate_no_pii_in_export", *groups]
+        return ["model_rules", "validate_no_pii_in_export", *groups, *rare]
     if layer == PII:
         applies = {
             "declared_headers": True,
@@ -74,7 +86,7 @@ def _built_in(table: Table) -> list[str]:
     keys = ["unique_keys"] if entity.published_key and not entity.array else []
     links = ["people_linked"] if table.possible_links else []
     shifts = ["dates_shifted"] if shifted_fields(entity) else []
-    return ["validate_no_pii_in_export", "row_count_check", *keys, *links, *shifts]
+    return ["validate_no_pii_in_export", "row_count_check", *keys, *links, *shifts, *rare]
 
 
 def row_count_check(arrived: int, kept: int, set_aside: int = 0) -> Check:

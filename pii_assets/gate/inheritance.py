@@ -4,17 +4,20 @@ from collections.abc import Sequence
 
 from pii_assets.modelling.facts import READABLE, ColumnFacts
 from pii_assets.modelling.handwritten import HandWritten
+from pii_assets.schema.quasi_identifiers import is_quasi_name
 from pii_assets.schema.treatment import mask_by_environment
 from pii_assets.warehouse.tables import PII, Column
 
 RISKS = [None, "MEDIUM", "HIGH", "CRITICAL"]
-_PASSED_ON = ("per_person", "has_fakes")
+_PASSED_ON = ("per_person", "has_fakes", "is_quasi")
 
 
 def inherited(column: ColumnFacts, sources: Sequence[ColumnFacts]) -> ColumnFacts:
     """A column is as personal as the most personal of its sources."""
     worst = max(sources, key=lambda c: (c.is_readable, RISKS.index(c.risk)), default=column)
-    flags = {flag: any(getattr(source, flag) for source in sources) for flag in _PASSED_ON}
+    flags = {
+        flag: any(getattr(source, flag) for source in (column, *sources)) for flag in _PASSED_ON
+    }
     return column.model_copy(update=worst.model_dump(include={"kind", "risk", "mask"}) | flags)
 
 
@@ -37,4 +40,9 @@ def inherited_facts(
         origins=sorted({origin for source in sources for origin in source.origins}),
         inputs=sorted({place for source in sources for place in source.inputs}),
     )
-    return inherited(own, [past_the_gate(source) for source in sources])
+    facts = inherited(own, [past_the_gate(source) for source in sources])
+    if (named := model.options.quasi_identifiers) is not None:
+        facts.is_quasi = column.name.lower() in map(str.lower, named)
+    elif all(source.name != column.name for source in sources):
+        facts.is_quasi |= is_quasi_name(column.name)
+    return facts

@@ -25,8 +25,13 @@ def checked_query(warehouse: Warehouse, sql: str, inputs: Sequence[TableId]) -> 
 
 def broken_rules(table: Table, facts: Sequence[ColumnFacts]) -> Iterator[str]:
     by_name = {column.name.lower(): Column(column.name, column.type) for column in facts}
+    options = table.options
+    if unknown := [name for name in options.quasi_identifiers or [] if name.lower() not in by_name]:
+        yield f"`quasi_identifiers` names {unknown[0]}, which it does not select. Correct the name."
     if table.id.layer != MARTS:
         return
+    if options.k_anonymity or options.quasi_identifiers:
+        yield "`k_anonymity` and `quasi_identifiers` are for the datapool. Use `min_group_size`."
     if per_person := [column.name for column in facts if column.per_person]:
         yield (
             f"A mart holds no key, token or masked value, but {', '.join(per_person)} is made from "

@@ -31,7 +31,7 @@ def shift_checks(
         )
         for clue in _readable_dates(entity):
             tests[field, clue] = f"{macros.sql_date(quoted(clue))} between {first} and {last}"
-    is_filled = {
+    is_filled: dict[object, str] = {
         column.field.name: f"{quoted(column.name)} is not null"
         for column in entity.published
         if column.treatment and column.treatment.mask == "SHIFT"
@@ -43,7 +43,7 @@ def shift_checks(
         return {day: dict(zip(of, numbers, strict=True)) for day, *numbers in found}
 
     raw = counts(warehouse.days_of(TableId(PII, name), days), tests)
-    moved = counts(masked, {**is_filled})
+    moved = counts(masked, is_filled)
     return {
         day: [Check.of(SHIFTS, [*_problems(entity, route, raw[day], moved[day])], "warn")]
         if day in moved

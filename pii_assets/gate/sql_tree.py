@@ -86,6 +86,11 @@ def has_open_pivot(query: Any) -> bool:
     )
 
 
+def is_faking(node: Any) -> bool:
+    """Whether it is the text that `mask_fake` puts before a value."""
+    return isinstance(node, exp.Literal) and node.name == " fake "
+
+
 def is_scrubbing(node: Any) -> bool:
     """Whether it is the CASE of `mask_scrub`, which hands back a text that is harmless."""
     labels = node.find_all(exp.Literal) if isinstance(node, exp.Case) else ()

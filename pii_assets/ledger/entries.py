@@ -1,6 +1,6 @@
 """One line of the ledger: what became of one day of one table."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -52,6 +52,42 @@ class Leak(BaseModel, frozen=True):
     """The raw field whose values it repeats; None when a pattern found them."""
 
 
+class Counting(BaseModel):
+    """How a table's people are put into groups and counted."""
+
+    columns: list[str] = []
+    """The quasi-identifiers."""
+    person: list[str] = []
+    """The columns that identify a person. With none, rows are counted."""
+    head_count: str = ""
+    """Where each row is about a group: the column that counts its people."""
+    is_exact: bool = True
+    """False if one person may be counted as several."""
+    exported_by: str = ""
+    """The file that exports these columns with no `k_anonymity`, if any does."""
+
+    def within(self, present: Collection[str]) -> Self:
+        """The same, for a table that may have lost or renamed columns."""
+        names = {name.lower() for name in ("", *present)}
+        changes: dict[str, object] = {"columns": [c for c in self.columns if c.lower() in names]}
+        if not names.issuperset(map(str.lower, [*self.person, self.head_count])):
+            changes |= {"person": [], "head_count": "", "is_exact": False}
+        return self.model_copy(update=changes)
+
+
+class SinglingOut(BaseModel):
+    """How many of a day's people stand out on the table's quasi-identifiers."""
+
+    counting: Counting
+    people: int = 0
+    alone: int = 0
+    in_small_groups: int = 0
+    """In groups under five, with those who are alone."""
+    smallest_group: int | None = None
+    rows_blanked: int = 0
+    """In an export with `k_anonymity`."""
+
+
 class Evidence(BaseModel):
     rows_in: int | None = None
     kept: int | None = None
@@ -67,6 +103,7 @@ class Evidence(BaseModel):
     """Those of them whose values are kept in restricted storage, and why."""
     links: str = ""
     """For a mart: the fingerprint of the links under which its groups were judged."""
+    singling_out: SinglingOut | None = None
 
     @property
     def is_blocked(self) -> bool:

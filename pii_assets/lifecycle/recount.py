@@ -6,7 +6,9 @@ from datetime import date
 
 from pii_assets.gate.checks import row_count_check
 from pii_assets.gate.records import RECORD_COUNT, fate_of
-from pii_assets.ledger.entries import Entry
+from pii_assets.gate.singling_out import with_figures
+from pii_assets.gate.small_groups import measured
+from pii_assets.ledger.entries import Counting, Entry
 from pii_assets.ledger.ledger import Ledger
 from pii_assets.schema.records import ERASED
 from pii_assets.warehouse.base import Warehouse
@@ -23,7 +25,7 @@ def recounted(ledger: Ledger, table: TableId, days: Sequence[date]) -> list[Entr
     )
     counts = {day: (rows, kept) for day, rows, kept in found}
     reasons = _reasons(warehouse, table.name, days) if is_raw else {}
-    return [
+    entries = [
         # The rejects of a blocked day are those of the blocked version, not the published one.
         _amended(
             ledger.published[table][day],
@@ -32,6 +34,22 @@ def recounted(ledger: Ledger, table: TableId, days: Sequence[date]) -> list[Entr
         )
         for day in days
     ]
+    return _measured_again(warehouse, table, entries)
+
+
+def _measured_again(warehouse: Warehouse, table: TableId, entries: list[Entry]) -> list[Entry]:
+    """Whoever stays may be alone now."""
+    by_day, alike = {entry.day: entry for entry in entries}, defaultdict[str, list[date]](list)
+    for entry in entries:
+        if figures := entry.evidence.singling_out:
+            alike[figures.counting.model_dump_json()].append(entry.day)
+    for text, days in alike.items():
+        counting = Counting.model_validate_json(text).within(dict(warehouse.columns(table)))
+        for day, figures in measured(
+            warehouse, warehouse.days_of(table, days), counting, days
+        ).items():
+            by_day[day] = by_day[day].amended(**dict(with_figures(by_day[day].evidence, figures)))
+    return list(by_day.values())
 
 
 def _reasons(warehouse: Warehouse, entity: str, days: Sequence[date]) -> dict[date, Counter[str]]:

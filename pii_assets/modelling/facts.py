@@ -32,6 +32,8 @@ class ColumnFacts(BaseModel):
     """Of a hand-written model: the columns that it reads directly, named in the same way."""
     field: str = ""
     is_expression: bool = False
+    is_quasi: bool = False
+    """A quasi-identifier, or made from one."""
     has_fakes: bool = False
     """It may hold what FAKE has made, which the gate then leaves out of its scan."""
 
@@ -77,6 +79,7 @@ RAW_CONTENT = ColumnFacts(
 
 
 def raw_facts(entity: EntitySchema, person_keys: set[str]) -> list[ColumnFacts]:
+    quasi = {c.field.name for c in entity.published if c.name in entity.quasi_columns}
     return [
         ColumnFacts(
             name=field.name,
@@ -88,6 +91,7 @@ def raw_facts(entity: EntitySchema, person_keys: set[str]) -> list[ColumnFacts]:
             per_person=bool(treatment) or field.name in person_keys,
             allow=entity.allowances(field),
             origins=[(PII, entity.entity_name, field.name)],
+            is_quasi=field.name in quasi and not (treatment and treatment.rules.distinct),
         )
         for field in entity.fields
         for treatment in [entity.treatments.get(field.name)]
@@ -109,6 +113,7 @@ def masked_facts(entity: EntitySchema, person_keys: set[str], env: str) -> list[
             origins=[(POOL, entity.entity_name, column.name)],
             field=column.field.name,
             is_expression=bool(column.expression),
+            is_quasi=column.name in entity.quasi_columns,
             has_fakes=bool(column.treatment and column.treatment.mask == "FAKE"),
         )
         for column in entity.published

@@ -16,7 +16,7 @@ from pii_assets.modelling.facts import (
     masked_facts,
     raw_facts,
 )
-from pii_assets.modelling.handwritten import HandWritten, Inputs
+from pii_assets.modelling.handwritten import HandWritten, Inputs, ModelOptions
 from pii_assets.modelling.steps import Reading, through_steps
 from pii_assets.project.folder import Project
 from pii_assets.schema.entity import LIFECYCLE_KEYS, EntitySchema
@@ -24,6 +24,7 @@ from pii_assets.schema.scrubbing import scrubbed_fields
 from pii_assets.subjects.key_columns import possible_links
 from pii_assets.subjects.links import Link, Links
 from pii_assets.subjects.people import per_person_fields, person_keys
+from pii_assets.subjects.shifts import shift_route
 from pii_assets.warehouse.tables import EXPORT, LAKE, MARTS, PII, POOL, Labels, TableId
 
 _IN_DBT = (PII, POOL, MARTS)
@@ -46,6 +47,8 @@ class Table:
     """A hand-written model's facts and grain are known only once it has run."""
     about_people: bool = False
     export_format: str | None = None
+    k_anonymity: int | None = None
+    """Set on an export that blanks rare combinations."""
     compared_with: dict[TableId, Reach] = field(default_factory=dict)
     """The tables that the gate or a test compares it with. A change there only makes it due."""
     possible_links: list[Link] = field(default_factory=list)
@@ -56,6 +59,11 @@ class Table:
     @property
     def dbt_name(self) -> str:
         return f"{self.id.name}_pii" if self.id.layer == PII else self.id.name
+
+    @property
+    def options(self) -> EntitySchema | ModelOptions:
+        """What holds its `quasi_identifiers` and `k_anonymity`."""
+        return self.entity or (self.model.options if self.model else ModelOptions())
 
     def labels(self, facts: Sequence[ColumnFacts]) -> Labels:
         return labels_of(self.id, self.description, facts, self.about_people)
@@ -144,8 +152,9 @@ class Graph:
     def _generated(self, entity: EntitySchema) -> Iterator[Table]:
         name, links = entity.entity_name, self.links
         owners = (self.entities[chain[-1].owner] for chain in links.chains(name))
-        # SCRUB looks for an owner's values however long ago they arrived.
-        looks_back = bool(scrubbed_fields(entity))
+        route = shift_route(links, name)
+        # SCRUB and SHIFT look for an owner's values however long ago they arrived.
+        looks_back = bool(scrubbed_fields(entity) or (route and route.lookups))
         compared = {TableId(PII, o.entity_name): reach_of_people(o, looks_back) for o in owners}
         keys = per_person_fields(links, name)
         shape = entity.model_dump(exclude_defaults=True, exclude=LIFECYCLE_KEYS)
@@ -158,7 +167,9 @@ class Graph:
         inputs: dict[TableId, Reach] = {}
         for layer, facts in layers.items():
             grain = _grain_of(links, entity, layer)
-            whose = [links.of(name), entity.belongs_to is None, grain] if layer == POOL else []
+            whose = (
+                [links.of(name), entity.belongs_to is None, grain, route] if layer == POOL else []
+            )
             yield Table(
                 TableId(layer, name),
                 fingerprint(
@@ -230,12 +241,14 @@ class Graph:
         )
 
     def _export(self, source: Table) -> Table:
+        options = source.options
         return Table(
             TableId(EXPORT, source.id.name),
-            fingerprint(source.export_format),
+            fingerprint(source.export_format, options.k_anonymity, options.quasi_identifiers),
             {source.id: "day"},
             f"{source.id} as {source.export_format}, with a manifest.",
             about_people=source.about_people,
+            k_anonymity=options.k_anonymity,
         )
 
     def _format(self, export: bool | str) -> str | None:

@@ -14,6 +14,7 @@ from pii_assets.modelling.refusals import refusal_of
 from pii_assets.schema.entity import ExportFormat
 from pii_assets.schema.field import Allowances, Reason, Strict
 from pii_assets.schema.files import validated
+from pii_assets.schema.quasi_identifiers import K
 from pii_assets.warehouse.tables import OPEN_LAYERS
 
 log = logging.getLogger("pii_assets")
@@ -32,6 +33,8 @@ class ModelOptions(Strict):
     layer: Literal["datapool", "datamarts"] | None = None
     export: bool | ExportFormat | None = None
     allow: dict[str, Allowances] = {}
+    quasi_identifiers: list[str] | None = None
+    k_anonymity: K | None = None
     min_group_size: int = Field(MIN_GROUP_SIZE, ge=1)
     reason: Reason | None = None
 

@@ -9,10 +9,11 @@ from typing import Any
 from pii_assets.gate.checks import row_count_check
 from pii_assets.gate.scan import pattern_findings
 from pii_assets.gate.scan_check import SCAN, scan_check
-from pii_assets.ledger.entries import Check, Entry, Evidence
+from pii_assets.ledger.entries import Check, Entry, Evidence, SinglingOut
 from pii_assets.ledger.ledger import Ledger
 from pii_assets.modelling.facts import ColumnFacts, Grain
 from pii_assets.modelling.graph import Graph, Table
+from pii_assets.publish.k_anonymity import Anonymity
 from pii_assets.storage import exports_of
 from pii_assets.storage.base import MANIFEST
 
@@ -33,6 +34,7 @@ class Export:
         self._source = graph[next(iter(table.inputs))]
         self._columns = ledger.warehouse.columns(self._source.id)
         self._facts = ledger.tables[self._source.id].columns
+        self._anonymity = Anonymity(ledger, self._source, self._columns)
 
     def run(self, versions: dict[date, str]) -> list[Entry]:
         table = self._table
@@ -52,12 +54,15 @@ class Export:
         rows = self._warehouse.days_of(self._source.id, [day])
         [(count,)] = self._warehouse.rows(f"select count(*) from {rows}")
         checks = [self._scan(rows, source), row_count_check(source.rows, count)]
+        if refusal := self._anonymity.refusal:
+            checks.append(refusal)
         evidence = Evidence(rows_in=source.rows, kept=count, checks=checks)
         if evidence.is_blocked:
             return Entry.of(table, day, "blocked", evidence)
+        rows, evidence = self._anonymity.applied(rows, source, evidence)
         with self._folder.staging() as folder:
             self._warehouse.export(self._select(rows), folder, self._source.export_format or "")
-            manifest = json.dumps(self._manifest(source, checks, folder), indent=2)
+            manifest = json.dumps(self._manifest(source, evidence, folder), indent=2)
             (folder / MANIFEST).write_text(manifest + "\n", encoding="utf-8")
             self._folder.publish(folder, place)
         return Entry.of(table, day, "published", evidence, version, count, source.files)
@@ -85,7 +90,7 @@ class Export:
             )
         return f"select {', '.join(items)} from {rows}"
 
-    def _manifest(self, source: Entry, own_checks: list[Check], folder: Path) -> dict[str, Any]:
+    def _manifest(self, source: Entry, own: Evidence, folder: Path) -> dict[str, Any]:
         ledger, model = self._ledger, self._source.model
         facts = {column.name: column for column in self._facts}
         earlier = [*self._graph.upstream(self._source.id), self._source]
@@ -105,6 +110,8 @@ class Export:
             "columns_emptied": source.evidence.emptied,
             "min_group_size": model.options.min_group_size if model and has_groups else None,
             "min_group_size_reason": model.options.reason if model and has_groups else None,
+            "k_anonymity": self._anonymity.k,
+            "singling_out": _figures(own.singling_out),
             "files": [_described(path) for path in sorted(folder.iterdir())],
             "columns": [
                 {"name": name, "type": kind}
@@ -116,10 +123,21 @@ class Export:
             # Messages of earlier layers name files and headers, which outsiders need not see.
             "checks": [
                 {"table": str(table), "name": check.name, "result": check.outcome}
-                for table, of_table in [*checks, (self._table.id, own_checks)]
+                for table, of_table in [*checks, (self._table.id, own.checks)]
                 for check in of_table
             ],
         }
+
+
+def _figures(figures: SinglingOut | None) -> dict[str, Any] | None:
+    """Of the rows as they are exported."""
+    if not (figures and figures.counting.columns):
+        return None
+    return {
+        "quasi_identifiers": figures.counting.columns,
+        "counts_people": figures.counting.is_exact,
+        **figures.model_dump(exclude={"counting"}),
+    }
 
 
 def _described(path: Path) -> dict[str, Any]:

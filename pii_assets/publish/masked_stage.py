@@ -6,6 +6,8 @@ from typing import Any
 
 from pii_assets.gate.expressions import with_expressions_traced
 from pii_assets.gate.masked_rows import audit_masked
+from pii_assets.gate.singling_out import counting_of, is_measured, with_figures
+from pii_assets.gate.small_groups import measured
 from pii_assets.planning.input_days import InputDays
 from pii_assets.publish.current_view import write_current_view
 from pii_assets.publish.file_names import hide_file_names
@@ -46,6 +48,10 @@ class MaskedStage(Stage):
         verdicts = audit_masked(
             self.ledger, self.graph.links, self.table, self.facts, self.candidate_id, self.days
         )
+        if is_measured(self.table):
+            counting = counting_of(self.table, self.facts, self.table.grain)
+            figures = measured(self.warehouse, self.candidate, counting, self.days)
+            verdicts = {day: with_figures(verdicts[day], figures[day]) for day in self.days}
         return {day: Verdict(evidence.kept or 0, evidence) for day, evidence in verdicts.items()}
 
     def before_swap(self) -> None:

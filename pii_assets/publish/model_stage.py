@@ -13,9 +13,11 @@ from pii_assets.gate.model_rules import broken_rules, checked_query
 from pii_assets.gate.raw_copies import raw_copies
 from pii_assets.gate.scan import pattern_findings
 from pii_assets.gate.scan_check import scan_check
-from pii_assets.gate.sql_tree import is_scrubbing
+from pii_assets.gate.singling_out import counting_of, is_measured, with_figures
+from pii_assets.gate.small_groups import measured
+from pii_assets.gate.sql_tree import is_faking, is_scrubbing
 from pii_assets.ingest.landing import today
-from pii_assets.ledger.entries import Check, Entry, Evidence
+from pii_assets.ledger.entries import Check, Entry, Evidence, SinglingOut
 from pii_assets.modelling.facts import ColumnFacts
 from pii_assets.modelling.graph import Table
 from pii_assets.modelling.handwritten import HandWritten
@@ -55,6 +57,7 @@ class ModelStage(Stage):
         self._seeds = [step for step in table.steps if step.is_seed]
         self._query: Any = None
         self._columns: list[Column] = []
+        self._figures: dict[date, SinglingOut] = {}
         self._candidate_names: dict[str, str] = {}
         """Where the candidate has a published column under another name."""
 
@@ -116,7 +119,8 @@ class ModelStage(Stage):
             finish_scrubbing(self.graph, warehouse, self.candidate, self.facts)
         if self.days and "_source_file" in dict(columns):
             self._hide_file_names()
-        findings = pattern_findings(warehouse, self.rows_to_publish(self.days), self._columns)
+        rows = self.rows_to_publish(self.days)
+        findings = pattern_findings(warehouse, rows, self._columns, facts=self.facts)
         if table.id.layer != MARTS:  # which cannot read a raw value, and has no key to match by
             findings += raw_copies(
                 self.ledger, self.graph, table, lineage, self.facts, self.days, self.rows_to_publish
@@ -127,6 +131,9 @@ class ModelStage(Stage):
         counts = warehouse.rows(
             f"select {DAY}, count(*), {shown}, {dates} from {self.candidate} group by {DAY}"
         )
+        if is_measured(table):
+            counting = counting_of(table, self.facts, self.grain)
+            self._figures = measured(warehouse, rows, counting, self.days)
         by_day = {day: rest for day, *rest in counts}
         return {day: self._verdict(day, findings, *by_day.get(day, (0, 0, 0))) for day in self.days}
 
@@ -152,7 +159,8 @@ class ModelStage(Stage):
         evidence = Evidence(rows_in=built, kept=shown, withheld=built - shown, checks=checks)
         if self.table.id.layer == MARTS:
             evidence.links = self.graph.links_behind(self.table.id)
-        return Verdict(shown, evidence)
+        figures = self._figures.get(day)
+        return Verdict(shown, with_figures(evidence, figures) if figures else evidence)
 
     def _inputs_check(self, day: date) -> Check:
         """A join to a table that had no file gives NULLs, which would look like a result."""
@@ -175,7 +183,10 @@ class ModelStage(Stage):
         stored = {column.name: column for column in self.ledger.tables[source].columns}
         names = [column.name for column in self.warehouse.columns(source)]
         facts = (stored.get(name) or ColumnFacts(name=name) for name in names)
-        return [column.model_copy(update={"inputs": [(*source, column.name)]}) for column in facts]
+        known: dict[str, Any] = {}
+        if source.layer == PII and any(map(is_faking, self._query.walk())):
+            known["has_fakes"] = True
+        return [c.model_copy(update=known | {"inputs": [(*source, c.name)]}) for c in facts]
 
     def published_columns(self, columns: list[Column]) -> list[Column]:
         day = Column("ingest_date", next(column.type for column in columns if column.name == DAY))

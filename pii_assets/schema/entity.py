@@ -13,6 +13,7 @@ from pii_assets.schema.field import Reason, SchemaField, Strict
 from pii_assets.schema.file_pattern import checked_pattern
 from pii_assets.schema.lifecycle import BelongsTo, Retention
 from pii_assets.schema.paths import Steps, array_of, steps_of
+from pii_assets.schema.quasi_identifiers import K, quasi_columns
 from pii_assets.schema.treatment import (
     UNNAMED_KIND,
     PublishedColumn,
@@ -62,6 +63,10 @@ class EntitySchema(Strict):
     snapshot_files: Literal["whole", "parts"] | None = None
     """`whole`: a day's last file is its snapshot. `parts`: all are. Left out, their keys decide."""
     export: bool | ExportFormat = False
+    quasi_identifiers: list[str] | None = None
+    """The columns that together may single a person out. Left out, names and masks decide."""
+    k_anonymity: K | None = None
+    """The export blanks those columns wherever fewer people than this share their values."""
     records: str | None = None
     """The array that holds a JSON document's records."""
     files: Annotated[str, AfterValidator(checked_pattern)] | None = None
@@ -126,6 +131,10 @@ class EntitySchema(Strict):
     def published(self) -> list[PublishedColumn]:
         """The datapool table's own columns."""
         return published_columns(self.fields, self.treatments)
+
+    @cached_property
+    def quasi_columns(self) -> list[str]:
+        return quasi_columns(self.published, self.quasi_identifiers)
 
     @property
     def published_key(self) -> list[str]:
@@ -193,6 +202,12 @@ class EntitySchema(Strict):
                     f"field {field.name} lies in a second array, which would multiply the rows; "
                     "give that array an entity of its own"
                 )
+        return self
+
+    @model_validator(mode="after")
+    def _has_quasi_identifiers(self) -> Self:
+        if not self.quasi_columns and self.k_anonymity:
+            raise ValueError("`k_anonymity` has no column to blank; list `quasi_identifiers`")
         return self
 
     @model_validator(mode="after")

@@ -1,0 +1,74 @@
+"""Count the people who are alone, or in small groups, on some columns."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from pii_assets.ledger.entries import Counting, SinglingOut
+from pii_assets.warehouse.base import Warehouse
+
+SMALL_GROUP = 5
+
+
+def measured(
+    warehouse: Warehouse, rows: str, counting: Counting, days: Sequence[date]
+) -> dict[date, SinglingOut]:
+    """Each day's figures, in one query. NULL counts as a value of its own."""
+    figures = dict.fromkeys(days, SinglingOut(counting=counting))
+    if counting.columns and days:
+        query = _by_person if counting.person else _by_row
+        for day, people, alone, rare, smallest in warehouse.rows(query(warehouse, rows, counting)):
+            figures[day] = SinglingOut(
+                counting=counting,
+                people=people,
+                alone=alone,
+                in_small_groups=rare,
+                smallest_group=smallest,
+            )
+    return figures
+
+
+def _by_row(warehouse: Warehouse, rows: str, counting: Counting) -> str:
+    size = f"sum({warehouse.quoted(counting.head_count)})" if counting.head_count else "count(*)"
+    values = ", ".join(f"counted.{warehouse.quoted(name)}" for name in counting.columns)
+    return f"""
+        select ingest_date, sum(size), sum(if(size = 1, 1, 0)),
+            sum(if(size < {SMALL_GROUP}, size, 0)), min(size)
+        from (
+            select ingest_date, coalesce({size}, 0) as size
+            from (select * from {rows}) as counted
+            group by ingest_date, {values}
+        )
+        group by 1
+    """
+
+
+def _by_person(warehouse: Warehouse, rows: str, counting: Counting) -> str:
+    """A person is alone if any of their rows is. A group with no known person counts as one."""
+    group, person = combination(warehouse, counting.columns), person_of(warehouse, counting)
+    return f"""
+        select ingest_date, count(*), sum(if(size = 1, 1, 0)),
+            sum(if(size < {SMALL_GROUP}, 1, 0)), min(size)
+        from (
+            select ingest_date, min(greatest(known, 1)) as size
+            from (
+                select *, count(_person) over (partition by ingest_date, _group) as known
+                from (
+                    select distinct ingest_date, {group} as _group, {person} as _person from {rows}
+                )
+            )
+            where _person is not null or known = 0
+            group by ingest_date, _person, if(known = 0, _group, null)
+        )
+        group by 1
+    """
+
+
+def combination(warehouse: Warehouse, columns: Sequence[str]) -> str:
+    """SQL for the columns' values as one text, which is never NULL, so that it can be joined."""
+    texts = (warehouse.sql["text"](warehouse.quoted(name)) for name in columns)
+    return " || chr(31) || ".join(f"coalesce({text}, chr(30))" for text in texts)
+
+
+def person_of(warehouse: Warehouse, counting: Counting) -> str:
+    texts = (warehouse.sql["text"](warehouse.quoted(name)) for name in counting.person)
+    return " || chr(31) || ".join(texts)
