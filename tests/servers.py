@@ -26,7 +26,8 @@ def eventually(condition, seconds=240):
 
 
 class Webhook:
-    def __init__(self):
+    def __init__(self, accepts=lambda message: True):
+        self.accepts = accepts
         self.port = free_port()
         self.url = f"json://127.0.0.1:{self.port}/hook"
         self.bodies = []
@@ -36,13 +37,14 @@ class Webhook:
 
     @contextlib.contextmanager
     def listening(self):
-        bodies = self.bodies
+        bodies, accepts = self.bodies, self.accepts
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
                 content = self.rfile.read(int(self.headers["Content-Length"]))
-                bodies.append(json.loads(content)["message"])
-                self.send_response(200)
+                if is_taken := accepts(message := json.loads(content)):
+                    bodies.append(message["message"])
+                self.send_response(200 if is_taken else 400)
                 self.end_headers()
 
             def log_message(self, *arguments):
@@ -74,6 +76,36 @@ class DagsterDev:
             "{ runsOrError { ... on Runs { results { id status jobName tags { key value } } } } }"
         )
         return self.graphql(query)["runsOrError"]["results"]
+
+    def reload(self):
+        self.graphql("mutation { reloadWorkspace { __typename } }")
+
+    def backfill(self, days, assets):
+        mutation = """mutation($days: [String!], $assets: [AssetKeyInput!]) {
+          launchPartitionBackfill(
+            backfillParams: {partitionNames: $days, assetSelection: $assets}
+          ) { __typename }
+        }"""
+        self.graphql(mutation, days=days, assets=assets)
+
+    @contextlib.contextmanager
+    def sensor_stopped(self, name):
+        query = """{ repositoriesOrError { ... on RepositoryConnection {
+          nodes { name location { name } sensors { name id } }
+        } } }"""
+        [repository] = self.graphql(query)["repositoriesOrError"]["nodes"]
+        [sensor] = [sensor for sensor in repository["sensors"] if sensor["name"] == name]
+        self.graphql(
+            "mutation($id: String) { stopSensor(id: $id) { __typename } }", id=sensor["id"]
+        )
+        yield
+        selector = {
+            "repositoryName": repository["name"],
+            "repositoryLocationName": repository["location"]["name"],
+            "sensorName": name,
+        }
+        start = "mutation($s: SensorSelector!) { startSensor(sensorSelector: $s) { __typename } }"
+        self.graphql(start, s=selector)
 
     def _is_up(self):
         with contextlib.suppress(OSError):

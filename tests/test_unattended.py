@@ -2,94 +2,143 @@
 
 import re
 import shutil
-from datetime import UTC, datetime
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.projects import MON, THU, TUE, WED
+from tests.projects import MON, THU, TUE, WED, field
 from tests.servers import DagsterDev, Webhook, eventually
 
-BACKFILL = """
-mutation($days: [String!], $assets: [AssetKeyInput!]) {
-  launchPartitionBackfill(backfillParams: {partitionNames: $days, assetSelection: $assets}) {
-    __typename
-  }
+OF_DAY = """
+query($key: AssetKeyInput!, $day: String!) {
+  assetNodeOrError(assetKey: $key) { ... on AssetNode { staleStatus(partition: $day) } }
 }"""
+GOOD = "id,email,remark\n1,a@example.com,fine\n"
+expect.set_options(timeout=120_000)
 
 
 @pytest.fixture(scope="module")
 def dev(shared_project):
     project, webhook = shared_project, Webhook()
-    project.env |= {"PII_ASSETS_ALERTS": webhook.url, "PII_ASSETS_SETTLE_SECONDS": "2"}
-    project.write("pii-assets.yml", "schedule: 0 0 29 2 *\n")
+    project.env |= {"PII_ASSETS_ALERTS": webhook.url, "PII_ASSETS_SETTLE_SECONDS": "3"}
+    project.write("pii-assets.yml", f"schedule: 0 0 29 2 *\nfirst_day: {MON}\n")
     project.entity("people", "id", "email", "remark", export=True)
     with webhook.listening(), DagsterDev(project).running() as server:
         server.webhook = webhook
         yield server
 
 
-def idle(dev):
-    runs = dev.runs()
-    return all(run["status"] in ("SUCCESS", "FAILURE") for run in runs) and runs
-
-
-def test_dropped_files_reach_the_export_and_a_leak_is_told_once(dev):
-    project = dev.project
-    project.land("people", MON, "id,email,remark\n1,a@example.com,call 415-555-0134\n")
-    project.land("people", TUE, "id,email,remark\n1,a@example.com,fine\n")
-    eventually(project.export("people", TUE).exists)
-    eventually(lambda: dev.webhook.bodies and idle(dev))
-    assert project.manifest("people", TUE)["rows"] == 1
-    assert not project.export("people", MON).exists()
-    assert (
-        dev.webhook.count(f"datapool.people {MON}: validate_no_pii_in_export blocked: PHONE") == 1
-    )
-    assert project.files_holding("555-0134") == []
-
-
-def test_a_backfill_of_a_range_is_one_run(dev):
-    before = len(dev.runs())
-    assets = [
-        node["assetKey"]
-        for node in dev.graphql("{ assetNodes { assetKey { path } } }")["assetNodes"]
-    ]
-    dev.graphql(BACKFILL, days=[TUE, WED, THU], assets=assets)
-    runs = eventually(lambda: len(dev.runs()) > before and idle(dev))
-    assert [run["status"] for run in runs[:-before]] == ["SUCCESS"]
-    assert dev.project.manifest("people", THU)["run_id"] == runs[0]["id"]
-    assert dev.webhook.count("file_arrived warns") == 2
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on PATH")
-def test_a_partition_is_materialized_from_the_browser(dev):
-    before, today = len(dev.runs()), str(datetime.now(UTC).date())
+@pytest.fixture(scope="module")
+def page(dev):
+    if not shutil.which("chromium"):
+        pytest.skip("needs chromium on PATH")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1600, "height": 900})
+        page = browser.new_page(viewport={"width": 1600, "height": 900}, base_url=dev.url)
         page.set_default_timeout(120_000)
         page.route(lambda url: not url.startswith(dev.url), lambda route: route.abort())
         page.add_init_script("localStorage.setItem('communityNux', '1')")
-        page.goto(f"{dev.url}/asset-groups")
-        for layer in ("datalake", "datapool_pii", "datapool", "export"):
-            expect(page.get_by_text(layer, exact=True).first).to_be_visible(timeout=120_000)
-        page.get_by_role("button", name="Materialize all").click()
-        dialog = page.get_by_role("dialog")
-        dialog.get_by_role("button", name="Latest").click()
-        dialog.get_by_role("button", name="Launch").click()
-        expect(dialog).to_be_hidden(timeout=120_000)
-        runs = eventually(lambda: len(dev.runs()) > before and idle(dev))
-        page.goto(f"{dev.url}/assets/datapool/people?view=checks")
-        expect(page.get_by_text("Succeeded", exact=True)).to_have_count(1, timeout=60_000)
-        # Today's green scan does not paint over Monday's red one.
-        page.get_by_text("validate_no_pii_in_export").first.click()
-        expect(page.get_by_text(re.compile("failed", re.I)).first).to_be_visible(timeout=30_000)
-    assert runs[0]["status"] == "SUCCESS"
-    assert dev.project.manifest("people", today)["run_id"] == runs[0]["id"]
+        yield page
 
 
-def test_a_run_that_dies_is_told_too(dev):
-    dev.project.write("dbt_project/entities/broken.yml", "fields: [")
-    dev.project.land("people", WED, "id,email,remark\n2,b@example.com,fine\n")
+def runs_after(dev, count):
+    """The runs beyond the first `count`, newest first, once there are some and all have ended."""
+
+    def ended():
+        runs = dev.runs()
+        is_idle = all(run["status"] in ("SUCCESS", "FAILURE") for run in runs)
+        return is_idle and runs[: len(runs) - count]
+
+    return eventually(ended)
+
+
+def staleness(dev, layer, day):
+    node = dev.graphql(OF_DAY, key={"path": [layer, "people"]}, day=day)["assetNodeOrError"]
+    return node["staleStatus"]
+
+
+def test_the_sensor_publishes_a_good_day_after_a_bad_one_and_tells_once(dev):
+    project = dev.project
+    project.land("people", MON, "id,email,remark\n1,a@example.com,call 415-555-0134\n")
+    project.land("people", TUE, GOOD)
+    eventually(project.export("people", TUE).exists)
+    run = runs_after(dev, 0)[0]
+    assert (run["jobName"], run["status"]) == ("update_tables", "FAILURE")
+    assert {"key": "dagster/asset_partition_range_start", "value": MON} in run["tags"]
+    assert not project.export("people", MON).exists()
+    assert dev.webhook.count(f"people {MON}: validate_no_pii_in_export blocked: PHONE") == 1
+    assert project.files_holding("555-0134") == []
+
+
+def test_the_bad_day_shows_as_failed_with_its_reason(dev, page):
+    for asset, reason in (
+        ("datapool/people", "validate_no_pii_in_export blocked: PHONE in 1 cell"),
+        ("export/people", "held: datapool.people is not published for that day"),
+    ):
+        page.goto(f"/assets/{asset}?view=partitions&partition={MON}")
+        expect(page.get_by_text("Failed (1)")).to_be_visible()
+        page.wait_for_timeout(3000)
+        page.screenshot(path=f"/tmp/runs-{asset[:4]}.png")  # SHOT
+        expect(page.get_by_text(reason).first).to_be_visible()
+    page.goto("/assets/datapool/people")
+    page.wait_for_timeout(8000)
+    page.screenshot(path="/tmp/runs-over.png")  # SHOT
+    for automation in ("landed_files", "At 12:00 AM UTC"):
+        expect(page.get_by_text(automation).first).to_be_visible()
+    # Tuesday's green scan does not paint over Monday's red one.
+    page.goto("/assets/datapool/people?view=checks")
+    page.get_by_text("validate_no_pii_in_export").first.click()
+    expect(page.get_by_text(re.compile("failed", re.I)).first).to_be_visible()
+
+
+def test_a_new_mask_makes_days_stale_until_the_sensor_has_built_them(dev):
+    before = len(dev.runs())
+    assert staleness(dev, "datapool", TUE) == "FRESH"
+    with dev.sensor_stopped("landed_files"):
+        dev.project.entity("people", "id", "email", field("remark", mask="SCRUB"), export=True)
+        dev.reload()
+        assert staleness(dev, "datapool", TUE) == "STALE"
+    assert [run["status"] for run in runs_after(dev, before)] == ["SUCCESS"]
+    for layer in ("datalake", "datapool_pii", "datapool", "export"):
+        assert [staleness(dev, layer, day) for day in (MON, TUE)] == ["FRESH", "FRESH"]
+    assert dev.project.manifest("people", MON)["rows"] == 1
+
+
+def test_materializing_all_partitions_is_one_run_that_exports_only_deliveries(dev, page):
+    before = len(dev.runs())
+    page.goto("/asset-groups")
+    page.get_by_role("button", name="Materialize all").click()
+    dialog = page.get_by_role("dialog")
+    dialog.get_by_role("button", name="All", exact=True).click()
+    page.screenshot(path="/tmp/runs-dialog.png")  # SHOT
+    dialog.get_by_role("button", name="Launch").click()
+    expect(dialog).to_be_hidden()
+    eventually(
+        lambda: (
+            dev.project.manifest("people", TUE)["run_id"] in [r["id"] for r in dev.runs()[:-before]]
+        )
+    )
+    assert {run["status"] for run in runs_after(dev, before)} == {"SUCCESS"}
+    exports = dev.project.export("people", MON).parent
+    assert sorted(day.name for day in exports.glob("2*")) == [MON, TUE]
+    page.goto("/assets/export/people?view=partitions")
+    expect(page.get_by_text("Materialized (2)")).to_be_visible()
+    page.screenshot(path="/tmp/runs-all.png")  # SHOT
+
+
+def test_a_backfill_that_dies_on_a_typo_is_told_and_mending_it_runs_what_is_due(dev):
+    project, before = dev.project, len(dev.runs())
+    project.write("dbt_project/entities/shops.yml", "fields: [")
+    project.land("people", WED, GOOD)
+    dev.backfill([TUE, WED], [{"path": ["datalake", "people"]}])
     eventually(lambda: dev.webhook.count("failed. See its log in Dagster"))
-    assert dev.webhook.count("validate_no_pii_in_export blocked") == 1
+    eventually(lambda: dev.webhook.count("No run can start: dbt_project/entities/shops.yml"))
+
+    # The new entity is built too, though the definitions have not been reloaded.
+    project.land("shops", THU, "shop\nnorth\n")
+    project.entity("shops", "shop", export=True)
+    eventually(project.export("people", WED).exists)
+    eventually(project.export("shops", THU).exists)
+    statuses = [run["status"] for run in runs_after(dev, before)]
+    assert statuses[-1] == "FAILURE"
+    assert set(statuses[:-1]) == {"SUCCESS"}

@@ -92,6 +92,7 @@ def _landing_sensor(load: Callable[[], Dbt], target: _Target) -> dg.SensorDefini
         except PiiAssetsError as error:
             if (wrong := fingerprint(str(error))) != before.project:
                 alerts.queue_failure(dbt.project, "No run can start", error)
+                alerts.send_queued(dbt.project)
                 context.update_cursor(Cursor(project=wrong).model_dump_json())
             return dg.SkipReason(f"No run can start: {error}")
         ours = dg.RunsFilter(tags={"dagster/sensor_name": SENSOR})

@@ -50,7 +50,7 @@ class Sighting:
         now = self.cursor
         if now.project != before.project:
             return bool(before.project or self.settled)
-        if self.is_arriving:  # a day that is changing again drops out, which is no news yet
+        if self.is_arriving or self.outages:  # days drop out for a while, which is no news
             return now.newest > before.newest or now.count > before.count
         return now.files != before.files
 
