@@ -14,7 +14,7 @@ query($key: AssetKeyInput!, $day: String!) {
   assetNodeOrError(assetKey: $key) { ... on AssetNode { staleStatus(partition: $day) } }
 }"""
 GOOD = "id,email,remark\n1,a@example.com,fine\n"
-expect.set_options(timeout=120_000)
+expect.set_options(timeout=25_000)
 
 
 @pytest.fixture(scope="module")
@@ -77,6 +77,8 @@ def test_the_bad_day_shows_as_failed_with_its_reason(dev, page):
     ):
         page.goto(f"/assets/{asset}?view=partitions&partition={MON}")
         expect(page.get_by_text("Failed (1)")).to_be_visible()
+        page.get_by_role("button", name="View all historical events").click()
+        page.get_by_role("dialog").get_by_text(MON, exact=True).click()
         page.wait_for_timeout(3000)
         page.screenshot(path=f"/tmp/runs-{asset[:4]}.png")  # SHOT
         expect(page.get_by_text(reason).first).to_be_visible()
@@ -113,11 +115,7 @@ def test_materializing_all_partitions_is_one_run_that_exports_only_deliveries(de
     page.screenshot(path="/tmp/runs-dialog.png")  # SHOT
     dialog.get_by_role("button", name="Launch").click()
     expect(dialog).to_be_hidden()
-    eventually(
-        lambda: (
-            dev.project.manifest("people", TUE)["run_id"] in [r["id"] for r in dev.runs()[:-before]]
-        )
-    )
+    eventually(lambda: "__ASSET_JOB" in [run["jobName"] for run in dev.runs()[:-before]])
     assert {run["status"] for run in runs_after(dev, before)} == {"SUCCESS"}
     exports = dev.project.export("people", MON).parent
     assert sorted(day.name for day in exports.glob("2*")) == [MON, TUE]

@@ -16,7 +16,6 @@ from pii_assets.orchestration.versions import version_tags
 from pii_assets.planning.planner import Planner
 from pii_assets.warehouse.tables import LAKE, Days, TableId
 
-Event = dg.DagsterEvent
 NO_RUN = ""
 
 
