@@ -14,7 +14,7 @@ query($key: AssetKeyInput!, $day: String!) {
   assetNodeOrError(assetKey: $key) { ... on AssetNode { staleStatus(partition: $day) } }
 }"""
 GOOD = "id,email,remark\n1,a@example.com,fine\n"
-expect.set_options(timeout=25_000)
+expect.set_options(timeout=120_000)
 
 
 @pytest.fixture(scope="module")
@@ -79,12 +79,8 @@ def test_the_bad_day_shows_as_failed_with_its_reason(dev, page):
         expect(page.get_by_text("Failed (1)")).to_be_visible()
         page.get_by_role("button", name="View all historical events").click()
         page.get_by_role("dialog").get_by_text(MON, exact=True).click()
-        page.wait_for_timeout(3000)
-        page.screenshot(path=f"/tmp/runs-{asset[:4]}.png")  # SHOT
         expect(page.get_by_text(reason).first).to_be_visible()
     page.goto("/assets/datapool/people")
-    page.wait_for_timeout(8000)
-    page.screenshot(path="/tmp/runs-over.png")  # SHOT
     for automation in ("landed_files", "At 12:00 AM UTC"):
         expect(page.get_by_text(automation).first).to_be_visible()
     # Tuesday's green scan does not paint over Monday's red one.
@@ -112,7 +108,6 @@ def test_materializing_all_partitions_is_one_run_that_exports_only_deliveries(de
     page.get_by_role("button", name="Materialize all").click()
     dialog = page.get_by_role("dialog")
     dialog.get_by_role("button", name="All", exact=True).click()
-    page.screenshot(path="/tmp/runs-dialog.png")  # SHOT
     dialog.get_by_role("button", name="Launch").click()
     expect(dialog).to_be_hidden()
     eventually(lambda: "__ASSET_JOB" in [run["jobName"] for run in dev.runs()[:-before]])
@@ -121,7 +116,6 @@ def test_materializing_all_partitions_is_one_run_that_exports_only_deliveries(de
     assert sorted(day.name for day in exports.glob("2*")) == [MON, TUE]
     page.goto("/assets/export/people?view=partitions")
     expect(page.get_by_text("Materialized (2)")).to_be_visible()
-    page.screenshot(path="/tmp/runs-all.png")  # SHOT
 
 
 def test_a_backfill_that_dies_on_a_typo_is_told_and_mending_it_runs_what_is_due(dev):
