@@ -1,5 +1,6 @@
 import hmac
 import json
+import re
 import stat
 
 import duckdb
@@ -35,17 +36,20 @@ def test_every_kind_is_masked(examples):
         "select * exclude (_run_id, _processed_at, _transformed_at) from datapool.customers "
         f"where customer_id = 'C001' and ingest_date = '{MON}'"
     )
+    assert re.fullmatch(r"\+1-\d{3}-555-01\d\d", row.pop("phone_fake"))
     assert row == {
         "customer_id": "C001",
         "first_name_masked": "***",
         "last_name_masked": "********",
         "email_hash": hmac.new(KEY.encode(), b"ann.kowalski@example.com", "sha256").hexdigest(),
+        "email_domain": "example.com",
         "phone_masked": "***-***-0134",
         "ssn_masked": "XXX-XX-6789",
         "date_of_birth_masked": "1990-01-01",
         "age": 36,
         "address_masked": "**************",
         "postal_code_masked": "*****",
+        "postal_code_area": "026",
         "passport_masked": "*********",
         "income_tier": "Middle",
         "credit_tier": "Good",

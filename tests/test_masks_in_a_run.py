@@ -202,3 +202,11 @@ def test_a_link_by_email_looks_up_the_persons_key():
     assert [c.name for c in links.entities["mails"].published] == ["sent_to_hash", "at_shifted"]
     route = shift_route(links, "mails")
     assert (route.key, route.lookups[0].gives) == ({"sent_to": "EMAIL"}, {"user_id": "PII"})
+
+
+def test_add_mentions_the_useful_masks(project):
+    rows = "email,zip,seen_on,plan\nann@corp.com,94110,2026-03-02,a\nbo@corp.com,10001,2026-04-13,b"
+    project.cli("add", project.write("users.csv", rows))
+    lines = (project.root / "dbt_project/entities/users.yml").read_text().splitlines()[-4:]
+    hints = [line.partition("# ")[2].split("`")[1:2] for line in lines]
+    assert hints == [["mask: [TOKEN, DOMAIN]"], ["mask: AREA"], ["mask: SHIFT"], []]

@@ -4,17 +4,18 @@ description: Made-up customers. Each day's file holds all of them.
 primary_key: [customer_id]
 delivery: snapshot
 export: true
+k_anonymity: 5  # the export blanks age, place and tiers where fewer people share them
 fields:
   - {name: customer_id, field_type: STRING, required: true}
   # These are PII by their names alone.
   - {name: first_name, field_type: STRING}
   - {name: last_name, field_type: STRING}
-  - {name: email, field_type: STRING}
-  - {name: phone, field_type: STRING, mask: PARTIAL}
+  - {name: email, field_type: STRING, mask: [TOKEN, DOMAIN]}
+  - {name: phone, field_type: STRING, mask: [PARTIAL, FAKE]}
   - {name: ssn, field_type: STRING, mask: PARTIAL}
   - {name: date_of_birth, field_type: DATE}
   - {name: address, field_type: STRING}
-  - {name: postal_code, field_type: STRING}
+  - {name: postal_code, field_type: STRING, mask: [FULL, AREA]}
   - {name: passport, field_type: STRING}
   - {name: ethnicity, field_type: STRING}
   - {name: annual_income, field_type: INTEGER}

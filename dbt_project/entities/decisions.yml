@@ -9,3 +9,4 @@ fields:
   - {name: credit_score, field_type: INTEGER}
   - {name: amount, field_type: NUMERIC, scale: 2}
   - {name: decided_at, field_type: TIMESTAMP}
+  - {name: employed_since, field_type: DATE, mask: SHIFT}

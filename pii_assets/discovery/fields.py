@@ -12,6 +12,7 @@ from pii_assets.discovery.field_names import field_names, needed_paths
 from pii_assets.discovery.field_types import DATE, NUMBERS, STRING, Conventions, FieldType
 from pii_assets.discovery.judging import as_a_whole
 from pii_assets.discovery.survey import RECORDS, Survey
+from pii_assets.discovery.useful_masks import useful_mask
 from pii_assets.discovery.verdicts import BY_MATCHES, FREE_TEXT, Verdict
 from pii_assets.reading import UnreadableFile
 from pii_assets.schema.field import SchemaField
@@ -28,6 +29,7 @@ class DraftField:
     cells: Cells
     evidence: str = ""
     advice: str = ""
+    useful_mask: str = ""
 
     @property
     def name(self) -> str:
@@ -36,9 +38,9 @@ class DraftField:
     @property
     def comment(self) -> str:
         is_readable = self.keys.keys().isdisjoint(("mask", "pii_type"))
-        if is_readable and not self.advice:
-            return ""
-        return "; ".join(filter(None, (self.evidence, self.advice)))
+        evidence = "" if is_readable and not self.advice else self.evidence
+        hint = "" if "mask" in self.keys else self.useful_mask
+        return "; ".join(filter(None, (evidence, self.advice or hint)))
 
     @property
     def needs_review(self) -> bool:
@@ -78,7 +80,7 @@ def draft_fields(
         types[place] = field_types.first_to_hold(db, place, usable, conventions) or types[place]
     if doubt := not declared and field_types.open_question(db, untyped, conventions):
         raise UnreadableFile(_ambiguity(names[doubt[0]], doubt[1]))
-    fields = []
+    fields, among_people = [], any(verdict.kind for verdict in verdicts)
     for place, (cells, verdict) in enumerate(zip(columns, verdicts, strict=True)):
         kind = DATE if verdict.kind == "DOB" and types[place] != STRING else types[place]
         # Files are known to come without a field that joins an entity later, too.
@@ -90,7 +92,9 @@ def draft_fields(
             "path": spellings[place],
             "may_be_absent": is_sparse or bool(names_in_use) or None,
         }
-        field = DraftField({key: v for key, v in keys.items() if v is not None}, cells)
+        hint = useful_mask(names[place], kind.name, verdict.kind, among_people)
+        keys = {key: value for key, value in keys.items() if value is not None}
+        field = DraftField(keys, cells, useful_mask=hint)
         fields.append(_protected(field, verdict))
     return fields
 

@@ -8,7 +8,7 @@ from sqlglot import exp
 from sqlglot.errors import SqlglotError
 from sqlglot.lineage import lineage
 
-from pii_assets.gate.sql_tree import input_alias, is_scrubbing
+from pii_assets.gate.sql_tree import input_alias, is_coarse_mask, is_scrubbing
 from pii_assets.modelling.facts import ColumnFacts
 from pii_assets.schema.field import AUDIT_COLUMNS
 
@@ -50,6 +50,14 @@ class Lineage:
     def copies(self) -> Sources:
         """The input columns whose values can be read whole in an output."""
         return self._follow(self._query and self._query.transform(_whole_values_only))
+
+    @cached_property
+    def outside_coarse_masks(self) -> Sources:
+        """The sources, less those that reach the output only through DOMAIN, AREA or SHIFT."""
+        if not (self._query and any(map(is_coarse_mask, self._query.walk()))):
+            return self.sources
+        rest = self._query.transform(lambda node: exp.null() if is_coarse_mask(node) else node)
+        return self._follow(rest.transform(_values_only).transform(_flat))
 
     def _follow(self, query: Any) -> Sources:
         every = [column for columns in self._columns.values() for column in columns.values()]

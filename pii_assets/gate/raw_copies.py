@@ -32,7 +32,7 @@ def raw_copies(
         f
         for f in facts
         if f.name not in OWN_COLUMNS or any(o[0] == PII for o in f.origins)
-        if not _is_coarse(graph, f)
+        if not _is_coarse(graph, lineage, f)
     ]
     columns = [Column(suspect.name, suspect.type) for suspect in suspects]
     # What comes from the datapool has been judged there, with all its rows.
@@ -55,15 +55,16 @@ def raw_copies(
                         yield from people.copies_of_field(rows_of([day]), day, column, field)
 
 
-def _is_coarse(graph: Graph, column: ColumnFacts) -> bool:
-    """Whether it is made only of masked columns that may equal a raw value, as 37.8 degrees do."""
+def _is_coarse(graph: Graph, lineage: Lineage, column: ColumnFacts) -> bool:
+    """Whether it is made only by masks whose result may equal a raw value, as 37.8 degrees do."""
     coarse = {
         (POOL, name, published.name)
         for name in {entity for _, entity, _ in column.origins} & graph.entities.keys()
         for published in graph.entities[name].published
         if published.treatment and published.treatment.rules.coarse
     }
-    return bool(column.origins) and coarse.issuperset(column.origins)
+    sources = lineage.outside_coarse_masks(column.name)
+    return bool(column.origins) and all(s.origins and coarse.issuperset(s.origins) for s in sources)
 
 
 def _without_fakes(

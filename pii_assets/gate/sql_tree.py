@@ -86,6 +86,11 @@ def has_open_pivot(query: Any) -> bool:
     )
 
 
+def is_coarse_mask(node: Any) -> bool:
+    """Whether it is the CASE that `pii_coarse` puts around a mask."""
+    return isinstance(node, exp.Case) and node.this == exp.Literal.string("pii_coarse")
+
+
 def is_faking(node: Any) -> bool:
     """Whether it is the text that `mask_fake` puts before a value."""
     return isinstance(node, exp.Literal) and node.name == " fake "

@@ -3,7 +3,7 @@
     {%- set pii = dbt_shared | default(context) -%}
     {%- set sql = pii.sql_dialect() -%}
     {%- if type | upper in ('NUMERIC', 'FLOAT') -%}
-        {{ return('cast({0} as {1})'.format(pii.pii_rounded_coordinate(column), sql.types.FLOAT)) }}
+        {{ return(pii.pii_coarse('cast({0} as {1})'.format(pii.pii_rounded_coordinate(column), sql.types.FLOAT))) }}
     {%- endif -%}
     {%- set text, degrees = 'upper(' ~ pii.sql_text(column) ~ ')', '-?\\d{1,3}[.]\\d+' -%}
     {#- In brackets, the part that stays. -#}
@@ -19,12 +19,12 @@
         {%- set number = sql.extract(text, pii.sql_literal('^\\s*' ~ form.format(degrees) ~ '\\s*$')) -%}
         {%- do coordinates.append(pii.sql_text(pii.pii_rounded_coordinate(number))) -%}
     {%- endfor -%}
-    {{ return("case when {0} then {1} else coalesce({2}, {3} || ', ' || {4}, {5}) end".format(
+    {{ return(pii.pii_coarse("case when {0} then {1} else coalesce({2}, {3} || ', ' || {4}, {5}) end".format(
         sql.matches(text, postcode),
         sql.replace_all(text, postcode, pii.sql_literal('\\1\\2\\3\\4\\5\\6\\7\\8')),
         coordinates[0], coordinates[1], coordinates[2],
         pii.mask_full(column),
-    )) }}
+    ))) }}
 {% endmacro %}
 
 {#- Rounded as a decimal, since the warehouses round floats differently. NULL beyond 180 degrees. -#}

@@ -2,7 +2,8 @@
 {% macro mask_shift(column, person, type='DATE', kind=none) %}
     {%- set pii = dbt_shared | default(context) -%}
     {%- set kind = kind | upper if kind else pii.pii_kind_of_name(person, pii.pii_catalogue()) -%}
-    {{ return(pii.pii_shifted(column, pii.pii_shift_days(pii.pii_canonical(person, kind)), type | upper)) }}
+    {%- set days = pii.pii_shift_days(pii.pii_canonical(person, kind)) -%}
+    {{ return(pii.pii_coarse(pii.pii_shifted(column, days, type | upper))) }}
 {% endmacro %}
 
 {#- From -365 to 365, and never 0. -#}
