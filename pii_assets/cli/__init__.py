@@ -28,6 +28,9 @@ def _day(*names: str, help: str) -> typer.models.OptionInfo:
     return option
 
 
+Reference = Annotated[str, typer.Option(help="The case number, which the ledger keeps.")]
+
+
 class Format(StrEnum):
     table = "table"
     csv = "csv"
@@ -128,11 +131,12 @@ def query(
     sql: str,
     output: Annotated[Format, typer.Option("--format")] = Format.table,
     pii: Annotated[bool, typer.Option("--pii", help="Open the restricted layers too.")] = False,
+    reference: Reference = "",
 ) -> None:
     """Read the warehouse with SQL, as in "select * from datapool.customers"."""
     from pii_assets.cli.query import query
 
-    query(sql, output, pii)
+    query(sql, output, pii, reference)
 
 
 @app.command()

@@ -11,15 +11,18 @@ from decimal import Decimal
 
 from pii_assets.cli.output import print_table, show_progress
 from pii_assets.errors import PiiAssetsError, UsageError
+from pii_assets.ledger.uses import Use, checked_reference, queue_use
 from pii_assets.project.folder import Project
 from pii_assets.warehouse import warehouse_of
 from pii_assets.warehouse.base import Row, WarehouseError
 from pii_assets.warehouse.tables import LAYERS, OPEN_LAYERS, RESTRICTED_LAYERS
 
 
-def query(sql: str, output: str, pii: bool) -> None:
+def query(sql: str, output: str, pii: bool, reference: str) -> None:
     show_progress()
     project = Project.at(".")
+    if pii:
+        queue_use(project, Use(command="query --pii", reference=checked_reference(reference)))
     with warehouse_of(project).opened(layers=LAYERS if pii else OPEN_LAYERS) as warehouse:
         try:
             names, rows = warehouse.user_query(sql)

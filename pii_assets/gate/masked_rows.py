@@ -10,7 +10,7 @@ from pii_assets.gate.known_values import known_fields
 from pii_assets.gate.names_and_addresses import names_and_addresses
 from pii_assets.gate.raw_rows import Owners
 from pii_assets.gate.same_person import SamePerson
-from pii_assets.gate.scan import leaks, pattern_findings, pattern_records
+from pii_assets.gate.scan import pattern_findings, pattern_records
 from pii_assets.gate.scan_check import scan_check
 from pii_assets.gate.shifts import shift_checks
 from pii_assets.gate.unlinked_keys import links_check
@@ -58,8 +58,7 @@ def audit_masked(
             linked,
             *shifts[day],
         ]
-        found = leaks(facts, findings, day)
-        verdicts[day] = Evidence(rows_in=arrived, kept=kept, checks=checks, leaks=found)
+        verdicts[day] = Evidence(rows_in=arrived, kept=kept, checks=checks)
     return verdicts
 
 
@@ -83,8 +82,12 @@ def leaks_in(
             field = (leak.copy_of or "").partition(".")[2]  # its entity may have been renamed
             if leak.column in columns:
                 found += owners.last.copies_of_field(rows, day, columns[leak.column], field)
-    again = {(finding.column, finding.kind) for finding in found}
-    return [leak for leak in wanted if (leak.column, leak.kind) in again]
+    cells = {(f.column, f.kind): f.cells for f in sorted(found, key=lambda f: f.cells)}
+    return [
+        leak.model_copy(update={"cells": cells[leak.column, leak.kind]})
+        for leak in wanted
+        if (leak.column, leak.kind) in cells
+    ]
 
 
 def _with_its_records(

@@ -32,9 +32,10 @@ def leaks(facts: Sequence[ColumnFacts], findings: Sequence[Finding], day: date) 
     """The findings of a day that no allowance covers."""
     allowed = {(column.name, kind) for column in facts for kind in column.allow}
     of_day = (f for f in findings if f.day == day and (f.column, f.kind) not in allowed)
-    return list(
-        dict.fromkeys(Leak(column=f.column, kind=f.kind, copy_of=f.copy_of) for f in of_day)
-    )
+    most = {(f.column, f.kind, f.copy_of): f for f in sorted(of_day, key=lambda f: f.cells)}
+    return [
+        Leak(column=f.column, kind=f.kind, copy_of=f.copy_of, cells=f.cells) for f in most.values()
+    ]
 
 
 def pattern_records(warehouse: Warehouse, raw_rows: str, column: Column, kind: str) -> list[int]:

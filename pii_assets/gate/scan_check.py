@@ -6,6 +6,7 @@ from datetime import date
 
 from pii_assets.gate.findings import PER_FILE, Finding
 from pii_assets.gate.records import where_to_look
+from pii_assets.gate.scan import leaks
 from pii_assets.ledger.entries import Check
 from pii_assets.ledger.ledger import Ledger
 from pii_assets.modelling.facts import ColumnFacts
@@ -44,7 +45,8 @@ def scan_check(
             problems.append(
                 f"{found.kind}{source} in {cells}{place}. {_fix(table, column, found)}{look}"
             )
-    return Check.of(SCAN, ["\n  ".join(problems)] if problems else [], note=" ".join(allowed))
+    check = Check.of(SCAN, ["\n  ".join(problems)] if problems else [], note=" ".join(allowed))
+    return check.model_copy(update={"leaks": leaks(facts, findings, day)})
 
 
 def _whereabouts(

@@ -28,11 +28,22 @@ UNWELL = ("blocked", "failed", "held")
 PUBLISHED = ("published", "amended")
 
 
+class Leak(BaseModel, frozen=True):
+    """A column in which the gate found PII that is not allowed there."""
+
+    column: str
+    kind: str
+    copy_of: str | None = None
+    """The raw field whose values it repeats; None when a pattern found them."""
+    cells: int = 0
+
+
 class Check(BaseModel):
     name: str
     outcome: Outcome
     message: str = ""
     """What was found and what to do. It never holds a value."""
+    leaks: list[Leak] = []
 
     @classmethod
     def of(
@@ -41,15 +52,6 @@ class Check(BaseModel):
         if problems:
             return cls(name=name, outcome=outcome, message=" ".join(problems))
         return cls(name=name, outcome="pass", message=note)
-
-
-class Leak(BaseModel, frozen=True):
-    """A column in which the gate found PII that is not allowed there."""
-
-    column: str
-    kind: str
-    copy_of: str | None = None
-    """The raw field whose values it repeats; None when a pattern found them."""
 
 
 class Counting(BaseModel):
@@ -95,8 +97,6 @@ class Evidence(BaseModel):
     withheld: int = 0
     checks: list[Check] = []
     message: str = ""
-    leaks: list[Leak] = []
-    """What blocked the day."""
     emptied: list[str] = []
     """The columns that have been emptied since the day was built."""
     quarantined: list[Leak] = []
@@ -104,6 +104,11 @@ class Evidence(BaseModel):
     links: str = ""
     """For a mart: the fingerprint of the links under which its groups were judged."""
     singling_out: SinglingOut | None = None
+
+    @property
+    def leaks(self) -> list[Leak]:
+        """What blocked the day."""
+        return [leak for check in self.checks for leak in check.leaks]
 
     @property
     def is_blocked(self) -> bool:

@@ -19,6 +19,7 @@ from pii_assets.ledger.formats import COLUMNS, FORMAT, LEDGER, StoredFormat, for
 from pii_assets.ledger.lists import ErasedStore
 from pii_assets.ledger.receipts import Receipts
 from pii_assets.ledger.stored_tables import StoredTables
+from pii_assets.ledger.uses import Uses
 from pii_assets.redaction import redact_error
 from pii_assets.subjects.erased_list import Rename
 from pii_assets.warehouse.base import Warehouse
@@ -46,6 +47,7 @@ class Ledger:
         self.run_id = run_id
         self.tables = StoredTables(warehouse)
         self.receipts = Receipts(warehouse)
+        self.uses = Uses(warehouse)
         self.erased = ErasedStore(warehouse)
         self.keys = Documents(warehouse, "_keys", TokenKey)
         self.renames = Documents(warehouse, "_renames", Rename)
@@ -116,7 +118,7 @@ class Ledger:
     def history(self, statuses: Sequence[Status]) -> list[Entry]:
         """Oldest first, with the entries that later runs have overtaken."""
         wanted = f"status in ({', '.join(map(self.warehouse.literal, statuses))})"
-        return list(self._read(wanted, "run_id order by recorded_at"))
+        return list(self._read(wanted, "recorded_at order by recorded_at"))
 
     def mark(self, table: TableId, days: Iterable[date], status: Status) -> None:
         """Record a status that needs no evidence."""

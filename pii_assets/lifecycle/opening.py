@@ -38,6 +38,7 @@ def opened(dbt: Dbt, *, write: bool = False, run_id: str = "") -> Iterator[Plann
             _check_ledger_is_newest(warehouse, ledger.clock)
             if write:
                 finish_renames(graph, ledger)
+                ledger.uses.record_queued()
             if write or not is_rename_due(graph, ledger):
                 yield Planner(graph, ledger)
                 return

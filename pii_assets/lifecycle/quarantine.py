@@ -30,7 +30,8 @@ def quarantine_notes(ledger: Ledger) -> Iterator[str]:
     days: dict[tuple[TableId, Leak], list[date]] = {}
     for entry in quarantined(ledger):
         for leak in entry.evidence.quarantined:
-            days.setdefault((entry.table, leak), []).append(entry.day)
+            alike = leak.model_copy(update={"cells": 0})
+            days.setdefault((entry.table, alike), []).append(entry.day)
     for (table, leak), of_leak in days.items():
         source = f" (raw {leak.copy_of})" if leak.copy_of else ""
         yield (

@@ -23,7 +23,10 @@ from pii_assets.schema.treatment import (
 )
 
 MAX_FIELDS = 2000
-LIFECYCLE_KEYS = {"belongs_to", "legal_hold", "retention", "source_trimmed", "files"}
+LIFECYCLE_KEYS = {
+    *("belongs_to", "legal_hold", "retention", "source_trimmed", "files"),
+    *("owner", "purpose", "lawful_basis"),
+}
 """These shape no row themselves, so they are no part of a table's definition."""
 
 
@@ -53,6 +56,12 @@ class EntitySchema(Strict):
     system_id: str = ""
     """The system that delivers it."""
     description: str = ""
+    owner: str = ""
+    """Who answers for it, such as a team."""
+    purpose: str = ""
+    """What the data is held for. The report and the answer of `access` show it."""
+    lawful_basis: str = ""
+    """Why it may be held, such as `contract` or `consent`."""
     primary_key: list[str] = []
     order_by: str | None = None
     """The field that says which of two records with one key is newer."""

@@ -46,6 +46,8 @@ class Request(BaseModel):
     id: str = Field(default_factory=_new_id)
     field: str
     values: int
+    reference: str = ""
+    """The case number."""
     shared_key: SharedKey | None = None
     marks: set[Mark] = set()
     left_out: set[Mark] = set()

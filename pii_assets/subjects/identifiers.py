@@ -120,7 +120,7 @@ class Identifiers:
         return Identifier(
             owner_scope(link.owner, link.to),
             tuple(part_of(owner, to)._replace(field=field) for field, to in pairs),
-            _in_element(entity, link.fields),
+            is_in_element(entity, link.fields),
             is_link=True,
             doubt=doubt_about(self._links, link),
         )
@@ -150,10 +150,10 @@ def fields_named(entities: Mapping[str, EntitySchema], name: str) -> dict[str, s
 
 def _own(entity: EntitySchema, scope: str, fields: Sequence[str]) -> Identifier:
     parts = tuple(part_of(entity, field) for field in fields)
-    return Identifier(scope, parts, _in_element(entity, fields))
+    return Identifier(scope, parts, is_in_element(entity, fields))
 
 
-def _in_element(entity: EntitySchema, fields: Sequence[str]) -> bool:
+def is_in_element(entity: EntitySchema, fields: Sequence[str]) -> bool:
     """`members[].email` is one of several people; `emails[]` is one of a person's addresses."""
     nested = [field for field in map(entity.field, fields) if field.depth]
     if not nested or not entity.primary_key:

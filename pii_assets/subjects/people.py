@@ -68,12 +68,12 @@ def is_table_of_people(links: Links, name: str) -> bool:
 
 def identity_fields(entity: EntitySchema) -> list[str]:
     """The fields that best distinguish the person of one record from that of another."""
-    own_roles = _roles_in(entity.entity_name)
+    own_roles = roles_in(entity.entity_name)
     for kinds in (ONE_A_PERSON, *_WEAKER_SIGNS):
         fields = [f for kind in kinds for f, t in entity.own_treatments.items() if t.kind == kind]
         # Beside `email`, a `manager_email` is somebody else's.
-        own = [field for field in fields if _roles_in(field) <= own_roles]
-        if fields := own or ([] if _roles_in(topic_of(entity.entity_name)) else fields):
+        own = [field for field in fields if roles_in(field) <= own_roles]
+        if fields := own or ([] if roles_in(topic_of(entity.entity_name)) else fields):
             return fields
     return []
 
@@ -117,9 +117,9 @@ def is_beside_the_owner(links: Links, link: Link, all_links: list[Link]) -> bool
     """As an order's employee is when the order has a customer too, or a store's manager."""
     if links.is_address_book(link.entity):
         return False
-    own_roles = _roles_in(" ".join([link.owner, *link.to]))
+    own_roles = roles_in(" ".join([link.owner, *link.to]))
     is_thing = Heading.of((topic_of(link.entity),)).says(THINGS)
-    if is_thing and (_roles_in(" ".join(link.fields)) - own_roles) & STAFF:
+    if is_thing and (roles_in(" ".join(link.fields)) - own_roles) & STAFF:
         return True
     return not leads_to_a_subject(links, link) and any(
         leads_to_a_subject(links, other) for other in all_links
@@ -137,5 +137,5 @@ def leads_to_a_subject(links: Links, link: Link, seen: tuple[str, ...] = ()) -> 
     return any(leads_to_a_subject(links, onward, (*seen, link.owner)) for onward in owners)
 
 
-def _roles_in(name: str) -> set[str]:
+def roles_in(name: str) -> set[str]:
     return {word.removesuffix("s") for word in words_of(name) if Heading.of((word,)).says(ROLES)}
