@@ -12,7 +12,7 @@ from pii_assets.discovery.field_names import field_names, needed_paths
 from pii_assets.discovery.field_types import DATE, NUMBERS, STRING, Conventions, FieldType
 from pii_assets.discovery.judging import as_a_whole
 from pii_assets.discovery.survey import RECORDS, Survey
-from pii_assets.discovery.useful_masks import useful_mask
+from pii_assets.discovery.useful_masks import names_a_person, useful_mask
 from pii_assets.discovery.verdicts import BY_MATCHES, FREE_TEXT, Verdict
 from pii_assets.reading import UnreadableFile
 from pii_assets.schema.field import SchemaField
@@ -80,7 +80,8 @@ def draft_fields(
         types[place] = field_types.first_to_hold(db, place, usable, conventions) or types[place]
     if doubt := not declared and field_types.open_question(db, untyped, conventions):
         raise UnreadableFile(_ambiguity(names[doubt[0]], doubt[1]))
-    fields, among_people = [], any(verdict.kind for verdict in verdicts)
+    among_people = any(verdict.kind for verdict in verdicts) or any(map(names_a_person, names))
+    fields = []
     for place, (cells, verdict) in enumerate(zip(columns, verdicts, strict=True)):
         kind = DATE if verdict.kind == "DOB" and types[place] != STRING else types[place]
         # Files are known to come without a field that joins an entity later, too.

@@ -1,7 +1,7 @@
 """The mask that `add` mentions beside a field, which would keep more of its use."""
 
 from pii_assets.catalogue import words_of
-from pii_assets.schema.headings import vocabulary
+from pii_assets.schema.headings import ROLES, vocabulary
 
 _PLACES = vocabulary("""
     zip zipcode postal postcode post plz postleitzahl cp cep
@@ -20,3 +20,8 @@ def useful_mask(name: str, field_type: str, kind: str | None, among_people: bool
     if kind == "ADDRESS" and not _PLACES.isdisjoint(words_of(name)):
         return "`mask: AREA` keeps the district"
     return _BY_KIND.get(kind or "", "") if field_type in ("STRING", "INTEGER") else ""
+
+
+def names_a_person(column: str) -> bool:
+    """As `patient` and `customer_id` do, in a table that has no PII of its own."""
+    return not ROLES.isdisjoint(words_of(column))

@@ -1,12 +1,12 @@
 {#- A domain that has a phone number or an IP address in it is hidden too. -#}
 {% macro mask_domain(column) %}
     {%- set pii = dbt_shared | default(context) -%}
-    {%- set sql, email = pii.sql_dialect(), pii.pii_canonical(column, 'EMAIL') -%}
-    {%- set address = '^[^@\\s]+@((?:[\\pL\\pN-]+[.])+\\pL[\\pL\\pN-]+)$' -%}
-    {%- set numbers = '@.*(?:(?:\\pN\\PN*){7}|(?:\\pN+[.]){3}\\pN)' -%}
-    {{ return(pii.pii_coarse('coalesce(if({0}, null, {1}), {2})'.format(
-        sql.matches(email, pii.sql_literal(numbers)),
-        sql.extract(email, pii.sql_literal(address)),
-        pii.mask_full(column),
+    {%- set sql = pii.sql_dialect() -%}
+    {%- set domain = "case when {0} and not {1} then substr(pii_email, strpos(pii_email, '@') + 1) end".format(
+        sql.matches('pii_email', pii.sql_literal('^[^@\\s]+@([\\pL\\pN-]+[.])+\\pL[\\pL\\pN-]+$')),
+        sql.matches('pii_email', pii.sql_literal('@.*((\\pN\\PN*){7}|(\\pN+[.]){3}\\pN)')),
+    ) -%}
+    {{ return(pii.pii_coarse('coalesce({0}, {1})'.format(
+        pii.sql_let(pii.pii_canonical(column, 'EMAIL'), 'pii_email', domain), pii.mask_full(column)
     ))) }}
 {% endmacro %}
