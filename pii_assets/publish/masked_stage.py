@@ -41,7 +41,7 @@ class MaskedStage(Stage):
         snapshots = InputDays(self.ledger, TableId(PII, owner), "snapshot")
         return {str(day): str(snapshots.first_day(day)) for day in self.days}
 
-    def audit(self, columns: list[Column], sql: str) -> dict[date, Verdict]:
+    def audit(self, columns: list[Column]) -> dict[date, Verdict]:
         self.facts = with_expressions_traced(self.entity, self.table.facts, self.warehouse.dialect)
         raw = self.graph[TableId(PII, self.table.id.name)]
         hide_file_names(self.ledger, raw, self.days, self.candidate)

@@ -91,7 +91,7 @@ class ModelStage(Stage):
         check = Check.of("model_rules", [f"{self._model.file}:", *problems])
         return dict.fromkeys(self.days, Verdict(0, Evidence(checks=[check])))
 
-    def audit(self, columns: list[Column], sql: str) -> dict[date, Verdict]:
+    def audit(self, columns: list[Column]) -> dict[date, Verdict]:
         warehouse, table, query = self.warehouse, self.table, self._query
         seeds = [seed_facts(warehouse, seed) for seed in self._seeds]
         lineage = Lineage(query, warehouse.dialect, [*map(self._columns_of, table.inputs), *seeds])

@@ -39,7 +39,6 @@ class Stage(ABC):
         self.facts: Sequence[ColumnFacts] = table.facts
         self.grain = Grain()
         self.is_refused = False
-        self._sql = ""
         self.verdicts: dict[date, Verdict] = {}
 
     def plan(self) -> dict[str, Any]:
@@ -50,7 +49,7 @@ class Stage(ABC):
         """Write the candidate, unless dbt has done so from the `plan`."""
 
     @abstractmethod
-    def audit(self, columns: list[Column], sql: str) -> dict[date, Verdict]: ...
+    def audit(self, columns: list[Column]) -> dict[date, Verdict]: ...
 
     @abstractmethod
     def published_columns(self, columns: list[Column]) -> list[Column]: ...
@@ -71,7 +70,7 @@ class Stage(ABC):
     def check(self) -> None:
         """Audit the candidate. Until `publish`, more checks can be added to the `verdicts`."""
         self._candidate_columns = self.warehouse.columns(self.candidate_id)
-        self.verdicts = self.audit(self._candidate_columns, self._sql)
+        self.verdicts = self.audit(self._candidate_columns)
 
     @property
     def columns(self) -> list[Column]:

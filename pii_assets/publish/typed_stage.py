@@ -51,7 +51,7 @@ class TypedStage(Stage):
             "paths": {name: list(map(list, places)) for name, places in paths.items()},
         }
 
-    def audit(self, columns: list[Column], sql: str) -> dict[date, Verdict]:
+    def audit(self, columns: list[Column]) -> dict[date, Verdict]:
         files = {day: self._files.get(day, []) for day in self.days}
         snapshots = judge_snapshot_files(self.warehouse, self.entity, self.candidate, files)
         set_aside_superseded(self.warehouse, self.entity, self.candidate, snapshots)

@@ -14,7 +14,7 @@ MODELS = {
     "countif(people.region = '{{ region }}') as {{ region }}, {% endfor %} "
     "from {{ ref('people') }}",
     "datapool/quotes": "select '{{ values_in(ref('people_pii'), 'first_name') | join }}' as x",
-    "datapool/numbers": "select cast(code as int64) as n from {{ ref('visits') }}",
+    "datapool/numbers": "select cast(code as float64) as n from {{ ref('visits') }}",
 }
 
 

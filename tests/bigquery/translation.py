@@ -26,6 +26,8 @@ def to_duckdb(sql, project):
     for node in reversed(list(tree.walk())):  # children first
         if (mended := _mended(node, project)) is not None:
             node.replace(mended)
+    if tree.find(exp.AlterSet):  # dbt sets a seed's options, which DuckDB does not have
+        return "select 1"
     statements = [tree]
     if isinstance(tree, exp.Alter):
         statements = [exp.Alter(this=tree.this, kind="TABLE", actions=[a]) for a in tree.actions]
