@@ -39,6 +39,7 @@ def emulator():
     with ExitStack() as stack:
         for owner, name, replacement in [
             (DuckDBEngine, "_load_spatial", _prepare),  # it would download an extension
+            (DuckDBEngine, "execute", _dropping_views_too(DuckDBEngine.execute)),
             (sqlglot, "parse_one", parse_one),
             (executor, "rewrite_and_translate_statement", _translate),
             (interpreter, "rewrite_and_translate_statement", _translate),
@@ -61,6 +62,18 @@ def _prepare(engine):
     engine.execute("set autoinstall_known_extensions = false; set threads = 1")
     for macro in MACROS:
         engine.execute(f"create macro {macro}")
+
+
+def _dropping_views_too(execute):
+    """BigQuery's `tables.delete` also deletes a view."""
+
+    def mended(engine, sql, *others, **options):
+        if sql.startswith("DROP TABLE"):
+            with suppress(duckdb.CatalogException):
+                execute(engine, sql.replace("TABLE", "VIEW", 1))
+        return execute(engine, sql, *others, **options)
+
+    return mended
 
 
 async def _translate(sql, *, project_id, **context):
