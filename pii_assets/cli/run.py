@@ -46,9 +46,14 @@ def run(days: list[date], entities: list[str]) -> None:
         print("There are no entities yet. Draft one with `pii-assets add FILE`.")
     elif has_work:
         _launch(dbt, days, entities)
-    else:
+    elif not (_reads_a_database(dbt, entities) and _launch(dbt, days, entities)):
         alerts.send_queued(dbt.project)
         print("Nothing is due. To build a day again, use --date.")
+
+
+def _reads_a_database(dbt: Dbt, selected: list[str]) -> bool:
+    """Only a run can see whether its tables have changed."""
+    return any(dbt.graph.entities[name].connection for name in selected or dbt.graph.entities)
 
 
 def _has_work(dbt: Dbt, request: Request) -> bool:
@@ -66,7 +71,8 @@ def _has_work(dbt: Dbt, request: Request) -> bool:
         )
 
 
-def _launch(dbt: Dbt, days: list[date], entities: list[str]) -> None:
+def _launch(dbt: Dbt, days: list[date], entities: list[str]) -> bool:
+    """Whether the run built anything."""
     from pii_assets.orchestration.building import run_job
     from pii_assets.orchestration.launch import launch
 
@@ -81,6 +87,7 @@ def _launch(dbt: Dbt, days: list[date], entities: list[str]) -> None:
         print(f"\nError: {problem}", file=sys.stderr)
     if any(entry.status in UNWELL for entry in outcomes) or (dbt.graph.broken and not entities):
         sys.exit(1)
+    return bool(outcomes)
 
 
 def withdraw(file: Path, *, force: bool) -> None:

@@ -100,12 +100,12 @@ class Sampler:
             comment = catalogue.get_table_comment(name, schema)["text"]
         with warnings.catch_warnings(action="ignore"):
             key = catalogue.get_pk_constraint(name, schema)["constrained_columns"]
-            found = catalogue.get_foreign_keys(name, schema, postgresql_ignore_search_path=True)
+            found = catalogue.get_foreign_keys(name, schema)
         foreign_keys = list(map(self._foreign_key, found))
         return Sample(table, comment or "", key, foreign_keys, records, size, is_asked_for)
 
     def _foreign_key(self, key: ReflectedForeignKeyConstraint) -> ForeignKey:
-        # SQLite gives the table's name as the key spelt it.
+        # SQLite spells the name as the key did, and PostgreSQL leaves its default schema out.
         name = TableName(key["referred_schema"], key["referred_table"])
         table = table_named(str(name), self._tables)
         return ForeignKey(key["constrained_columns"], table, key["referred_columns"])

@@ -32,7 +32,9 @@ class EntityFile:
 
     def _keys(self) -> dict[str, Any]:
         """Its checked keys, with the defaults."""
-        of_fields = dict.fromkeys(("order_by", "delivery", "deleted_when", "snapshot_files"))
+        of_fields = dict.fromkeys(
+            ("order_by", "delivery", "deleted_when", "snapshot_files", "belongs_to")
+        )
         unbound = {"primary_key": [], "fields": _ANY_FIELDS, **of_fields}
         content = {"entity_name": self.name} | self.content | unbound
         return validated(EntitySchema, content, self.shown).model_dump()
