@@ -1,6 +1,8 @@
 """A database that changes, hangs up or refuses while it is read."""
 
+import gc
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
 
 import dagster as dg
@@ -10,7 +12,7 @@ import sqlalchemy as sa
 from pii_assets import build_definitions
 from pii_assets.ingest.databases.base import Database
 from pii_assets.ingest.databases.connecting import connected
-from pii_assets.ingest.databases.errors import DatabaseError
+from pii_assets.ingest.databases.errors import ConnectionLost, DatabaseError
 from pii_assets.project.folder import Project as Folder
 from tests import database_servers
 from tests.database_servers import PASSWORD, USER
@@ -20,7 +22,8 @@ from tests.shop import fill_shop
 
 VARIABLE = "PII_ASSETS_CONNECTION_APP"
 HANG_UP = {
-    "postgres": f"select pg_terminate_backend(pid, 60000) from pg_stat_activity where usename = '{USER}'",
+    "postgres": "select pg_terminate_backend(pid, 60000) from pg_stat_activity "
+    f"where usename = '{USER}'",
     "mariadb": f"kill connection user {USER}",
 }
 
@@ -69,6 +72,21 @@ def test_all_tables_are_read_as_of_one_moment_or_not_at_all(shop):
     assert "absent in the connection app: There is no such table" in shop.run(status=1).output
     assert counts(shop) == [4, 4]
     assert "absent: There is no such table" in shop.cli("doctor", status=1).stdout
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+def test_a_hang_up_within_a_table_is_no_short_table(shop, monkeypatch, tmp_path):
+    rows = {"postgres": "generate_series(1, 1e9)", "mariadb": "seq from seq_1_to_1000000000"}
+    if shop.kind not in rows:
+        pytest.skip("a file cannot hang up")
+    monkeypatch.setenv(VARIABLE, shop.server.url)
+    file = tmp_path / "rows.csv"
+    with ThreadPoolExecutor() as pool, pytest.raises(ConnectionLost):
+        has_begun = pool.submit(eventually, lambda: file.exists() and file.stat().st_size)
+        has_begun.add_done_callback(lambda _: shop.server.execute(HANG_UP[shop.kind]))
+        with connected(Folder.at(shop.root), "app") as database:
+            database.write(f"select {rows[shop.kind]}", file, None)
+    gc.collect()  # what the driver prints on its way out would fail this test
 
 
 def test_the_transaction_cannot_write_even_if_the_user_may(shop, monkeypatch):
@@ -129,9 +147,10 @@ def test_dagster_shows_the_table_and_the_sensor_reads_no_database(project, monke
     definitions = build_definitions(project.root)
     graph = definitions.resolve_asset_graph()
     [source] = graph.get(dg.AssetKey(["datalake", "orders"])).parent_keys
-    assert source.path[:3] == ["source", "app", "sales"]
+    assert source.path == ["source", "app", "sales", "Orders_v1_2"]
     sensor = definitions.resolve_sensor_def("landed_files")
-    request = eventually(lambda: sensor.evaluate_tick(dg.build_sensor_context()).run_requests)[0]
+    context = dg.build_sensor_context(instance=dg.DagsterInstance.ephemeral())
+    request = eventually(lambda: sensor.evaluate_tick(context).run_requests)[0]
     assert (
         definitions.resolve_job_def(sensor.job_name).execute_in_process(request.run_config).success
     )

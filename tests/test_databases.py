@@ -28,8 +28,8 @@ VALUES = {
     | {
         "loose": ("numeric", "1.000000000000000001", Decimal("1.000000000000000001")),
         "fee": ("money", "1234.5", Decimal("1234.5")),
-        "made_at": ("timestamptz", "'2026-02-03 01:00:00.000001+02'", "2026-02-02 23:00:00.000001"),
-        "valid_to": ("timestamp", "'infinity'", "9999-12-31 00:00:00"),
+        "made_at": ("timestamptz", "'2026-02-03 01:00:00.000001+02'", "2026-02-02T23:00:00.000001"),
+        "valid_to": ("timestamp", "'infinity'", "9999-12-31T00:00:00"),
         "batch": ("uuid", f"'{UUID}'", UUID),
         "sizes": ("integer[]", "'{{1,2},{3,null}}'", "[[1,2],[3,null]]"),
         "spec": ("json", '\'{"a":\n [1, {"b": "c"}]}\'', '{"a":[1,{"b":"c"}]}'),
@@ -42,7 +42,7 @@ VALUES = {
     | {
         "plain": ("text", "'" + TEXT.replace("\\", "\\\\") + "'", TEXT),
         "huge": ("bigint unsigned", 2**64 - 1, 2**64 - 1),
-        "made_at": ("timestamp(6)", "'2026-02-03 01:00:00.000001'", "2026-02-02 23:00:00.000001"),
+        "made_at": ("timestamp(6)", "'2026-02-03 01:00:00.000001'", "2026-02-02T23:00:00.000001"),
         "sold_at": ("datetime", "'0000-00-00'", None),
         "batch": ("uuid", f"'{UUID}'", UUID),
         "spec": ("json", "'{\"a\": [1]}'", '{"a": [1]}'),
@@ -54,7 +54,7 @@ VALUES = {
     "sqlite": COMMON
     | {
         "fee": ("numeric(10, 2)", "0.1 + 0.2", Decimal("0.3")),
-        "made_at": ("datetime", "'2026-02-03T01:00:00+02:00'", "2026-02-02 23:00:00"),
+        "made_at": ("datetime", "'2026-02-03T01:00:00+02:00'", "2026-02-02T23:00:00"),
         "mixed": ("integer", "'seven'", "seven"),
         "spec": ("json", "'{\"a\": [1]}'", '{"a":[1]}'),
         "icon": ("blob", "x'00ff10'", "AP8Q"),

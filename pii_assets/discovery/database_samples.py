@@ -70,16 +70,15 @@ class Sampler:
         for table in dict.fromkeys([*wanted, *self._names.known]):
             try:
                 described = self._database.table(table)
+                base = EntityFile(self._project, self._names.of(table), reads_a_table=True)
+                if base.entity or table in wanted:
+                    samples[base] = self._sample(described, f"sample_{base.name}", table in wanted)
             except ConnectionLost:
                 raise
             except DatabaseError as error:
                 if asked and table in wanted:
                     raise UsageError(f"{table}: {error}") from None
                 notes.append(f"{table} is left out. {error}")
-                continue
-            base = EntityFile(self._project, self._names.of(table), reads_a_table=True)
-            if base.entity or table in wanted:
-                samples[base] = self._sample(described, f"sample_{base.name}", table in wanted)
         if not any(sample.is_asked_for for sample in samples.values()):
             raise UsageError(
                 "The database has no table that this user may read. Check its name in the URL, "
@@ -88,12 +87,10 @@ class Sampler:
         return samples, notes
 
     def _sample(self, table: DatabaseTable, records: str, is_asked_for: bool) -> Sample:
-        self._database.dump(table, self._file, most=SAMPLE_ROWS)
+        with self._database.attempt():
+            self._database.dump(table, self._file, most=SAMPLE_ROWS)
         select = f"select content, null::varchar as problem from ({records_in(self._file, table)})"
-        try:
-            create_records(self._db, records, select)
-        except DatabaseError as error:
-            raise DatabaseError(f"{table.name}: {error}") from None
+        create_records(self._db, records, select)
         [(size,)] = self._db.execute(f"select count(*) from {records}").fetchall()
         catalogue, (schema, name), comment = self._database.catalogue, table.name, None
         with suppress(NotImplementedError):

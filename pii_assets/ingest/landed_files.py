@@ -13,7 +13,7 @@ from pii_assets.fingerprint import fingerprint
 from pii_assets.ingest.dated_files import DatedFiles
 from pii_assets.ingest.landing import LandedFile, today
 from pii_assets.ingest.members import read_members
-from pii_assets.ingest.source import Records
+from pii_assets.ingest.source import LOADED_LATE, Records
 from pii_assets.ledger.deliveries import Deliveries, Delivery, LoadedFile, id_of_name
 from pii_assets.reading.file_conventions import FileConventions
 from pii_assets.redaction import redact_path
@@ -73,8 +73,8 @@ class LandedFiles:
     def absence(self, day: date) -> str:
         if pattern := self._entity.files:
             expected = DatedFiles(self._warehouse.project, pattern).shown
-            return f"No file has arrived for {day} as {expected}."
-        return f"No file has arrived in {self._folder}/{day}/."
+            return f"No file has arrived for {day} as {expected}. {LOADED_LATE}"
+        return f"No file has arrived in {self._folder}/{day}/. {LOADED_LATE}"
 
     @contextmanager
     def read(self, days: Collection[date]) -> Iterator[Records]:

@@ -67,7 +67,7 @@ class Loader:
 
     def _entry(self, day: date, version: str, problems: list[str]) -> Entry:
         files = self._ledger.deliveries.on(self._lake.name, day).loaded.values()
-        nothing = [f"{self._source.absence(day)} What comes late is loaded then."]
+        nothing = [self._source.absence(day)]
         checks = [
             Check.of("files_readable", problems),
             Check.of("file_arrived", [] if files or problems else nothing, "warn"),

@@ -8,6 +8,8 @@ from typing import Protocol
 
 from pii_assets.ledger.deliveries import Delivery
 
+LOADED_LATE = "What comes late is loaded then."
+
 
 @dataclass
 class Records:
@@ -34,4 +36,4 @@ class Source(Protocol):
         """These days' records, which last while the context does. An error fails all the days."""
 
     def absence(self, day: date) -> str:
-        """A sentence that says where nothing has arrived for this day."""
+        """The warning for a day on which nothing has arrived."""

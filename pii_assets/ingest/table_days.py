@@ -10,7 +10,7 @@ from typing import Any
 from pii_assets.errors import PiiAssetsError
 from pii_assets.fingerprint import fingerprint
 from pii_assets.ingest.landing import today
-from pii_assets.ingest.source import Records
+from pii_assets.ingest.source import LOADED_LATE, Records
 from pii_assets.ledger.deliveries import Deliveries, Delivery, LoadedFile, id_of_name
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.paths import Steps
@@ -42,7 +42,7 @@ class TableDays(ABC):
         return fingerprint(day, wanted, problem or self._doubt(day))
 
     def absence(self, day: date) -> str:
-        return f"{self._name} has no rows of {day}."
+        return f"{self._name} has no rows of {day}. {LOADED_LATE}"
 
     def _delivered(self, day: date) -> Delivery:
         return self._deliveries.on(self._entity.entity_name, day)

@@ -86,7 +86,8 @@ class Database:
         first = self.value(dated) if dated else "null"
         values = ", ".join([first, *map(self.value, table.columns)])
         where = f" where {self._on_days(dated, days)}" if dated and days else ""
-        self.write(f"select {values} from {self.relation(table.name)}{where}", file, most)
+        with explained(self._connection, self._variable, f"Reading {table.name} failed. "):
+            self.write(f"select {values} from {self.relation(table.name)}{where}", file, most)
 
     def value(self, column: SourceColumn) -> str:
         """SQL for a column's value, such that its text is exact."""
@@ -130,11 +131,12 @@ class Database:
 
 
 @contextmanager
-def explained(connection: sa.Connection, variable: str) -> Iterator[None]:
+def explained(connection: sa.Connection, variable: str, start: str = "") -> Iterator[None]:
+    """Replace a driver's error with one of our own, whose message begins with `start`."""
     try:
         yield
     except (sa.exc.SQLAlchemyError, connection.dialect.loaded_dbapi.Error, UnicodeError) as error:
-        raise explain(error, variable) from None
+        raise explain(error, variable, start) from None
 
 
 def _column(found: ReflectedColumn) -> SourceColumn:

@@ -40,7 +40,7 @@ class ConnectionLost(DatabaseError):
     """No other table can be read in this transaction."""
 
 
-def explain(error: BaseException, variable: str) -> DatabaseError:
+def explain(error: BaseException, variable: str, start: str = "") -> DatabaseError:
     error = getattr(error, "orig", None) or error
     code, words = _code_of(error), str(error).lower()
     causes = (
@@ -55,7 +55,7 @@ def explain(error: BaseException, variable: str) -> DatabaseError:
     )
     cause = next(causes, other)
     kind = ConnectionLost if cause == _LOST else DatabaseError
-    return kind(cause.replace("{variable}", variable))
+    return kind(start + cause.replace("{variable}", variable))
 
 
 def _code_of(error: BaseException) -> str:

@@ -1,6 +1,7 @@
 """MySQL and MariaDB."""
 
 from pathlib import Path
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import mysql
@@ -47,4 +48,10 @@ class MySQL(Database):
         return f"cast({name} as char)" if is_converted else name
 
     def write(self, select: str, file: Path, most: int | None) -> None:
-        super().write(f"{select} limit {most}" if most else select, file, None)
+        driver: Any = self._connection.connection.driver_connection
+        try:
+            super().write(f"{select} limit {most}" if most else select, file, None)
+        finally:
+            # PyMySQL would try to finish a result that broke off, and print a traceback.
+            if driver._result:
+                driver._result.unbuffered_active = False
