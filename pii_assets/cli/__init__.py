@@ -172,11 +172,29 @@ def erase(
         Literal["all", "matching"] | None,
         typer.Option(help="Which records go if those under one key look like different people."),
     ] = None,
+    reference: Reference = "",
 ) -> None:
     """Forget a person everywhere, for good."""
     from pii_assets.cli.erase import erase
 
-    erase(field, value, shared_key, yes=yes, dry_run=dry_run, lift=lift)
+    erase(field, value, shared_key, reference, yes=yes, dry_run=dry_run, lift=lift)
+
+
+@app.command()
+def access(
+    field: str,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The JSON file to write.")],
+    value: Annotated[str | None, typer.Argument(help="Or its token. Default: from stdin.")] = None,
+    shared_key: Annotated[
+        Literal["all", "matching"] | None,
+        typer.Option(help="Which records count if those found look like different people."),
+    ] = None,
+    reference: Reference = "",
+) -> None:
+    """Write all that is held about a person to a private file."""
+    from pii_assets.cli.access import access
+
+    access(field, value, out, shared_key, reference)
 
 
 @app.command()

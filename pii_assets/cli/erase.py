@@ -24,6 +24,7 @@ def erase(
     field: str,
     value: str | None,
     shared_key: SharedKey | None,
+    reference: str,
     *,
     yes: bool,
     dry_run: bool,
@@ -32,10 +33,8 @@ def erase(
     show_progress()
     dbt = Dbt(Project.at("."))
     check_field(dbt.graph.links, field)
-    if value is None and sys.stdin.isatty():
-        print("Type a value a line, then Ctrl-D.", file=sys.stderr)
-    lines = _lines_of_stdin() if value is None else [value]
-    erasure = Erasure.checked(dbt.graph.links, field, lines, lift, shared_key)
+    lines = values_given(value)
+    erasure = Erasure.checked(dbt.graph.links, field, lines, lift, shared_key, reference)
     if dry_run or lift or not yes:
         with opened(dbt, write=True) as planner:
             receipt = preview(planner, erasure)
@@ -56,7 +55,11 @@ def _question(receipt: Receipt, lift: bool) -> str:
     return "Let them come back?" if lift else "Erase for good?"
 
 
-def _lines_of_stdin() -> list[str]:
+def values_given(value: str | None) -> list[str]:
+    if value is not None:
+        return [value]
+    if sys.stdin.isatty():
+        print("Type a value a line, then Ctrl-D.", file=sys.stderr)
     try:
         return sys.stdin.read().splitlines()
     except UnicodeDecodeError:

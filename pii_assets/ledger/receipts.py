@@ -20,6 +20,10 @@ class Change(BaseModel):
     """Where those rows are."""
     stale: set[date] = set()
     """Days to build again, since they were built from the person."""
+    remade: set[date] | None = None
+    """Those of them that were, once that has been tried."""
+    rows_before: int = 0
+    """What an export held on those days."""
     is_traced: bool = False
     """Whether the person's own rows can be found, should a stale day fail to build."""
     kept_because: str = ""
@@ -28,9 +32,11 @@ class Change(BaseModel):
     def treatment(self) -> str:
         if self.kept_because:
             return f"kept: {self.kept_because}"
-        stale = f"{counted(len(self.stale), 'day')} made again"
-        removed = f"removed from {counted(len(self.days), 'day')}"
-        return ", ".join(filter(None, [removed if self.days else "", stale if self.stale else ""]))
+        parts = [("removed from {}", self.days), ("{} to make again", self.stale)]
+        if self.remade is not None:
+            left = self.stale - self.remade
+            parts[1:] = [("{} made again", self.remade), ("{} not made again", left)]
+        return ", ".join(text.format(counted(len(days), "day")) for text, days in parts if days)
 
 
 class Receipt(BaseModel):
@@ -63,6 +69,7 @@ class Receipt(BaseModel):
         for table, before in earlier.changes.items():
             change = changes[table]
             change.rows = max(change.rows, before.rows)
+            change.rows_before = max(change.rows_before, before.rows_before)
             change.days |= before.days
             change.stale |= before.stale
         self.changes = changes

@@ -35,22 +35,31 @@ def erase(dbt: Dbt, planner: Planner, erasure: Erasure | None) -> Receipt | None
 def preview(planner: Planner, erasure: Erasure) -> Receipt:
     """What erasing would do. Neither the warehouse nor the list changes."""
     graph, ledger = planner.graph, planner.ledger
-    check_key(ledger)
-    erased = ledger.erased.read()
-    request = _request(planner, erasure, erased)
-    if request.is_lift:
+    if erasure.lift:
+        check_key(ledger)
+        request = _request(planner, erasure, ledger.erased.read())
         listed = counted(len({subject for _, subject in request.lifted}), "value")
         return Receipt(asked=[described(request)], notes=[f"On the list: {listed}."])
-    erased.add(request)
-    survey = Survey(planner, new_trail(ledger, graph.links, erased, request.marks))
-    if survey.doubts:
-        raise UsageError(_how_to_choose(survey.doubts[0]))
+    survey, request = search(planner, erasure)
     receipt = survey.receipt()
     receipt.asked = [described(request)]
     receipt.unmatched = unmatched(graph.links, [request], survey.subjects)
+    receipt.notes += survey.held_notes()
     if left := leftovers(graph, ledger):
         receipt.notes.append(leftovers_note(left))
     return receipt
+
+
+def search(planner: Planner, erasure: Erasure) -> tuple[Survey, Request]:
+    """Find the people's rows, for `erase` and `access` alike. It refuses if a key is in doubt."""
+    graph, ledger = planner.graph, planner.ledger
+    check_key(ledger)
+    erased = ledger.erased.read()
+    erased.add(request := _request(planner, erasure, erased))
+    survey = Survey(planner, new_trail(ledger, graph.links, erased, request.marks))
+    if survey.doubts:
+        raise UsageError(_how_to_choose(survey.doubts[0]))
+    return survey, request
 
 
 def _request(planner: Planner, erasure: Erasure, erased: ErasedList) -> Request:
@@ -65,16 +74,17 @@ def _is_outstanding(planner: Planner, erasure: Erasure) -> bool:
     if erasure.lift or not earlier:
         return False
     marks = _request(planner, erasure, erased).marks
-    return any(marks <= r.marks and erasure.shared_key == r.shared_key for r in earlier)
+    alike = (r for r in earlier if erasure.reference in ("", r.reference))
+    return any(marks <= r.marks and erasure.shared_key == r.shared_key for r in alike)
 
 
 def _how_to_choose(doubt: SharedKey) -> str:
     only_theirs = (
-        "To take only one of them, erase by a field that is theirs alone, such as an email, with"
+        "To take only one of them, search by a field that is theirs alone, such as an email, with"
         if doubt.is_asked_for
         else "To take only the records that have the value itself, add"
     )
     return (
-        f"{doubt.problem} Nothing was erased. {only_theirs} `--shared-key matching`. "
+        f"{doubt.problem} Nothing was done. {only_theirs} `--shared-key matching`. "
         "If they are all one person, add `--shared-key all`."
     )

@@ -13,6 +13,11 @@ from pii_assets.storage.base import MANIFEST, StoredFile
 from pii_assets.warehouse.tables import EXPORT, Days, TableId
 
 
+def has_files(entry: Entry) -> bool:
+    """Whether a published day of an export was written. With readable PII, nothing is."""
+    return bool(entry.evidence.checks)
+
+
 def wrong_exports(ledger: Ledger) -> Days:
     """Published days whose files are missing or other ones, and files that should be gone."""
     found = {}
@@ -52,7 +57,7 @@ def _files_by_day(ledger: Ledger, table: TableId) -> dict[date, dict[str, Stored
 def _is_intact(ledger: Ledger, entry: Entry, files: Mapping[str, StoredFile]) -> bool:
     """Files that were written while the entry's run was at it need not be read."""
     if MANIFEST not in files:
-        return not (files or entry.evidence.checks)  # with readable PII, nothing is exported
+        return not (files or has_files(entry))
     started = ledger.last_at.get((entry.table, entry.day, "started"), entry.recorded_at)
     # S3 and SFTP give whole seconds.
     is_own = (

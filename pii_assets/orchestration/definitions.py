@@ -6,6 +6,7 @@ from pathlib import Path
 import dagster as dg
 
 from pii_assets.modelling.dbt import Dbt
+from pii_assets.orchestration.access_job import access_job
 from pii_assets.orchestration.automation import automation
 from pii_assets.orchestration.building import ASSETS_OP, materialize, run_job
 from pii_assets.orchestration.erase_job import erase_job
@@ -47,7 +48,7 @@ def build_definitions(
     jobs = [run_job(load_dbt), erase_job(load_dbt), expiry]
     own = dg.Definitions(
         assets=[*filter(None, [tables]), *seeds, report, receipts_spec(load().env)],
-        jobs=[*jobs, report_job(report)],
+        jobs=[*jobs, access_job(load_dbt), report_job(report)],
         schedules=[retention_schedule(load, expiry)],
         resources=resources_of(load(), bigquery),
     )

@@ -1,6 +1,7 @@
 """The job that erases people."""
 
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Literal
 
 import dagster as dg
@@ -32,6 +33,7 @@ class EraseConfig(dg.Config):
     values_file: str | None = Field(
         "", description="A value a line. Its path is absolute, or below the project's folder."
     )
+    reference: str = Field("", description="The case number, which the receipt keeps.")
     dry_run: bool = Field(False, description="Only count what would go.")
     lift: bool = Field(False, description="Let these people come back.")
     shared_key: Literal["refuse", "all", "matching"] = Field(
@@ -43,12 +45,16 @@ class EraseConfig(dg.Config):
             return None
         if not (self.field and self.values_file):
             raise UsageError("Give both `field` and `values_file`, a file with a value a line.")
-        try:
-            text = (graph.project.root / self.values_file).read_text("utf-8", "surrogateescape")
-        except OSError:
-            raise UsageError("`values_file` cannot be read. Check its path.") from None
+        lines = lines_of(graph.project.root / self.values_file)
         choice = None if self.shared_key == "refuse" else self.shared_key
-        return Erasure.checked(graph.links, self.field, text.splitlines(), self.lift, choice)
+        return Erasure.checked(graph.links, self.field, lines, self.lift, choice, self.reference)
+
+
+def lines_of(values_file: Path) -> list[str]:
+    try:
+        return values_file.read_text("utf-8", "surrogateescape").splitlines()
+    except OSError:
+        raise UsageError("`values_file` cannot be read. Check its path.") from None
 
 
 def erase_job(

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -30,7 +30,7 @@ class Edits:
     ) -> None:
         self._warehouse = warehouse
         self.place = place
-        self._mentions = mentions
+        self.mentions = mentions
         whole = (hit for hit in hits if not (hit.is_element or _is_before(hit)))
         self.erased = {hit.record for hit in whole if hit.record}
         self.erased |= {record for record, is_own in mentions.items() if is_own}
@@ -50,7 +50,7 @@ class Edits:
         return self._warehouse.stage_rows(
             _EDIT,
             (
-                (*key, key in erased, pruned.get(key), key in erased or key in self._mentions)
+                (*key, key in erased, pruned.get(key), key in erased or key in self.mentions)
                 for key in self.records
             ),
         )
@@ -59,18 +59,10 @@ class Edits:
         """Each record that holds several people, without the parts that are this person."""
         if not self._elements:
             return {}
-        warehouse, entity = self._warehouse, self.place.entity
-        rows = warehouse.rows(
-            f"""
-            select old.ingest_date, old._arrival, old._record, content
-            from (select * from {self.place.records} where {warehouse.on_days(self.days)}) as old
-            join {warehouse.stage_rows(_ID, self._elements)} as edit on {SAME_RECORD}
-            """
-        )
-        pruned = {}
-        for day, arrival, record, content in rows:
+        entity, pruned = self.place.entity, {}
+        for record, content in contents_of(self._warehouse, self.place, self._elements).items():
             document = json.loads(content)
-            for hit in self._elements[day, arrival, record]:
+            for hit in self._elements[record]:
                 if _is_before(hit):
                     _drop_before(document)
                     continue
@@ -80,8 +72,22 @@ class Edits:
                         _prune(document, steps_of(path), hit.texts[field.name])
             if document != json.loads(content):
                 text = json.dumps(document, ensure_ascii=False, separators=(",", ":"))
-                pruned[day, arrival, record] = text
+                pruned[record] = text
         return pruned
+
+
+def contents_of(
+    warehouse: Warehouse, place: Place, records: Collection[RecordId]
+) -> dict[RecordId, str]:
+    on_days = warehouse.on_days({day for day, *_ in records})
+    rows = warehouse.rows(
+        f"""
+        select old.ingest_date, old._arrival, old._record, content
+        from (select * from {place.records} where {on_days}) as old
+        join {warehouse.stage_rows(_ID, records)} as edit on {SAME_RECORD}
+        """
+    )
+    return {(day, arrival, record): content for day, arrival, record, content in rows}
 
 
 def new_values(reason: str = "_reason") -> dict[str, str]:

@@ -11,7 +11,7 @@ from pii_assets.schema.records import UNREADABLE
 from pii_assets.schema.treatment import UNNAMED_KIND
 from pii_assets.subjects.erased_list import Form, Mark
 from pii_assets.subjects.identifiers import Identifier, Part
-from pii_assets.subjects.mark_query import MarkQuery
+from pii_assets.subjects.mark_query import SEPARATOR, MarkQuery
 from pii_assets.subjects.places import Place
 from pii_assets.subjects.spellings import Value
 from pii_assets.warehouse.base import Warehouse
@@ -46,6 +46,17 @@ class Hit:
         """Empty unless every part is filled."""
         is_filled = all(part in self.values for part in identifier.parts)
         return tuple(self.values[part] for part in identifier.parts) if is_filled else ()
+
+
+def text_of(hit: Hit) -> str:
+    return SEPARATOR.join(text or "" for text in hit.texts.values())
+
+
+def own_rows(warehouse: Warehouse, place: Place, hits: Sequence[Hit]) -> tuple[str, str]:
+    """SQL for a typed row's `text_of`, and for whether it is among the hits."""
+    own = f" || chr({ord(SEPARATOR)}) || ".join(f"coalesce({t}, '')" for t in place.texts.values())
+    found = warehouse.stage_rows({"texts": "STRING"}, {(text_of(hit),) for hit in hits})
+    return own, f"{own} in (select texts from {found})"
 
 
 class Search:

@@ -18,18 +18,29 @@ def out_of_reach(
 ) -> Iterator[str]:
     """`searched` are names of entities, and `asked` the fields of the requests."""
     graph, ledger = planner.graph, planner.ledger
+    yield from not_searched(planner, searched, asked, "erase")
     for name in searched:
-        yield from _of_entity(planner, name)
-    for field in asked:
-        yield from _look_alikes(planner, field, [n for n in graph.entities if n not in searched])
-    if left := leftovers(graph, ledger):
-        yield leftovers_note(left)
-    for table, days in unknown_exports(ledger).items():
-        yield f"Not searched: {counted(len(days), 'day')} of {table} from an earlier warehouse."
+        yield from _not_changed(planner, name)
     yield "Out of reach: exports that were handed out, other copies, and backups."
     if ledger.warehouse.dialect == "bigquery":
         yield "BigQuery's time travel and fail-safe keep deleted rows for 9 days."
     yield from still_elsewhere(graph.project)
+
+
+def not_searched(
+    planner: Planner, searched: Collection[str], asked: Iterable[str], command: str
+) -> Iterator[str]:
+    graph, ledger = planner.graph, planner.ledger
+    for name in searched:
+        yield from _of_entity(planner, name)
+    for field in asked:
+        yield from _look_alikes(
+            planner, field, [n for n in graph.entities if n not in searched], command
+        )
+    if left := leftovers(graph, ledger):
+        yield leftovers_note(left)
+    for table, days in unknown_exports(ledger).items():
+        yield f"Not searched: {counted(len(days), 'day')} of {table} from an earlier warehouse."
 
 
 def still_elsewhere(project: Project) -> Iterator[str]:
@@ -37,14 +48,16 @@ def still_elsewhere(project: Project) -> Iterator[str]:
         yield f"Still in {env}, until its next run: `PII_ASSETS_ENV={env} pii-assets run`."
 
 
-def _look_alikes(planner: Planner, asked: str, unsearched: list[str]) -> Iterator[str]:
+def _look_alikes(
+    planner: Planner, asked: str, unsearched: list[str], command: str
+) -> Iterator[str]:
     """A `contact_email` may be somebody else's, so only the user can say that it counts."""
     entities = planner.graph.entities
     treatments = (entities[n].treatments.get(f) for n, f in fields_named(entities, asked).items())
     kinds = {treatment.kind for treatment in treatments if treatment}
     for name in unsearched:
         if alike := [f for f, item in entities[name].treatments.items() if item.kind in kinds]:
-            yield f"Not searched: {name}, which has no {asked}. Try `erase {name}.{alike[0]}`."
+            yield f"Not searched: {name}, which has no {asked}. Try `{command} {name}.{alike[0]}`."
         files = planner.ledger.deliveries.files(name)
         if folded((asked,)) in {folded(column[-1:]) for file in files for column in file.columns}:
             yield f"Not searched: {LAKE}.{name}, whose {asked} is not declared. Declare it."
@@ -57,16 +70,20 @@ def _of_entity(planner: Planner, name: str) -> Iterator[str]:
         yield f"Not searched: {counted(unread, 'file')} in {place} that the lake lacks."
     if outage := planner.sources.outages.get(name):
         yield f"Not listed: the files of {name}, which may hold the person. {outage}"
+    if masked := len(ledger.published[TableId(POOL, name)].keys() & ledger.expired[raw]):
+        yield (
+            f"Searched by published keys and tokens only: {counted(masked, 'day')} of "
+            f"{POOL}.{name} whose raw rows have expired."
+        )
+
+
+def _not_changed(planner: Planner, name: str) -> Iterator[str]:
+    ledger, raw = planner.ledger, TableId(PII, name)
     entries = ledger.latest[raw].values()
     if unreadable := sum(entry.evidence.set_aside.get(UNREADABLE, 0) for entry in entries):
         yield (
             f"Kept: {counted(unreadable, 'unreadable record')} in {raw}_rejects and the lake, "
             "where the person may be in a form that the search does not know."
-        )
-    if masked := len(ledger.published[TableId(POOL, name)].keys() & ledger.expired[raw]):
-        yield (
-            f"Searched by published keys and tokens only: {counted(masked, 'day')} of "
-            f"{POOL}.{name} whose raw rows have expired."
         )
     entity = planner.graph.entities[name]
     if entity.connection:

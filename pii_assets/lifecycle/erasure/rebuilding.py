@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from datetime import date
 
-from pii_assets.ledger.entries import PUBLISHED
+from pii_assets.ledger.entries import PUBLISHED, Entry
+from pii_assets.ledger.ledger import Ledger
 from pii_assets.ledger.receipts import Receipt
+from pii_assets.lifecycle.export_files import has_files
 from pii_assets.lifecycle.retraction import built_from, retract, whole
 from pii_assets.modelling.dbt import Dbt
 from pii_assets.phrases import counted
@@ -45,6 +47,19 @@ def rebuild_stale(dbt: Dbt, planner: Planner, receipt: Receipt) -> Iterator[str]
         yield f"Emptied: {_days(days, table)}, where no column identifies the person."
     retract(ledger, whole(emptied), WHY)
     rebuild(dbt, planner, _exports_to_write(planner, receipt))
+    _count_outcome(ledger, receipt, ledger.outcomes[before:])
+
+
+def _count_outcome(ledger: Ledger, receipt: Receipt, outcomes: list[Entry]) -> None:
+    """Put on the receipt which days were really made again, and how many rows left each export."""
+    for name, change in receipt.changes.items():
+        table = TableId.named(name)
+        now = {day: e for day, e in ledger.published[table].items() if day in change.stale}
+        made = {e.day for e in outcomes if e.table == table and e.status == "published"}
+        change.remade = made & now.keys()
+        if table.layer == EXPORT:
+            change.remade = {day for day in change.remade if has_files(now[day])}
+            change.rows = max(0, change.rows_before - sum(entry.rows for entry in now.values()))
 
 
 def _exports_to_write(planner: Planner, receipt: Receipt) -> Days:

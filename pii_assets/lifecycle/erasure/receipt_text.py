@@ -11,7 +11,8 @@ from pii_assets.subjects.links import Links
 
 def described(request: Request) -> str:
     verb = "Lift" if request.is_lift else "Erase"
-    return f"{verb} {counted(request.values, 'value')} of {request.field}"
+    case = f" (reference {request.reference})" if request.reference else ""
+    return f"{verb} {counted(request.values, 'value')} of {request.field}{case}"
 
 
 def unmatched(links: Links, requests: Sequence[Request], found: set[str]) -> str:

@@ -10,9 +10,8 @@ from pii_assets.lifecycle.erasure.survey import Survey
 from pii_assets.lifecycle.retraction import Cut
 from pii_assets.schema.records import ERASED, REJECT_COLUMNS
 from pii_assets.subjects.edits import NEW_ENVELOPE, SAME_RECORD, Edits, new_values
-from pii_assets.subjects.mark_query import SEPARATOR
 from pii_assets.subjects.places import Place
-from pii_assets.subjects.search import Hit
+from pii_assets.subjects.search import Hit, own_rows
 from pii_assets.warehouse.base import Warehouse
 from pii_assets.warehouse.tables import EXPORT, LAKE, PII, TableId, rejects_of
 
@@ -44,11 +43,8 @@ def cuts_for(ledger: Ledger, survey: Survey, receipt: Receipt) -> list[Cut]:
 
 
 def _deletion(warehouse: Warehouse, place: Place, hits: Sequence[Hit]) -> str:
-    texts = {(SEPARATOR.join(text or "" for text in hit.texts.values()),) for hit in hits}
-    own = f" || chr({ord(SEPARATOR)}) || ".join(f"coalesce({t}, '')" for t in place.texts.values())
-    found = warehouse.stage_rows({"texts": "STRING"}, texts)
-    deletion = warehouse.deletion(place.table, {hit.day for hit in hits})
-    return f"{deletion} and {own} in (select texts from {found})"
+    _, is_theirs = own_rows(warehouse, place, hits)
+    return f"{warehouse.deletion(place.table, {hit.day for hit in hits})} and {is_theirs}"
 
 
 def _edit(warehouse: Warehouse, edits: Edits) -> str:

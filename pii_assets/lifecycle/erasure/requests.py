@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from pii_assets.errors import PiiAssetsError, UsageError
+from pii_assets.ledger.uses import checked_reference
 from pii_assets.subjects.erased_list import ErasedList, Mark, Request, SharedKey
 from pii_assets.subjects.identifiers import ASKED, fields_named, part_of
 from pii_assets.subjects.links import ANY_TABLES_KEY, Links
@@ -19,6 +20,7 @@ class Erasure:
     values: list[str] = field(repr=False)
     lift: bool = False
     shared_key: SharedKey | None = None
+    reference: str = ""
 
     @classmethod
     def checked(
@@ -28,6 +30,7 @@ class Erasure:
         lines: Collection[str],
         lift: bool,
         shared_key: SharedKey | None,
+        reference: str = "",
     ) -> Self:
         check_field(links, name)
         values = list(dict.fromkeys(filter(None, (x.lstrip("\ufeff").strip() for x in lines))))
@@ -35,7 +38,7 @@ class Erasure:
             raise UsageError("There is no value. Give one after the field, or one a line on stdin.")
         if any(unicodedata.category(c) in ("Cc", "Cs") for value in values for c in value):
             raise UsageError("A value holds control characters or is not UTF-8. Give plain text.")
-        return cls(name, values, lift, shared_key)
+        return cls(name, values, lift, shared_key, checked_reference(reference, values))
 
     def request(self, links: Links, spellings: Spellings, erased: ErasedList) -> Request:
         fields = fields_named(links.entities, self.field_name).items()
@@ -47,7 +50,7 @@ class Erasure:
                 ASKED + self.field_name, [value], spellings.token(given)[:16]
             )
         }
-        request = Request(field=self.field_name, values=len(self.values))
+        request = Request(field=self.field_name, values=len(self.values), reference=self.reference)
         if not marks:
             raise UsageError("A value is blank, or has only invisible characters. Check it.")
         if self.lift:

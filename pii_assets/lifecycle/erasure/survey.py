@@ -7,6 +7,7 @@ from functools import partial
 from pii_assets.ledger.receipts import Change, Receipt
 from pii_assets.lifecycle.erasure.places import generated_places, model_places
 from pii_assets.lifecycle.retraction import built_from
+from pii_assets.phrases import counted
 from pii_assets.planning.planner import Inputs, Planner
 from pii_assets.subjects.edits import Edits
 from pii_assets.subjects.places import Place
@@ -25,7 +26,7 @@ class Survey:
             trail, planner.graph.entities, partial(generated_places, ledger)
         )
         self.found: Found = [item for found in trail.found.values() for item in found]
-        self.in_models = list(self._in_models())
+        self.in_models = list(self._in_models(held=False))
         self.edits = {
             place.table: Edits(ledger.warehouse, place, hits, trail.search.mentions(place))
             for place, hits in self.found
@@ -51,13 +52,25 @@ class Survey:
             changes={str(table): c for table, c in changes.items() if c.days or c.stale},
         )
 
-    def _in_models(self) -> Iterator[tuple[Place, list[Hit]]]:
+    def held_in_models(self) -> Found:
+        """The models' rows that come from records under a legal hold, as they are stored now."""
+        return list(self._in_models(held=True))
+
+    def held_notes(self) -> Iterator[str]:
+        for place, hits in self.held_in_models():
+            if hits:
+                yield (
+                    f"Kept: {counted(_rows(hits), 'row')} of {place.table}, made from "
+                    f"{place.entity.entity_name}, which is under a legal hold."
+                )
+
+    def _in_models(self, *, held: bool) -> Iterator[tuple[Place, list[Hit]]]:
         ledger, trail = self._ledger, self.trail
         models = (t for t in ledger.tables if t.layer in OPEN_LAYERS)
         for model in (t for t in models if TableId(LAKE, t.name) not in ledger.tables):
             for entity in (trail.links.entities[name] for name in trail.found):
                 for place in model_places(ledger, model, entity, trail.fields(entity)):
-                    if not entity.legal_hold and trail.can_find_in(place):
+                    if bool(entity.legal_hold) == held and trail.can_find_in(place):
                         yield place, trail.hits_in(place)
 
     def _generated(self) -> Iterator[tuple[TableId, Change]]:
@@ -92,6 +105,8 @@ class Survey:
             changes[table] = change = changes.pop(table, Change())
             if table in ledger.tables:
                 change.stale = days & ledger.published[table].keys()
+            if table.layer == EXPORT:
+                change.rows_before = sum(ledger.published[table][day].rows for day in change.stale)
         return changes
 
     def _outdated(self, changed: Days, traced: dict[TableId, Change]) -> Days:

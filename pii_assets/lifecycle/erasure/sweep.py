@@ -61,6 +61,7 @@ def finish_erasures(dbt: Dbt, planner: Planner) -> Receipt | None:
     retract(ledger, cuts_for_names(ledger), WHY)
     retract(ledger, cuts_for(ledger, survey, receipt), WHY)
     receipt.notes += rebuild_stale(dbt, planner, receipt)
+    receipt.notes += survey.held_notes()
     if any(request.is_lift for request in requests):
         reopen_days(graph, ledger)
     if marks:

@@ -1,0 +1,30 @@
+"""`pii-assets access`."""
+
+import sys
+from pathlib import Path
+
+from pii_assets.cli.erase import values_given
+from pii_assets.cli.output import print_table, show_progress
+from pii_assets.lifecycle.access import request
+from pii_assets.lifecycle.erasure.requests import check_field
+from pii_assets.lifecycle.opening import opened
+from pii_assets.modelling.dbt import Dbt
+from pii_assets.project.folder import Project
+from pii_assets.subjects.erased_list import SharedKey
+from pii_assets.subjects.tokens import field_behind
+
+
+def access(
+    field: str, value: str | None, out: Path, shared_key: SharedKey | None, reference: str
+) -> None:
+    show_progress()
+    dbt = Dbt(Project.at("."))
+    check_field(dbt.graph.links, field_behind(dbt.graph.links, field))
+    asked = request.checked_request(dbt.graph, field, values_given(value), shared_key, reference)
+    with opened(dbt, write=True) as planner:
+        summary = request.access(planner, asked, out)
+    if summary.rows:
+        print_table(["table", "rows"], summary.rows.items())
+    print(*summary.notes, request.WRITTEN, sep="\n", flush=True)
+    if not summary.rows:
+        print(f"\nWarning: {request.NOBODY}", file=sys.stderr)

@@ -1,0 +1,1 @@
+"""Gather all that is held about one person, and nothing about anybody else."""
