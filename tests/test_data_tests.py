@@ -3,6 +3,7 @@
 from datetime import date, timedelta
 from unittest import mock
 
+import dagster as dg
 import pytest
 
 from pii_assets.gate.checks import checks_of
@@ -94,6 +95,10 @@ def describe_entities(project):
     project.entity("swipes", field("email", data_tests=[related("cards", "email_hash")]))
     project.land("swipes", TUE, "email\nANN@example.com\n")
     project.land("swipes", WED, "email\nzed@example.com\n")
+    project.entity("staff", "email", primary_key=["email"], retention={"restricted": 9999})
+    project.land("staff", MON, "email\ncy@example.com\n")
+    project.entity("shifts", field("email", data_tests=[related("staff", "email")]))
+    project.land("shifts", TUE, "email\nCy@example.com\n")
     part_of = field("_", name="part of", data_tests=[related("parts", "part")])
     project.entity("parts", "part", part_of)
     project.land("parts", MON, "part,part of\ncar,\nwheel,car\n")
@@ -125,10 +130,25 @@ def describe_models(project):
     )
 
 
+def describe_failures(project):
+    as_number = {"arguments": {"values": [1, 3]}, "config": {"where": "cast(code as integer) > 0"}}
+    cast = {"accepted_values": {"name": "numeric", **as_number}}
+    project.entity("codes", field("code", data_tests=[cast]))
+    for day, code in ((MON, "1"), (TUE, "secret-31337"), (WED, "3")):
+        project.land("codes", day, f"code\n{code}\n")
+    project.model("datamarts/asked", "select count(*) as n from {{ ref('sales') }}")
+    project.write(
+        "dbt_project/tests/asks_early.sql",
+        """{% set answer = run_query('select count(*) from ' ~ ref('asked')) %}
+        select 1 where {{ execute and answer[0][0] > 0 }}""",
+    )
+
+
 @pytest.fixture(scope="module")
 def tested(shared_project):
     describe_entities(shared_project)
     describe_models(shared_project)
+    describe_failures(shared_project)
     shared_project.output = shared_project.run(status=1).output
     return shared_project
 
@@ -197,6 +217,17 @@ def test_a_test_that_cannot_run_blocks_whatever_its_severity(tested):
     assert not [name for name in found if name.startswith("unique")]
 
 
+def test_a_value_that_a_test_trips_over_blocks_its_day_alone_and_is_not_shown(tested):
+    assert outcomes(tested, "datapool_pii.codes", "numeric") == ["pass", "block", "pass"]
+    assert "cannot run" in checks(tested, "datapool_pii.codes", TUE)["numeric"].message
+    assert "31337" not in tested.output
+    assert tested.files_holding("secret-31337") == []
+
+
+def test_a_macro_cannot_pass_a_test_by_finding_no_rows_while_it_compiles(tested):
+    assert "cannot run" in checks(tested, "datamarts.asked", MON)["asks_early"].message
+
+
 def test_a_fields_tests_see_its_value_before_the_mask_but_no_deletions(tested):
     assert outcomes(tested, "datapool_pii.members", "listed") == ["pass"] * 3
 
@@ -211,6 +242,8 @@ def test_relationships_see_what_is_current(tested):
     assert outcomes(tested, "datapool_pii.visits", "known", (TUE, WED)) == ["pass", "block"]
     assert outcomes(tested, "datapool.swipes", "known", (TUE, WED)) == ["pass", "block"]
     assert outcomes(tested, "datapool.sale_lines", "known_shop") == ["pass", "pass", "block"]
+    # The raw rows of staff expire before their tokens do.
+    assert outcomes(tested, "datapool.shifts", "known", [TUE]) == ["pass"]
     assert tested.files_holding("zed@example.com") == []
 
 
@@ -226,6 +259,16 @@ def test_each_test_is_a_check_of_its_table(tested):
     assert (blocking["none_large"], blocking["limited"]) == (True, False)
     tested.cli("report")
     assert "<code>few_middling</code>" in (tested.root / "report.html").read_text()
+
+
+def test_dagster_has_each_days_result(tested):
+    key = dg.AssetCheckKey(dg.AssetKey(["datapool", "sale_lines"]), "few_middling")
+    with dg.DagsterInstance.from_config(str(tested.root / ".pii_assets/dagster")) as instance:
+        history = instance.event_log_storage.get_asset_check_execution_history(key, limit=10)
+    results = {each.partition: each.evaluation for each in history if each.evaluation}
+    assert results[MON].passed
+    failed = {day: result.severity.value for day, result in results.items() if not result.passed}
+    assert failed == {TUE: "WARN", WED: "ERROR"}
 
 
 def test_a_change_of_a_test_or_of_what_it_reads_makes_days_due(tested):
