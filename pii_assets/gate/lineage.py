@@ -93,7 +93,7 @@ class Lineage:
     def _input_of(self, leaf: Any) -> ColumnFacts | None:
         if not isinstance(leaf.source, exp.Table) or leaf.source.name not in self._columns:
             return None
-        name = exp.to_column(leaf.name, dialect=self._dialect).name
+        name = exp.to_column(leaf.name).name  # sqlglot spells it in its own dialect
         return self._columns[leaf.source.name].get(name)
 
 
