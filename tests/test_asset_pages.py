@@ -2,6 +2,7 @@
 
 import shutil
 from datetime import UTC, datetime
+from unittest import mock
 
 import dagster as dg
 import pytest
@@ -170,7 +171,10 @@ def test_a_run_in_dev_leaves_what_is_shown_for_prod(built):
             assert {record.run_id for record in records} == {run.run_id}
 
 
-def test_a_changed_model_shows_at_the_next_load(built, specs):
+def test_a_load_parses_the_dbt_project_only_if_it_has_changed(built):
+    build_definitions(built.root)
+    with mock.patch("dbt.cli.main.dbtRunner", side_effect=AssertionError):
+        build_definitions(built.root)
     built.model("datapool/prices", "select plan, AUDIT from {{ ref('plans') }} -- cheaper")
     assert (
         "cheaper"

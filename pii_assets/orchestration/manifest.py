@@ -32,6 +32,6 @@ def manifest_of(dbt: Dbt) -> dict[str, Any]:
 def _fingerprint(dbt: Dbt) -> str:
     tops = (path for path in dbt.project.dbt.iterdir() if path.name not in _NOT_PARSED)
     files = sorted(path for top in tops for path in (top, *top.rglob("*")) if path.is_file())
-    stamps = [(str(path), path.stat().st_ctime_ns) for path in files]
+    contents = {str(path): path.read_bytes() for path in files}
     # The definitions cover a package that is linked from elsewhere.
-    return fingerprint(stamps, [table.definition for table in dbt.graph])
+    return fingerprint(contents, [table.definition for table in dbt.graph])

@@ -61,8 +61,9 @@ def _export_folder(project: Project, table: TableId) -> str:
 def materialization_metadata(graph: Graph, ledger: Ledger, entry: Entry) -> dict[str, Any]:
     """The day's counts, and the table's rows and columns as they are stored now."""
     evidence, is_published = entry.evidence, entry.status in PUBLISHED
+    days = ledger.published[entry.table].values()
     metadata: dict[str, Any] = {
-        "dagster/row_count": sum(day.rows for day in ledger.published[entry.table].values()),
+        "dagster/row_count": sum(day.rows for day in days),
         "dagster/partition_row_count": entry.rows if is_published else 0,
         "status": entry.status,
         "records_in": evidence.rows_in or 0,
@@ -74,7 +75,9 @@ def materialization_metadata(graph: Graph, ledger: Ledger, entry: Entry) -> dict
     if entry.table.layer == EXPORT and is_published and evidence.checks:
         folder = f"{_export_folder(graph.project, entry.table)}/{entry.day}"
         metadata["dagster/uri"] = dg.MetadataValue.path(folder)
-    if table := graph.tables.get(entry.table):
+    # The page shows the columns of the newest event, and they are most of an event's size.
+    is_newest = all(day.recorded_at <= entry.recorded_at for day in days)
+    if is_newest and (table := graph.tables.get(entry.table)):
         facts = ledger.tables[shown_table(graph, table).id].columns
         metadata |= column_metadata(graph, table, facts)
     return metadata
