@@ -116,7 +116,7 @@ def test_a_day_has_lineage_counts_and_files(built):
     assert lineage(prices.metadata)["price"] == ["seed/plans.price"]
     shown = values(export.metadata)
     assert (shown["dagster/row_count"], shown["dagster/partition_row_count"]) == (3, 1)
-    assert shown["dagster/uri"] == f"exports/prod/people/{TUE}"
+    assert shown["files"] == f"exports/prod/people/{TUE}"
 
 
 def test_an_exports_address_is_shown_without_its_password(built):

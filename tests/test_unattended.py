@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from datetime import UTC, datetime
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -12,6 +13,28 @@ from tests.servers import DagsterDev, Webhook, eventually
 OF_DAY = """
 query($key: AssetKeyInput!, $day: String!) {
   assetNodeOrError(assetKey: $key) { ... on AssetNode { staleStatus(partition: $day) } }
+}"""
+FOLLOWER = f"""
+@dg.asset(
+    deps=[["datapool", "people"]],
+    partitions_def=dg.DailyPartitionsDefinition(start_date="{MON}", end_offset=1),
+    automation_condition=dg.AutomationCondition.eager(),
+)
+def follower(context: dg.AssetExecutionContext):
+    Path(__file__).with_name("followed").write_text(context.partition_key)
+
+follow = dg.AutomationConditionSensorDefinition(
+    "follow",
+    target=[follower],
+    default_status=dg.DefaultSensorStatus.RUNNING,
+    minimum_interval_seconds=3,
+)
+defs = dg.Definitions.merge(defs, dg.Definitions([follower], sensors=[follow]))
+"""
+EVALUATIONS = """{
+  assetConditionEvaluationRecordsOrError(assetKey: {path: ["follower"]}, limit: 1) {
+    ... on AssetConditionEvaluationRecords { records { id } }
+  }
 }"""
 GOOD = "id,email,remark\n1,a@example.com,fine\n"
 expect.set_options(timeout=120_000)
@@ -134,3 +157,60 @@ def test_a_backfill_that_dies_on_a_typo_is_told_and_mending_it_runs_what_is_due(
     statuses = [run["status"] for run in runs_after(dev, before)]
     assert statuses[-1] == "FAILURE"
     assert set(statuses[:-1]) == {"SUCCESS"}
+
+
+def test_an_eager_asset_follows_todays_delivery(dev):
+    project, today = dev.project, str(datetime.now(UTC).date())
+    project.write("definitions.py", (project.root / "definitions.py").read_text() + FOLLOWER)
+    dev.reload()
+    # Its first evaluation only notes how things stand.
+    eventually(
+        lambda: dev.graphql(EVALUATIONS)["assetConditionEvaluationRecordsOrError"]["records"]
+    )
+    followed = project.root / "followed"
+    assert not followed.exists()
+    project.land("people", today, GOOD)
+    assert eventually(lambda: followed.exists() and followed.read_text()) == today
+    runs_after(dev, 0)
+
+
+def test_a_page_shows_sql_file_lineage_and_where_the_export_is(dev, page):
+    for asset, texts in {
+        "datapool/people": (
+            "Generated from the entity people",
+            "dbt_project/entities/people.yml",
+            "in editor",
+            "datapool_pii.people.email",
+            "dropped_fields",
+            "dagster/partition_row_count",
+        ),
+        "export/people": ("datapool.people.email_hash", "exports/prod/people/2"),
+    }.items():
+        page.goto(f"/assets/{asset}")
+        for text in texts:
+            expect(page.get_by_text(text).first).to_be_attached()
+
+
+def test_erase_from_the_launchpad_says_that_nobody_matched(dev, page):
+    dev.project.write("leavers.txt", "a@exmaple.com\n")
+    page.goto("/locations/pii_assets/jobs/erase/playground")
+    editor = page.locator(".CodeMirror").first
+    expect(editor).to_contain_text("values_file: ''")
+    filled = editor.evaluate("it => it.CodeMirror.getValue()")
+    filled = filled.replace("field: ''", "field: email").replace("''", "leavers.txt")
+    editor.evaluate("(it, text) => it.CodeMirror.setValue(text)", filled)
+    page.wait_for_function("() => JSON.stringify(localStorage).includes('leavers.txt')")
+    page.get_by_role("button", name="Launch Run").click()
+    expect(page.get_by_text("Failure", exact=True).first).to_be_visible()
+    page.goto("/assets/privacy/erasure_receipts")
+    expect(page.get_by_text("NOBODY WAS FOUND for 1 value").first).to_be_visible()
+
+
+def test_the_reports_verdict_is_on_its_page(dev, page):
+    before = len(dev.runs())
+    page.goto("/assets/privacy/report")
+    page.get_by_role("button", name="Materialize").first.click()
+    assert [run["status"] for run in runs_after(dev, before)] == ["SUCCESS"]
+    page.reload()
+    for text in ("In order: ", "people.email"):
+        expect(page.get_by_text(text).first).to_be_visible()

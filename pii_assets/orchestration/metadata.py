@@ -74,7 +74,7 @@ def materialization_metadata(graph: Graph, ledger: Ledger, entry: Entry) -> dict
         metadata["columns_emptied"] = ", ".join(evidence.emptied)
     if entry.table.layer == EXPORT and is_published and evidence.checks:
         folder = f"{_export_folder(graph.project, entry.table)}/{entry.day}"
-        metadata["dagster/uri"] = dg.MetadataValue.path(folder)
+        metadata["files"] = dg.MetadataValue.path(folder)
     # The page shows the columns of the newest event, and they are most of an event's size.
     is_newest = all(day.recorded_at <= entry.recorded_at for day in days)
     if is_newest and (table := graph.tables.get(entry.table)):
