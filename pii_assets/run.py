@@ -4,7 +4,6 @@ import logging
 
 from pii_assets.ingest.lake_table import create_lake
 from pii_assets.ingest.loader import Loader
-from pii_assets.lifecycle.erasure.lifting import make_dependants_due, reopened_days
 from pii_assets.lifecycle.quarantine import drop_settled_copies, release_cleared
 from pii_assets.lifecycle.recheck_published import recheck_published
 from pii_assets.lifecycle.retention import close_frozen_days
@@ -27,8 +26,6 @@ def run(dbt: Dbt, planner: Planner, request: Request) -> None:
     keep_up(dbt, planner)
     sweep_and_log(dbt, planner)
     check_safe_to_build(planner)
-    reopened = reopened_days(ledger)
-    make_dependants_due(ledger, reopened)
     close_frozen_days(planner)
     remove_undelivered(planner)
     planner.read_databases(request)
@@ -41,7 +38,6 @@ def run(dbt: Dbt, planner: Planner, request: Request) -> None:
     remove_undelivered(planner)  # an unreadable file may have gone, leaving its day with none
     # A new record may have shown the key of an erased person, whose other records are here already.
     sweep_and_log(dbt, planner)
-    make_dependants_due(ledger, reopened)  # the sweep may have built some from the rows before
     build_tables(dbt, agenda)
     drop_settled_copies(ledger)
     recheck_published(planner)

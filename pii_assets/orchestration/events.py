@@ -126,7 +126,7 @@ class Reporter:
         reason = " ".join(entry.problems)
         metadata = {"status": entry.status, "reason": reason}
         self._context.log_event(
-            dg.AssetObservation(self._key(entry.table), reason, metadata, str(entry.day))
+            dg.AssetObservation(self._key(entry.table), None, metadata, str(entry.day))
         )
         self._tie_to_run(entry.table, entry.day, entry.run_id)
 

@@ -8,7 +8,7 @@ from itertools import accumulate
 from pii_assets.fingerprint import fingerprint
 from pii_assets.ledger.ledger import Ledger
 from pii_assets.modelling.facts import Reach
-from pii_assets.warehouse.tables import Days, TableId
+from pii_assets.warehouse.tables import LAKE, Days, TableId
 
 
 class InputDays:
@@ -17,6 +17,7 @@ class InputDays:
     def __init__(self, ledger: Ledger, table: TableId, reach: Reach) -> None:
         self.table = table
         self.reach = reach
+        self._ledger = ledger
         # An expired day still counts, or each expiry would make all later days due.
         self._published = ledger.expired[table] | ledger.published[table]
         self._counting: list[date] = []
@@ -43,7 +44,12 @@ class InputDays:
         if self.reach == "history":
             return self._versions_up_to[bisect_right(self._counting, day)]
         entry = self._published.get(self.first_day(day))
-        return (entry and entry.version) or ""
+        version = (entry and entry.version) or ""
+        if self.table.layer == LAKE and day not in self._ledger.stale[self.table]:
+            # Read again after a lifted erasure, the same files give other rows.
+            reopened = self._ledger.last_at.get((self.table, day, "stale"))
+            return fingerprint(version, reopened) if reopened else version
+        return version
 
     def first_among(self, sorted_days: Sequence[date], day: date) -> date | None:
         """The first of some days of the input that `day` is built from."""

@@ -1,10 +1,9 @@
 """Have the next run load again the files that records were erased from."""
 
 from pii_assets.ledger.ledger import Ledger
-from pii_assets.lifecycle.retraction import built_from
 from pii_assets.modelling.graph import Graph
 from pii_assets.schema.records import ERASED
-from pii_assets.warehouse.tables import LAKE, Days, TableId
+from pii_assets.warehouse.tables import LAKE, TableId
 
 
 def reopen_days(graph: Graph, ledger: Ledger) -> None:
@@ -21,13 +20,3 @@ def reopen_days(graph: Graph, ledger: Ledger) -> None:
             }
             ledger.deliveries.save(lake.name, again, [])
             ledger.mark(lake, days & ledger.published[lake].keys(), "stale")
-
-
-def reopened_days(ledger: Ledger) -> Days:
-    return {table: set(ledger.stale[table]) for table in ledger.tables if table.layer == LAKE}
-
-
-def make_dependants_due(ledger: Ledger, reopened: Days) -> None:
-    """Loading a day again keeps its version, so what is built from it would not notice."""
-    for table, days in built_from(ledger, reopened).items():
-        ledger.mark(table, days & ledger.published[table].keys() - ledger.stale[table], "stale")
