@@ -27,7 +27,6 @@ def run(dbt: Dbt, planner: Planner, request: Request) -> None:
     sweep_and_log(dbt, planner)
     check_safe_to_build(planner)
     close_frozen_days(planner)
-    remove_undelivered(planner)
     planner.read_databases(request)
     agenda = Agenda(planner, planner.planned_days(request), force=request.days is not None)
     if any(table.layer not in (LAKE, EXPORT) for table in agenda.pending):
@@ -35,7 +34,7 @@ def run(dbt: Dbt, planner: Planner, request: Request) -> None:
     if expired := {d for d in request.days or () for t in graph.tables if planner.is_expired(t, d)}:
         log.info("What has expired of %s is not built again.", span_of(sorted(expired)))
     _load(agenda)
-    remove_undelivered(planner)  # an unreadable file may have gone, leaving its day with none
+    remove_undelivered(planner)
     # A new record may have shown the key of an erased person, whose other records are here already.
     sweep_and_log(dbt, planner)
     build_tables(dbt, agenda)
@@ -46,6 +45,8 @@ def run(dbt: Dbt, planner: Planner, request: Request) -> None:
             agenda.put_back(graph[table], list(days - planner.frozen(table, days)))
     build_tables(dbt, agenda)
     drop_settled_copies(ledger)
+    remove_undelivered(planner)  # also those that have just lost their last rows
+    agenda.refresh()
     write_exports(agenda)
     write_outside_sources(graph, ledger)
 

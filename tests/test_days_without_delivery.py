@@ -55,7 +55,7 @@ def test_days_that_an_earlier_version_published_empty_are_taken_back(shop):
     with mock.patch.object(Planner, "_delivered", every_day):
         shop.run()
     assert exported(shop)["sold"] == [MON, TUE, WED, THU]
-    shop.run()
+    shop.run("--from", MON, "--to", THU)  # as an upgrade builds every day again
     assert exported(shop)["orders"] == exported(shop)["sold"] == [TUE, WED]
     assert shop.values("select n from datamarts.sold order by ingest_date") == [1, 0]
     # What was true on such a day stays.

@@ -55,6 +55,10 @@ class Agenda:
         self.put_back(table, [*later, *days[most:]])
         return {day: versions[day] for day in days[:most]}
 
+    def refresh(self) -> None:
+        """Find out anew which days the tables have, since some may have been taken back."""
+        self.__dict__.pop("_known", None)
+
     def put_back(self, table: Table, days: list[date]) -> None:
         if days:
             self.pending.setdefault(table.id, set()).update(days)
