@@ -90,6 +90,14 @@ def describe_entities(project):
     project.entity("visits", field("email", data_tests=[related("members", "email")]))
     for day in (TUE, WED):
         project.land("visits", day, "email\nAnn@Example.com\n")
+    part_of = field("_", name="part of", data_tests=[related("parts", "part")])
+    project.entity("parts", "part", part_of)
+    project.land("parts", MON, "part,part of\ncar,\nwheel,car\n")
+    project.land("parts", TUE, "part,part of\ndoor,car\nsail,boat\n")
+    project.land("parts", WED, "part,part of\nhandle,door\nspoke,wheel\n")
+
+
+def describe_tokens(project):
     project.entity("cards", field("email", data_tests=["not_null"]), primary_key=["email"])
     project.land("cards", MON, "email\nann@example.com\n")
     project.entity("swipes", field("email", data_tests=[related("cards", "email_hash")]))
@@ -99,11 +107,6 @@ def describe_entities(project):
     project.land("staff", MON, "email\ncy@example.com\n")
     project.entity("shifts", field("email", data_tests=[related("staff", "email")]))
     project.land("shifts", TUE, "email\nCy@example.com\n")
-    part_of = field("_", name="part of", data_tests=[related("parts", "part")])
-    project.entity("parts", "part", part_of)
-    project.land("parts", MON, "part,part of\ncar,\nwheel,car\n")
-    project.land("parts", TUE, "part,part of\ndoor,car\nsail,boat\n")
-    project.land("parts", WED, "part,part of\nhandle,door\nspoke,wheel\n")
 
 
 def describe_models(project):
@@ -147,6 +150,7 @@ def describe_failures(project):
 @pytest.fixture(scope="module")
 def tested(shared_project):
     describe_entities(shared_project)
+    describe_tokens(shared_project)
     describe_models(shared_project)
     describe_failures(shared_project)
     shared_project.output = shared_project.run(status=1).output

@@ -18,7 +18,7 @@ class Analyser(ZetaSQL):
         for name, fields in request.tables.items():
             table = TableBuilder(".".join(name))
             for field in fields:
-                table.add_column(field["name"], _KINDS[field["type"]])
+                table.add_column(field["name"], _KINDS[field["type"].upper()])
             catalog.add_table(table.build())
         for sql in TABLE_NAME.sub(r"`\1.\2.\3`", request.sql).split(";\n"):
             if sql.endswith(" transaction"):
