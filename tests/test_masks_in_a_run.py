@@ -9,7 +9,7 @@ from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.files import validated
 from pii_assets.subjects.links import Links
 from pii_assets.subjects.shifts import shift_route
-from tests.projects import MON, TUE, Project, field
+from tests.projects import MON, TUE, WED, Project, field
 
 PATIENTS = [
     ["patient_id", "first_name", "email", "phone", "zip", "lat", "dob"],
@@ -41,7 +41,14 @@ def describe_clinic(project):
     project.entity("doctors", "doctor_id", "last_name", primary_key=["doctor_id"])
     project.entity("visits", *VISITS[:3], shifted("began TIMESTAMP"), primary_key=["visit_id"])
     project.entity("tests", *TESTS[:2], shifted("taken_on DATE"), primary_key=["test_id"])
+    project.entity("cards", "card_id", "patient_id", primary_key=["card_id"], delivery="snapshot")
+    for name in ("payments", "refunds"):
+        project.entity(name, "card_id", shifted("paid_on DATE"))
     project.land("patients", MON, PATIENTS)
+    project.land("cards", MON, "card_id,patient_id\nK1,P1\n")
+    project.land("cards", WED, "card_id,patient_id\nK1,P2\n")
+    for day in (TUE, WED):
+        project.land("payments", day, "card_id,paid_on\nK1,2026-06-01\n")
     project.land(
         "visits",
         MON,
@@ -68,6 +75,9 @@ def assert_spans_are_kept(project):
     taken = dict(project.rows("select test_id, taken_on_shifted from datapool.tests"))
     assert taken["T1"] == str(date(2026, 3, 4) + offset)
     assert taken["T2"] == str(date(2026, 3, 11) + other)
+    paid = project.values("select paid_on_shifted from datapool.payments order by ingest_date")
+    assert paid == [str(date(2026, 6, 1) + days) for days in (offset, other)], "K1 changed hands"
+    assert project.values("select count(*) from datapool.refunds") == [0]
     return offset, taken
 
 

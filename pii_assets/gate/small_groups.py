@@ -43,32 +43,28 @@ def _by_row(warehouse: Warehouse, rows: str, counting: Counting) -> str:
 
 
 def _by_person(warehouse: Warehouse, rows: str, counting: Counting) -> str:
-    """A person is alone if any of their rows is. A group with no known person counts as one."""
-    group, person = combination(warehouse, counting.columns), person_of(warehouse, counting)
+    """A person is alone if any of their rows is. A group with no known person counts as one.
+
+    Digests of 64 bits stand for the values, which is several times as quick.
+    """
+    digest = warehouse.macros.lake_dialect()["digest"]
+    values, key = (list(map(warehouse.quoted, c)) for c in (counting.columns, counting.person))
+    is_known = " and ".join(f"{name} is not null" for name in key)
     return f"""
+        with members as (
+            select distinct ingest_date, {digest(", ".join(values))} as _group,
+                if({is_known}, {digest(", ".join(key))}, null) as _person
+            from {rows}
+        ),
+        sizes as (select ingest_date, _group, count(_person) as known from members group by 1, 2),
+        people as (
+            select ingest_date, min(greatest(known, 1)) as size
+            from members join sizes using (ingest_date, _group)
+            where _person is not null or known = 0
+            group by ingest_date, coalesce(_person, _group)
+        )
         select ingest_date, count(*), sum(if(size = 1, 1, 0)),
             sum(if(size < {SMALL_GROUP}, 1, 0)), min(size)
-        from (
-            select ingest_date, min(greatest(known, 1)) as size
-            from (
-                select *, count(_person) over (partition by ingest_date, _group) as known
-                from (
-                    select distinct ingest_date, {group} as _group, {person} as _person from {rows}
-                )
-            )
-            where _person is not null or known = 0
-            group by ingest_date, _person, if(known = 0, _group, null)
-        )
+        from people
         group by 1
     """
-
-
-def combination(warehouse: Warehouse, columns: Sequence[str]) -> str:
-    """SQL for the columns' values as one text, which is never NULL, so that it can be joined."""
-    texts = (warehouse.sql["text"](warehouse.quoted(name)) for name in columns)
-    return " || chr(31) || ".join(f"coalesce({text}, chr(30))" for text in texts)
-
-
-def person_of(warehouse: Warehouse, counting: Counting) -> str:
-    texts = (warehouse.sql["text"](warehouse.quoted(name)) for name in counting.person)
-    return " || chr(31) || ".join(texts)

@@ -8,7 +8,7 @@ from pii_assets.gate.singling_out import (
     is_measured,
     summary_of,
 )
-from pii_assets.gate.small_groups import combination, measured, person_of
+from pii_assets.gate.small_groups import measured
 from pii_assets.ledger.entries import Check, Counting, Entry, Evidence
 from pii_assets.ledger.ledger import Ledger
 from pii_assets.modelling.graph import Table
@@ -85,7 +85,13 @@ def with_rare_rows_blanked(
 
     If the blank rows are of fewer than k people, the smallest other group joins them. It has k.
     """
-    person = person_of(warehouse, counting) or "1"
+    values, key = (
+        [warehouse.sql["text"](warehouse.quoted(name)) for name in names]
+        for names in (counting.columns, counting.person)
+    )
+    # As one text that is never NULL, so that it can be joined.
+    group = " || chr(31) || ".join(f"coalesce({value}, chr(30))" for value in values)
+    person = " || chr(31) || ".join(key) or "1"
     people = "count(distinct _person)" if counting.person else "count(*)"
     is_blank = " and ".join(f"{warehouse.quoted(name)} is null" for name in counting.columns)
     items = [
@@ -97,7 +103,7 @@ def with_rare_rows_blanked(
     ]
     return f"""
         with keyed as (
-            select *, {combination(warehouse, counting.columns)} as _group, {person} as _person,
+            select *, {group} as _group, {person} as _person,
                 {is_blank} as _is_blank
             from {rows}
         ),

@@ -67,7 +67,7 @@ def _mended(node, project):
             return _call("try", _call("decode", decoded))
         case exp.Normalize():
             return _call("nfc_normalize", node.this)
-        case exp.DateTrunc():
+        case exp.DateTrunc() | exp.DateAdd():
             return exp.cast(node.copy(), "date")
         case exp.CountIf():
             return exp.Count(this=_call("nullif", node.this, exp.false()))

@@ -19,6 +19,7 @@ BY_ROW = Counting(columns=["age", "lat"])
 
 def warehouse_with(engine, rows):
     return SimpleNamespace(
+        macros=engine.macros,
         sql=engine.macros.sql_dialect(),
         quoted=engine.macros.sql_name,
         rows=lambda sql: engine.rows(sql, {"t": (COLUMNS, [(DAY, *row) for row in rows])}),

@@ -35,7 +35,11 @@
     {%- set pii = dbt_shared | default(context) -%}
     {%- set plan = build_plan() -%}
     {%- set snapshots = plan.get('snapshots', {}).get(lookup.entity) -%}
-    {%- set last_day = "date '%s'" % plan.days | last if plan.days else ingest_day() -%}
+    {%- if snapshots or plan.days == [] -%}
+        {%- set is_read = on_days((snapshots or {}).values() | unique | sort) -%}
+    {%- else -%}
+        {%- set is_read = 'ingest_date <= ' ~ ("date '%s'" % plan.days | last if plan else ingest_day()) -%}
+    {%- endif -%}
     select _person, ingest_date, _next
     from (
         select
@@ -58,7 +62,7 @@
                 {{ pii.key_text(lookup.by) }}, ingest_date, 0, {{ pii.key_text(lookup.gives) }},
                 {{ 'ingest_date' if snapshots else 0 }}
             from {{ builtins.ref(lookup.entity ~ '_pii') }}
-            where {{ on_days(snapshots.values() | unique | sort) if snapshots else 'ingest_date <= ' ~ last_day }}
+            where {{ is_read }}
         ) as keys_and_records
     ) as in_order
     where _is_asked = 1
