@@ -44,9 +44,11 @@ def describe_clinic(project):
     project.entity("cards", "card_id", "patient_id", primary_key=["card_id"], delivery="snapshot")
     for name in ("payments", "refunds"):
         project.entity(name, "card_id", shifted("paid_on DATE"))
+    both = "{{ ref('payments') }} left join {{ ref('refunds') }} using (card_id)"
+    project.model("datapool/card_uses", f"select card_id from {both}")
     project.land("patients", MON, PATIENTS)
     project.land("cards", MON, "card_id,patient_id\nK1,P1\n")
-    project.land("cards", WED, "card_id,patient_id\nK1,P2\n")
+    project.land("cards", WED, "card_id,patient_id\nK1,P3\n")
     for day in (TUE, WED):
         project.land("payments", day, "card_id,paid_on\nK1,2026-06-01\n")
     project.land(
@@ -76,7 +78,8 @@ def assert_spans_are_kept(project):
     assert taken["T1"] == str(date(2026, 3, 4) + offset)
     assert taken["T2"] == str(date(2026, 3, 11) + other)
     paid = project.values("select paid_on_shifted from datapool.payments order by ingest_date")
-    assert paid == [str(date(2026, 6, 1) + days) for days in (offset, other)], "K1 changed hands"
+    third = date.fromisoformat(born["*****"]) - date(1971, 11, 3)
+    assert paid == [str(date(2026, 6, 1) + days) for days in (offset, third)], "K1 changed hands"
     assert project.values("select count(*) from datapool.refunds") == [0]
     return offset, taken
 
