@@ -149,7 +149,9 @@ def test_dagster_shows_the_table_and_the_sensor_reads_no_database(project, monke
     [source] = graph.get(dg.AssetKey(["datalake", "orders"])).parent_keys
     assert source.path == ["source", "app", "sales", "Orders_v1_2"]
     sensor = definitions.resolve_sensor_def("landed_files")
-    context = dg.build_sensor_context(instance=dg.DagsterInstance.ephemeral())
+    context = dg.build_sensor_context(
+        instance=dg.DagsterInstance.ephemeral(), definitions=definitions
+    )
     request = eventually(lambda: sensor.evaluate_tick(context).run_requests)[0]
     assert (
         definitions.resolve_job_def(sensor.job_name).execute_in_process(request.run_config).success

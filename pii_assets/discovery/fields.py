@@ -71,13 +71,15 @@ def draft_fields(
     spellings = needed_paths(names, paths, (cells.path for cells in found.columns))
     verdicts = [_verdict(found, path) for path in paths]
     options = {p: field_types.candidates(columns[p], v.kind) for p, v in enumerate(verdicts)}
-    types = field_types.choose_types(db, options, conventions)
-    untyped = {place: kinds for place, kinds in options.items() if types[place] == STRING}
+    settled = {}
     for place, kinds in enumerate(declared):
         # A mask reads text, unless it publishes a year or a tier.
         readable = {kind.name for kind in options[place]}
         usable = [kind for kind in kinds if not verdicts[place].kind or kind.name in readable]
-        types[place] = field_types.first_to_hold(db, place, usable, conventions) or types[place]
+        if held := field_types.first_to_hold(db, place, usable, conventions):
+            settled[place], options[place] = held, ()
+    types = field_types.choose_types(db, options, conventions) | settled
+    untyped = {place: kinds for place, kinds in options.items() if types[place] == STRING}
     if doubt := not declared and field_types.open_question(db, untyped, conventions):
         raise UnreadableFile(_ambiguity(names[doubt[0]], doubt[1]))
     among_people = any(verdict.kind for verdict in verdicts) or any(map(names_a_person, names))

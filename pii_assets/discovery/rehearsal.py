@@ -91,7 +91,9 @@ class Rehearsal(DuckDBWarehouse):
             *names_and_addresses(self, own.table, suspects, _ANY_DAY),
             *SamePerson(self, own.table, _ANY_DAY, known).copies_in(suspects),
         ]
-        for chain in links.chains(name):
+        # The ways to one owner multiply with a schema's depth. The shortest stands for them all.
+        longest_first = sorted(links.chains(name), key=len, reverse=True)
+        for chain in {(chain[0], chain[-1].owner): chain for chain in longest_first}.values():
             found += self._copies_from_owners(links, chain, suspects)
         return [f for f in found if f.kind not in entity.allowances(entity.field(f.column))]
 
