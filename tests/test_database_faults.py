@@ -2,7 +2,9 @@
 
 import gc
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
 from unittest import mock
 
 import dagster as dg
@@ -137,24 +139,33 @@ def test_another_sqlalchemy_dialect_is_tried(project):
     assert "{entity: customers, fields: [buyer]}" in added.stdout
 
 
-def test_dagster_shows_the_table_and_the_sensor_reads_no_database(project, monkeypatch):
+def test_dagster_shows_the_table_and_only_the_schedule_reads_it(project, monkeypatch):
     project.entity("orders", "id", connection="app", source_table='sales."Orders v1.2"')
     project.entity("notes", "id")
     project.land("notes", MON, "id\n1\n")
-    # With no URL set, any attempt to connect would fail the run.
+    landed = time.time()
+    # With no URL set, an attempt to connect fails the run.
     for name, value in (project.env | {"PII_ASSETS_SETTLE_SECONDS": "1"}).items():
         monkeypatch.setenv(name, value)
-    definitions = build_definitions(project.root)
-    graph = definitions.resolve_asset_graph()
-    [source] = graph.get(dg.AssetKey(["datalake", "orders"])).parent_keys
+    definitions, instance = build_definitions(project.root), dg.DagsterInstance.ephemeral()
+    [source] = (
+        definitions.resolve_asset_graph().get(dg.AssetKey(["datalake", "orders"])).parent_keys
+    )
     assert source.path == ["source", "app", "sales", "Orders_v1_2"]
-    sensor = definitions.resolve_sensor_def("landed_files")
-    context = dg.build_sensor_context(
-        instance=dg.DagsterInstance.ephemeral(), definitions=definitions
-    )
-    request = eventually(lambda: sensor.evaluate_tick(context).run_requests)[0]
-    assert (
-        definitions.resolve_job_def(sensor.job_name).execute_in_process(request.run_config).success
-    )
+
+    def succeeds(automation, context):
+        [request] = eventually(lambda: automation.evaluate_tick(context).run_requests)
+        job = definitions.resolve_job_def(automation.job_name)
+        return job.execute_in_process(
+            instance=instance, tags=request.tags, raise_on_error=False
+        ).success
+
+    eventually(lambda: time.time() > landed + 1)
+    sensing = dg.build_sensor_context(instance, definitions=definitions)
+    assert succeeds(definitions.resolve_sensor_def("landed_files"), sensing)
     assert project.values("select id from datapool.notes") == ["1"]
-    assert "is not set" in project.run(status=1).output
+    now = dg.build_schedule_context(
+        instance, datetime.now(UTC), repository_def=definitions.get_repository_def()
+    )
+    assert not succeeds(definitions.resolve_schedule_def("daily"), now)
+    assert f"{VARIABLE} is not set" in project.cli("status", status=1).stdout
