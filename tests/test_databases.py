@@ -27,6 +27,7 @@ VALUES = {
     | EXACT
     | {
         "loose": ("numeric", "1.000000000000000001", Decimal("1.000000000000000001")),
+        "third": ("numeric", "1 / 3.0", "0.33333333333333333333"),
         "fee": ("money", "1234.5", Decimal("1234.5")),
         "made_at": ("timestamptz", "'2026-02-03 01:00:00.000001+02'", "2026-02-02T23:00:00.000001"),
         "valid_to": ("timestamp", "'infinity'", "9999-12-31T00:00:00"),
@@ -136,7 +137,7 @@ def test_values_arrive_exactly(kind, project):
     assert full == {name: spec[2] for name, spec in VALUES[kind].items()}
     assert set(empty.values()) == {None}
     assert project.values("select icon_masked from datapool.odd_v1_2_100_parts") == [
-        "[REDACTED]",
+        "REDACTED",
         None,
     ]
 

@@ -7,7 +7,7 @@ from pii_assets.discovery.field_types import DATE, STRING, FieldType
 from pii_assets.ingest.databases.tables import SourceColumn
 
 _INTEGER, _WHOLE = FieldType("INTEGER"), FieldType("NUMERIC", 0)
-_DECIMALS = [FieldType("NUMERIC"), FieldType("NUMERIC", 18), STRING]
+_DECIMALS = [FieldType("NUMERIC", 18), STRING]
 
 
 def declared_types(column: SourceColumn) -> list[FieldType]:
@@ -23,7 +23,9 @@ def declared_types(column: SourceColumn) -> list[FieldType]:
             scale = max(scale or 0, 0)
             is_too_wide = scale > 37 or digits > 38
             return [STRING] if is_too_wide else [FieldType("NUMERIC", scale), *_DECIMALS]
-        case sa.Numeric() | postgresql.MONEY():
+        case postgresql.MONEY():
+            return [FieldType("NUMERIC")]
+        case sa.Numeric():
             return _DECIMALS
         case sa.DateTime():
             return [FieldType("TIMESTAMP")]

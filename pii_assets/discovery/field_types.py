@@ -13,6 +13,7 @@ from pii_assets.schema.headings import IDS
 
 _SQL = {True: "true", False: "false", None: "null"}
 _FIRST_TRIAL = 30
+_FLOAT_DIGITS = 15
 
 
 class FieldType(NamedTuple):
@@ -123,10 +124,13 @@ def first_to_hold(
 ) -> FieldType | None:
     """The first of these types that can read all of a column's values, however they look."""
     for kind in kinds:
+        is_lost = f"({conventions.read('cell', kind)}) is null"
+        if kind.name == "NUMERIC" and kind.scale > _FLOAT_DIGITS:
+            # Reading rounds off what looks like a float's noise, which these digits are not.
+            is_lost += rf" or regexp_matches(cell, '\.\d{{{kind.scale},}}[1-9]')"
         misfits = f"""
             select 1 from cell_values
-            where place = {place} and ({conventions.read("cell", kind)}) is null
-                and not {macros_for("duckdb").is_blank("cell")}
+            where place = {place} and ({is_lost}) and not {macros_for("duckdb").is_blank("cell")}
             limit 1
         """
         if kind == STRING or not db.execute(misfits).fetchall():

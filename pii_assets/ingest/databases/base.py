@@ -17,6 +17,8 @@ from sqlalchemy.engine.interfaces import ReflectedColumn
 from pii_assets.ingest.databases.errors import NO_TABLE, DatabaseError, explain
 from pii_assets.ingest.databases.tables import DatabaseTable, SourceColumn, TableName, in_quotes
 
+_AS_WRITTEN = {"no_parameters": True}
+
 
 class Database:
     extra: str | None = None
@@ -32,7 +34,7 @@ class Database:
 
     def __init__(self, connection: sa.Connection, variable: str) -> None:
         self._variable = variable
-        self._connection = connection.execution_options(no_parameters=True)
+        self._connection = connection
         for statement in self.opening:
             self._connection.exec_driver_sql(statement)
 
@@ -94,7 +96,7 @@ class Database:
         return self.quoted(column.name)
 
     def write(self, select: str, file: Path, most: int | None) -> None:
-        streamed = {"stream_results": True, "yield_per": 1000}
+        streamed = {**_AS_WRITTEN, "stream_results": True, "yield_per": 1000}
         with (
             self._connection.exec_driver_sql(select, execution_options=streamed) as rows,
             file.open("w", encoding="utf-8", newline="") as out,
@@ -102,7 +104,7 @@ class Database:
             out.writelines(",".join(map(_cell, row)) + "\n" for row in islice(rows, most))
 
     def rows(self, select: str) -> list[Any]:
-        return list(self._connection.exec_driver_sql(select))
+        return list(self._connection.exec_driver_sql(select, execution_options=_AS_WRITTEN))
 
     def quoted(self, name: str) -> str:
         # SQLAlchemy's own quoting doubles each %, for statements that have parameters.
