@@ -147,7 +147,7 @@ def test_a_file_that_is_still_being_written_is_taken_when_it_is_whole(shop, monk
         return profile
 
     with monkeypatch.context() as patch:
-        patch.setattr(reading, "read_file", read_while_it_grows)
+        patch.setattr("pii_assets.ingest.members.read_file", read_while_it_grows)
         assert "still being written" in shop.run(status=1).stdout
     count = f"select count(*) from datapool.orders where ingest_date = '{TUE}'"
     assert shop.values(count) == [0]
