@@ -98,6 +98,7 @@ class Sampler:
         with warnings.catch_warnings(action="ignore"):
             key = catalogue.get_pk_constraint(name, schema)["constrained_columns"]
             found = catalogue.get_foreign_keys(name, schema)
+        key = key if set(key) <= {column.name for column in table.columns} else []
         foreign_keys = list(map(self._foreign_key, found))
         return Sample(table, comment or "", key, foreign_keys, records, size, is_asked_for)
 

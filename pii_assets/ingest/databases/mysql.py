@@ -1,5 +1,6 @@
 """MySQL and MariaDB."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,11 @@ class MySQL(Database):
         if not self.catalogue.default_schema_name:
             raise DatabaseError("Its URL names no database. End it with /<database>.")
         return super().table_names()
+
+    def table(self, name: TableName) -> DatabaseTable:
+        # SQLAlchemy leaves a backtick in a column's name doubled.
+        columns = super().table(name).columns
+        return DatabaseTable(name, [replace(c, name=c.name.replace("``", "`")) for c in columns])
 
     def day_marks(self, table: DatabaseTable, dated: SourceColumn) -> dict[str | None, str]:
         # As bytes, since columns may differ in collation. `quote` distinguishes NULL from text.
