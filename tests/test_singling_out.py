@@ -3,6 +3,7 @@
 import csv
 from collections import Counter
 
+import dagster as dg
 import pytest
 
 from pii_assets.errors import UsageError
@@ -78,6 +79,17 @@ def test_people_are_counted_and_an_exported_table_warns(club):
     assert "On shipping_city, 1 of 6 people is alone, and 1 in groups under 5." in club.first_run
     assert "`k_anonymity: 5` in dbt_project/entities/orders.yml" in club.first_run
     assert club.manifest("orders", MON)["singling_out"]["alone"] == 1
+
+
+def test_dagster_shows_the_figures(club):
+    def shown(*key):
+        with dg.DagsterInstance.from_config(str(club.root / ".pii_assets/dagster")) as instance:
+            day = dg.AssetRecordsFilter(dg.AssetKey(key), asset_partitions=[MON])
+            [record] = instance.fetch_materializations(day, 1).records
+        return {name: item.value for name, item in record.asset_materialization.metadata.items()}
+
+    assert shown("datapool", "members")["people_alone"] == 1
+    assert shown("export", "members")["rows_blanked"] == 5
 
 
 def test_hand_written_models(club):

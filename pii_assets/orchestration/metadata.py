@@ -72,6 +72,12 @@ def materialization_metadata(graph: Graph, ledger: Ledger, entry: Entry) -> dict
     }
     if evidence.emptied:
         metadata["columns_emptied"] = ", ".join(evidence.emptied)
+    if (figures := evidence.singling_out) and figures.counting.columns:
+        metadata["quasi_identifiers"] = ", ".join(figures.counting.columns)
+        metadata["people_alone"] = figures.alone
+        metadata["people_in_small_groups"] = figures.in_small_groups
+        if entry.table.layer == EXPORT:
+            metadata["rows_blanked"] = figures.rows_blanked
     if entry.table.layer == EXPORT and is_published and evidence.checks:
         folder = f"{_export_folder(graph.project, entry.table)}/{entry.day}"
         metadata["files"] = dg.MetadataValue.path(folder)
