@@ -44,6 +44,16 @@ def built(shared_project):
     home = [{"email": ANN, "full_name": "Ann Kowalski", "pet": "cat"},
             {"email": "kid@example.com", "full_name": "Wiktor Nowak", "pet": "eel"}]  # fmt: skip
     project.land("homes", MON, json.dumps({"home": "H1", "members": home}), "homes.json")
+    project.entity("mails", "sender_email", "recipient_email")
+    project.land("mails", MON, f"sender_email,recipient_email\n{ANN},bob@example.com\n")
+    cars = [field(name, path=f"after.{name}") for name in ("car", "email", "garage")]
+    project.entity("cars", *cars, "op", primary_key=["car"])
+    sale = {
+        "before": {"car": "V1", "email": "bob@example.com", "garage": "Harrogate"},
+        "after": {"car": "V2", "email": ANN, "garage": "Leeds"},
+        "op": "u",
+    }
+    project.land("cars", MON, json.dumps(sale), "cars.json")
     project.model(
         "datapool/pairs",
         "select a.customer_id_hash, a.town, b.customer_id_hash as other, b.town as other_town "
@@ -102,6 +112,14 @@ def test_it_has_nothing_of_anybody_else(built, answer):
         "Leeds",
         WITHHELD,
     ]
+
+
+def test_a_record_of_two_people_shows_only_the_side_that_was_asked_for(built, answer):
+    [sale] = rows(answer, "datalake.cars")
+    assert (sale["record"]["before"], sale["record"]["after"]["garage"]) == (WITHHELD, "Leeds")
+    _, mails = access(built, "sender_email", ANN)
+    assert rows(mails, "datapool.mails")[0]["recipient_email_hash"] == WITHHELD
+    assert ANN in str(mails) and "bob@" not in str(mails)
 
 
 @pytest.mark.parametrize("column", ["email_hash", "customer_id_hash"])

@@ -17,6 +17,7 @@ from pii_assets.phrases import span_of
 from pii_assets.planning.planner import Planner
 from pii_assets.warehouse.tables import MARTS, PII, POOL, Days, TableId
 
+MAY_SHOW_PEOPLE = "It may show single people."
 log = logging.getLogger("pii_assets")
 
 
@@ -34,7 +35,7 @@ def recheck_published(planner: Planner) -> None:
             log.warning(
                 "Taking back %s, %s: it may show single people.", mart, span_of(sorted(days))
             )
-    retract(ledger, whole(unsafe), "It may show single people.")
+    retract(ledger, whole(unsafe), MAY_SHOW_PEOPLE)
 
 
 def _blocked_but_published(ledger: Ledger, table: TableId) -> list[Entry]:

@@ -11,9 +11,10 @@ from pii_assets.orchestration.keys import ENV_TAG, asset_key
 from pii_assets.orchestration.resources import connect, resource_keys
 from pii_assets.planning.planner import Planner
 from pii_assets.redaction import redact
-from pii_assets.report.inventory import exceptions, pii_fields
+from pii_assets.report.holdings import Holdings
+from pii_assets.report.inventory import exceptions, stored_fields
 from pii_assets.report.page import write_report
-from pii_assets.report.verdict import verdict
+from pii_assets.report.verdict import Verdict
 from pii_assets.warehouse.tables import TableId
 
 REPORT = TableId("privacy", "report")
@@ -41,11 +42,12 @@ def report_asset(load: Callable[[], Dbt]) -> dg.AssetsDefinition:
         dbt = load()
         connect(dbt, context)
         with opened(dbt) as planner:
-            path, (is_in_order, text) = write_report(planner), verdict(planner)
-            tables = _tables(planner)
+            verdict = Verdict(planner)
+            path, text = write_report(planner, verdict), verdict.text
+            tables = _tables(planner, verdict.holdings)
         yield dg.MaterializeResult(
             metadata={"verdict": text, **tables, "page": dg.MetadataValue.path(path)},
-            check_results=[dg.AssetCheckResult(passed=is_in_order, description=text)],
+            check_results=[dg.AssetCheckResult(passed=not verdict.problems, description=text)],
         )
 
     return report
@@ -57,7 +59,7 @@ def report_job(report: dg.AssetsDefinition) -> Any:
     )
 
 
-def _tables(planner: Planner) -> dict[str, dg.TableMetadataValue]:
+def _tables(planner: Planner, holdings: Holdings) -> dict[str, dg.TableMetadataValue]:
     """The report's lists of PII and of exceptions, for those who cannot reach the page."""
     fields = [
         {
@@ -67,12 +69,13 @@ def _tables(planner: Planner) -> dict[str, dg.TableMetadataValue]:
             "published": ", ".join(f"{c.name} ({c.mask})" for c in field.published) or "dropped",
             "exports": ", ".join(field.exports),
         }
-        for entity, of_entity in pii_fields(planner.graph, planner.ledger.tables).items()
+        for entity, of_entity in stored_fields(planner.ledger, holdings).items()
         for field in of_entity
+        if field.kind
     ]
     excepted = [
         {"where": place, "what": what, "why": redact(why)}
-        for place, what, why in exceptions(planner.graph)
+        for place, what, why in exceptions(planner.graph, planner.ledger, holdings)
     ]
     return {
         name: dg.MetadataValue.table([dg.TableRecord(dict(row)) for row in rows])

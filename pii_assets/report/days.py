@@ -2,20 +2,21 @@
 
 from calendar import Calendar
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from datetime import date
 from functools import lru_cache
 from itertools import groupby
 
 from pii_assets.ledger.entries import PUBLISHED, Entry, Evidence
 from pii_assets.ledger.ledger import Ledger
+from pii_assets.lifecycle.export_files import has_files
 from pii_assets.modelling.graph import Graph
-from pii_assets.warehouse.tables import TableId
+from pii_assets.warehouse.tables import EXPORT, Days, TableId
 
-FATES = ("expired", "ok", "due", "warned", "held", "blocked")
+FATES = ("expired", "ok", "due", "warned", "overdue", "held", "blocked")
 """A day is shown by the last of these that any table has."""
-_FATE_OF = {"closed": "expired", "removed": "due", "failed": "blocked"}
-MOST_INCIDENTS = 100
+_FATE_OF = {"closed": "ok", "removed": "due", "failed": "blocked"}
+TICKS = 3
 
 
 @lru_cache(maxsize=4096)
@@ -27,7 +28,7 @@ def checks_that(entry: Entry, outcome: str) -> list[str]:
     return [name for name, found in _outcomes(entry.details) if found == outcome]
 
 
-def state_of(entry: Entry) -> str:
+def _state_of(entry: Entry) -> str:
     if entry.status in PUBLISHED:
         if entry.status == "amended" and entry.evidence.quarantined:
             return "blocked"
@@ -35,32 +36,34 @@ def state_of(entry: Entry) -> str:
     return _FATE_OF.get(entry.status, entry.status)
 
 
-class Days:
-    def __init__(self, graph: Graph, ledger: Ledger, due: Mapping[TableId, set[date]]) -> None:
-        self._ledger = ledger
+class Fates:
+    def __init__(self, graph: Graph, ledger: Ledger, due: Days, overdue: Days) -> None:
         self.of_table: dict[TableId, dict[date, str]] = {}
         self.of_day: dict[date, Counter[str]] = defaultdict(Counter)
         self.checks: dict[str, Counter[str]] = defaultdict(Counter)
-        for table in graph:
-            fates = self.of_table[table.id] = {}
-            pending = ledger.unfinished[table.id] | due.get(table.id, set())
-            for day, entry in ledger.latest[table.id].items():
-                if entry.status == "removed" and day not in pending:  # it has no delivery
-                    continue
-                fates[day] = (
-                    "due" if day in pending and entry.status in PUBLISHED else state_of(entry)
-                )
-                self.of_day[day][fates[day]] += 1
+        stored = filter(ledger.stored_days, ledger.tables)
+        for table in dict.fromkeys([*graph.tables, *stored, *overdue]):
+            fates = {}
+            for day, entry in ledger.latest[table].items():
+                is_unwritten = table.layer == EXPORT and entry.status in PUBLISHED
+                if entry.status != "removed" and not (is_unwritten and not has_files(entry)):
+                    fates[day] = _state_of(entry)
                 for name, outcome in _outcomes(entry.details):
                     self.checks[name][outcome] += 1
+            pending = ledger.unfinished[table] | due.get(table, set())
+            for fate, days in (("due", pending), ("overdue", overdue.get(table, set()))):
+                fates |= {day: fate for day in days if fates.get(day) not in ("held", "blocked")}
+            for day, fate in fates.items():
+                self.of_day[day][fate] += 1
+            if fates:
+                self.of_table[table] = fates
         self.all = sorted(self.of_day)
 
     def worst(self, day: date) -> str:
         return max(self.of_day[day], key=FATES.index)
 
-    @property
-    def stopped(self) -> int:
-        return sum(self.worst(day) in ("held", "blocked") for day in self.all)
+    def days(self, table: TableId, fate: str) -> list[date]:
+        return [day for day, found in self.of_table[table].items() if found == fate]
 
     def months(self) -> Iterator[tuple[date, list[date]]]:
         """The months that have a day, each with its whole weeks."""
@@ -76,9 +79,8 @@ class Days:
                 yield start, days, fate
             start += len(days)
 
-    def incidents(self) -> list[tuple[Entry, str]]:
-        """Each day that a run has stopped, newest first, and what has become of it since."""
-        stops = self._ledger.history(["blocked", "failed"])
-        last_stops = {(entry.table, entry.day): entry for entry in stops}.values()
-        newest = sorted(last_stops, key=lambda entry: -entry.recorded_at)
-        return [(entry, state_of(self._ledger.latest[entry.table][entry.day])) for entry in newest]
+    def ticks(self) -> list[tuple[float, date]]:
+        """A few days for the strips' axis, each with the share of the width at which it starts."""
+        step = -(-len(self.all) // TICKS)
+        places = range(0, len(self.all) - step + 1, step)
+        return [(place / len(self.all), self.all[place]) for place in places]

@@ -1,22 +1,26 @@
-"""Each PII column and its treatment, and every exception with its reason."""
+"""Each stored field and what became of it, and every exception with its reason."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pii_assets.ledger.stored_tables import StoredTables
+from pii_assets.ledger.entries import Entry
+from pii_assets.ledger.ledger import Ledger
 from pii_assets.modelling.facts import ColumnFacts
 from pii_assets.modelling.graph import Graph
 from pii_assets.modelling.handwritten import MIN_GROUP_SIZE
-from pii_assets.schema.entity import EntitySchema
+from pii_assets.report.holdings import Holdings
+from pii_assets.report.words import kind_words
 from pii_assets.warehouse.tables import EXPORT, PII, POOL, TableId
 
 
 @dataclass(frozen=True)
-class PiiField:
+class StoredField:
     name: str
-    kind: str
-    risk: str
+    description: str
+    kind: str | None
+    """None if it is not stored as personal."""
+    risk: str | None
     published: list[ColumnFacts]
     """What stands for it in the entity's datapool table; nothing if it is dropped."""
     derived: list[tuple[TableId, ColumnFacts]]
@@ -24,46 +28,70 @@ class PiiField:
     exports: list[str]
 
 
-def pii_fields(graph: Graph, stored: StoredTables) -> dict[str, list[PiiField]]:
-    made_from = defaultdict(list)
-    for table in graph:
-        for column in stored[table.id].columns if table.model else []:
-            for origin in column.origins:
-                made_from[origin].append((table.id, column))
+def stored_fields(ledger: Ledger, holdings: Holdings) -> dict[str, list[StoredField]]:
+    """By entity. Those that no file describes any more are among them."""
 
-    def described(entity: EntitySchema, name: str) -> PiiField:
-        table, treatment = TableId(POOL, entity.entity_name), entity.treatments[name]
-        published = [column for column in graph[table].facts if column.field == name]
-        origins = [(PII, table.name, name), *((*table, column.name) for column in published)]
+    def columns(table: TableId) -> list[ColumnFacts]:
+        return ledger.tables[table].columns if table in holdings.of else []
+
+    made_from = defaultdict(list)
+    for model in holdings.models:
+        for column in columns(model):
+            for origin in column.origins:
+                made_from[origin].append((model, column))
+
+    def described(entity: str, raw: ColumnFacts) -> StoredField:
+        table = TableId(POOL, entity)
+        published = [c for c in columns(table) if (c.field or c.name) == raw.name]
+        stood_for = [c for c in ledger.tables[table].columns if (c.field or c.name) == raw.name]
+        origins = [(PII, entity, raw.name), *((*table, column.name) for column in stood_for)]
         derived = [item for origin in origins for item in made_from[origin]]
         holders = ([table] if published else []) + [holder for holder, _ in derived]
-        exports = {t.name for t in holders if TableId(EXPORT, t.name) in graph.tables}
-        return PiiField(name, treatment.kind, treatment.risk, published, derived, sorted(exports))
+        exports = sorted({t.name for t in holders if holdings.is_exported(t.name)})
+        return StoredField(
+            raw.name, raw.description, raw.kind, raw.risk, published, derived, exports
+        )
 
     return {
-        name: [described(entity, field) for field in entity.treatments]
-        for name, entity in graph.entities.items()
-        if entity.treatments
+        name: [described(name, raw) for raw in ledger.tables[TableId(PII, name)].columns]
+        for name in holdings.entities
+        if any(table.name == name for table in holdings.of)
     }
 
 
-def exceptions(graph: Graph) -> Iterator[tuple[str, str, str]]:
-    """Where, what and why."""
+def exceptions(graph: Graph, ledger: Ledger, holdings: Holdings) -> Iterator[tuple[str, str, str]]:
+    """Where, what and why. An allowance counts once rows have been published under it."""
+    opt_outs = set()
     for name, entity in graph.entities.items():
+        plain = {c.name for c in ledger.tables[TableId(PII, name)].columns if not c.kind}
         for field in entity.fields:
-            place = f"{name}.{field.name}"
-            if field.is_pii is False and field.reason:
-                yield place, "Declared not personal", field.reason
-            for kind, reason in field.allow.items():
-                yield place, f"May hold {kind}", reason
+            if field.is_pii is False and field.reason and field.name in plain:
+                opt_outs.add((name, field.reason))
+                yield f"{name}.{field.name}", "Declared not personal", field.reason
         if entity.legal_hold:
-            yield name, "Kept when a person is erased", entity.legal_hold
-    for table in graph:
-        if table.model:
-            options = table.model.options
-            for column, allowances in options.allow.items():
-                for kind, reason in allowances.items():
-                    yield f"{table.id}.{column}", f"May hold {kind}", reason
-            if options.min_group_size != MIN_GROUP_SIZE:
-                what = f"Groups from {options.min_group_size} people, not {MIN_GROUP_SIZE}"
-                yield str(table.id), what, options.reason or ""
+            yield name, "Legal hold: kept when a person is erased", entity.legal_hold
+    for table in (t for t in holdings.of if t.layer == POOL or t in holdings.models):
+        for column in ledger.tables[table].columns:
+            for kind, reason in column.allow.items():
+                if (table.name, reason) not in opt_outs:
+                    yield f"{table.name}.{column.name}", f"May hold {kind_words(kind)}", reason
+    for seed in (step for step in graph.steps.values() if step.is_seed):
+        for name, allowances in seed.options.allow.items():
+            for kind, reason in allowances.items():
+                yield f"{seed.name}.{name}", f"May hold {kind_words(kind)}", reason
+    for model in (graph[t].model for t in holdings.models if t in graph.tables):
+        if model and (size := model.options.min_group_size) != MIN_GROUP_SIZE:
+            what = f"Shows groups from {size} people, not {MIN_GROUP_SIZE}"
+            yield model.name, what, model.options.reason or ""
+
+
+def singling_out(ledger: Ledger, holdings: Holdings) -> Iterator[tuple[Entry, Entry]]:
+    """Of each measured table: its newest day, and the day on which the most people are alone."""
+    for table in (table for table in holdings.of if table.layer in (POOL, EXPORT)):
+        entries = [
+            (figures.alone, entry.day, entry)
+            for entry in ledger.published[table].values()
+            if (figures := entry.evidence.singling_out) and figures.counting.columns
+        ]
+        if entries:
+            yield max(entries, key=lambda item: item[1])[2], max(entries)[2]

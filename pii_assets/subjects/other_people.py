@@ -42,7 +42,8 @@ def share_of(
     to_people = [link for link in links.of(name) if links.can_own(link.owner)]
     followed = [link for link in to_people if own.issuperset(link.fields)]
     strange = [x for x in to_people if x not in followed and set(filled).issuperset(x.fields)]
-    is_shared = bool(followed) and any(link.owns for link in strange)
+    other_owners = sum(link.owns for link in strange)
+    is_shared = other_owners > (0 if followed else 1)
     if not any(item.is_direct for item in matched):  # such as an employee's children
         is_shared |= any(may_be_other_people(links, link) for link in followed)
     is_element = all(item.of_element for item in matched)

@@ -22,6 +22,12 @@ def test_a_person_is_erased_and_a_day_expires(project, emulated, traffic):
     project.run()
     start = len(traffic.requests)
 
+    [token] = project.values("select email_hash from datapool.people where person_id = 7")
+    answer = project.root.parent / "answer.json"
+    project.cli("access", "email", token, "--out", answer)
+    assert list(json.loads(answer.read_text())["entities"]) == ["homes", "people"]
+    assert ZED in answer.read_text() and not re.search("yan@|bea@", answer.read_text())
+
     assert "time travel" in project.cli("erase", "email", ZED, "--yes").stdout
     project.land("people", TUE, "person_id,email\n007,other@example.com\n8,bea@example.com\n")
     project.run()
