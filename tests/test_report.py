@@ -65,6 +65,10 @@ def reported(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("reported") / "my project")
     troubled(project)
     assert project.cli("report").stdout.strip() == str(project.root / "report.html")
+    (project.root / "report.html").rename(project.root / "prod.html")
+    project.run("--select", "people", "--date", MON, status=None, PII_ASSETS_ENV="dev")
+    project.cli("erase", "email", "no@corp.example", "--yes", "--reference", "DSR-4")
+    project.cli("report", PII_ASSETS_ENV="dev")
     return project
 
 
@@ -79,7 +83,7 @@ def page(reported):
         page = playwright.chromium.launch(executable_path=chromium, args=offline).new_page()
         page.requests = []
         page.on("request", lambda request: page.requests.append(request.url))
-        page.goto((reported.root / "report.html").as_uri())
+        page.goto((reported.root / "prod.html").as_uri())
         yield page
 
 
@@ -99,7 +103,7 @@ def test_the_dagster_job_reports_on_a_project_that_never_ran(project):
 
 
 def test_no_personal_value_and_no_markup(reported, page):
-    html = (reported.root / "report.html").read_text()
+    html = (reported.root / "prod.html").read_text()
     hidden = ("corp.example", "Kowalski", "Yarmouth", "415-555", "mobile", "<img", "<script")
     assert [value for value in hidden if value in html] == [] and len(page.requests) == 1
     assert f"people.city Declared not personal {MARKUP}" in texts(page, "#exceptions tr")
@@ -190,10 +194,7 @@ def test_it_fits_the_window(page, width):
 
 
 def test_dev_shows_no_export_that_it_lacks_nor_an_erasure_as_done(reported, page):
-    reported.run("--select", "people", "--date", MON, status=None, PII_ASSETS_ENV="dev")
-    reported.cli("erase", "email", "no@corp.example", "--yes", "--reference", "DSR-4")
-    reported.cli("report", PII_ASSETS_ENV="dev")
-    page.reload()
+    page.goto((reported.root / "report.html").as_uri())
     assert the(page, ".flow tr", "people").endswith("Not written: it would be readable")
     assert the(page, "#fields tr", "full_name").endswith("none")
     assert "reference DSR-4" in the(page, ".concern", "1 request not carried out")

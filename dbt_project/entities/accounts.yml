@@ -1,6 +1,9 @@
 entity_name: accounts
 system_id: ledger
 description: Made-up accounts. Each day's file holds those that are new or have changed.
+owner: finance
+purpose: Keeping balances and reporting on them
+lawful_basis: contract
 primary_key: [account_id]
 delivery: changes
 order_by: updated_at

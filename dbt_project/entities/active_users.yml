@@ -1,6 +1,9 @@
 entity_name: active_users
 system_id: web
 description: Users of the site, from a nested API response.
+owner: web-team
+purpose: Measuring how the site is used
+lawful_basis: legitimate interests
 records: active_users
 primary_key: [id]
 export: true

@@ -1,6 +1,9 @@
 entity_name: customers
 system_id: crm
 description: Made-up customers. Each day's file holds all of them.
+owner: crm-team
+purpose: Running customers' accounts, and reporting on them
+lawful_basis: contract
 primary_key: [customer_id]
 delivery: snapshot
 export: true

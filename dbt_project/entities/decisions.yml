@@ -1,6 +1,9 @@
 entity_name: decisions
 system_id: lending
 description: Made-up credit decisions.
+owner: credit-risk
+purpose: Reviewing credit decisions
+lawful_basis: legal obligation
 primary_key: [decision_id]
 fields:
   - {name: decision_id, field_type: STRING, required: true}
