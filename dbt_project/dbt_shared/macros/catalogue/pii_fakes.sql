@@ -7,15 +7,15 @@
 -#}
 {% macro pii_fakes() %}
     {#- These pass as first names and as last names, so a value has one fake in any column. -#}
-    {% set names = 'Addison Ainsley Arden Avery Bailey Blair Blake Brady Cameron Campbell Carson Carter Casey
+    {% set names = 'Addison Ainsley Arden Avery Bailey Blair Blake Brady Cameron Campbell Carson Corbin Casey
         Cassidy Dalton Darcy Delaney Devin Ellis Emerson Finley Flynn Garnet Hadley Harley Harper Hayden Hollis
-        Jordan Keegan Kelsey Kendall Lennox Lindsay Logan Marlow Mason Monroe Morgan Nolan Palmer Parker Payton
-        Perry Quinn Ramsey Reese Remy Riley Rowan Sawyer Shelby Sidney Sloane Spencer Sutton Tanner Tatum Taylor
+        Jarrell Keegan Kelsey Kendall Lennox Lindsay Logan Marlow Mason Monroe Morgan Nolan Palmer Parker Payton
+        Perry Quincy Ramsey Reese Remy Riley Rowan Sawyer Shelby Sidney Sloane Spencer Sutton Tanner Tatum Tierney
         Teagan Whitney'.split() %}
     {% set last_names = 'Abernathy Ashdown Ballantyne Birchall Blackwood Bramwell Calloway Carmody Coldwell
         Cranfield Dunmore Eastwick Everhart Fairbanks Farrow Fenwick Galbraith Greenhalgh Halloran Hartwell
-        Hawthorne Holloway Ingleby Kingsley Larkspur Lockhart Loxley Marchetti Merriman Northcott Oakes Okonkwo
-        Pemberton Penrose Prescott Quintero Radcliffe Redfern Rosewood Sandoval Sedgwick Stanhope Takeda
+        Hawthorne Holloway Ingleby Kingsley Larkspur Lockhart Loxley Marchetti Merriman Northcott Oakes Ormsby
+        Pemberton Penrose Prescott Quintero Radcliffe Ridgewell Rosewood Sandoval Sedgwick Stanhope Takeda
         Thackeray Thornbury Underhill Valcourt Wakefield Westbrook Whitlock Winslow Yardley Zeller'.split() %}
     {% set streets = 'Alder Aspen Birch Cedar Chestnut Elm Hazel Juniper Larch Laurel Linden Maple Poplar Rowan
         Spruce Walnut Willow'.split() %}

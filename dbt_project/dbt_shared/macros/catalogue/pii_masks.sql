@@ -52,7 +52,7 @@
             'reveals': 4, 'suffix': '_hash', 'macro': 'mask_token', 'arguments': ['kind'], 'nameable': true,
             'distinct': true, 'per_person': true,
             'explanation': 'The value is replaced by a code that only a secret key can make.',
-            'example': ['nora@example.com', '7c1e09b4…'],
+            'example': ['nora@example.net', '7c1e09b4…'],
             'visible': 'Which rows have the same value, in every table. Whoever has the key can test a guess.',
         },
         'INCOME_TIER': {
@@ -84,7 +84,7 @@
             'reveals': 5, 'suffix': '_domain', 'macro': 'mask_domain', 'nameable': true,
             'types': ['STRING'], 'kinds': ['EMAIL', 'PII'], 'quasi': true, 'coarse': true,
             'explanation': 'Of an email address, only what follows the @ is kept.',
-            'example': ['nora@Example.com', 'example.com'],
+            'example': ['nora@Example.net', 'example.net'],
             'visible': 'The mail provider or employer. A private domain may name its owner.',
         },
         'AREA': {
@@ -114,21 +114,21 @@
         'SCRUB': {
             'reveals': 8, 'macro': 'mask_scrub', 'nameable': true, 'alone': true, 'per_person': true,
             'explanation': 'In free text, each name, address and number that is found is replaced by its kind.',
-            'example': ['Write to nora@example.com', 'Write to [EMAIL]'],
+            'example': ['Write to nora@example.net', 'Write to [EMAIL]'],
             'visible': 'The rest of the text, with whatever the search has missed.',
         },
         'SHA256': {
             'reveals': 9, 'suffix': '_hash', 'macro': 'mask_sha256', 'nameable': true,
             'distinct': true, 'per_person': true,
             'explanation': 'The value is replaced by a code that anybody can make from it.',
-            'example': ['nora@example.com', '3f9a52d0…'],
+            'example': ['nora@example.net', '3f9a52d0…'],
             'visible': 'The value itself, to whoever has a list of likely values.',
         },
         'SHA512': {
             'reveals': 9, 'suffix': '_hash', 'macro': 'mask_sha512', 'nameable': true,
             'distinct': true, 'per_person': true,
             'explanation': 'The value is replaced by a long code that anybody can make from it.',
-            'example': ['nora@example.com', 'b81d6e47…'],
+            'example': ['nora@example.net', 'b81d6e47…'],
             'visible': 'The value itself, to whoever has a list of likely values.',
         },
         'HAND-WRITTEN': {
