@@ -187,7 +187,8 @@ def test_a_newer_file_adds_its_columns_and_keeps_the_edits(project):
     newer = "ID,team,desk,col7\n1,red,7,ann@example.com\n"
     assert "took it out" in add(project, "staff_2026-12-08.csv", newer, day=TUE).stdout
     new_line = (
-        "- {name: col7, field_type: STRING, may_be_absent: true, pii_type: EMAIL}  # its values\n"
+        "- {name: col7, field_type: STRING, may_be_absent: true, pii_type: EMAIL}  # its values; "
+        "`mask: [TOKEN, DOMAIN]` also keeps the domain\n"
     )
     assert entity_file(project, "staff").read_text() == edited.replace(
         "# last", new_line + "# last"
