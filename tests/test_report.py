@@ -68,6 +68,8 @@ def reported(tmp_path_factory):
     (project.root / "report.html").rename(project.root / "prod.html")
     project.run("--select", "people", "--date", MON, status=None, PII_ASSETS_ENV="dev")
     project.cli("erase", "email", "no@corp.example", "--yes", "--reference", "DSR-4")
+    project.cli("report")  # the erasure has applied the edit to ssn
+    (project.root / "report.html").rename(project.root / "later.html")
     project.cli("report", PII_ASSETS_ENV="dev")
     return project
 
@@ -191,6 +193,13 @@ def test_on_paper_nothing_is_lost(page, tmp_path):
 def test_it_fits_the_window(page, width):
     page.set_viewport_size({"width": width, "height": 800})
     assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_a_column_that_an_edit_took_back_is_on_record(reported, page):
+    page.goto((reported.root / "later.html").as_uri())
+    taken = the(page, ".taken-back", f"Taken back people (datapool), {MON}")
+    assert "what it showed in ssn_masked. This was published from" in taken
+    assert the(page, "#fields tr", "ssn").endswith("left out none none")
 
 
 def test_dev_shows_no_export_that_it_lacks_nor_an_erasure_as_done(reported, page):

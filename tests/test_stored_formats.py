@@ -25,6 +25,8 @@ def test_a_warehouse_of_format_1_opens_whole_and_goes_on(project):
     token = hmac.new(KEY.encode(), b"ann@example.com", "sha256").hexdigest()
     rows = "select ingest_date, person_id, email_hash, balance from datapool.people order by 1"
     assert project.rows(rows) == [(MON, "007", token, Decimal("1.25"))]
+    page = Path(project.cli("report").stdout.strip()).read_text()
+    assert "Erase 1 value" in page and "#mask-TOKEN" in page
 
     project.land("people", TUE, "person_id,email,balance\n007,ann@example.com,2\n009,x@y.org,3\n")
     project.run("--from", MON, "--to", TUE)

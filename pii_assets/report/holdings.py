@@ -81,9 +81,11 @@ class Holdings:
         columns = ledger.tables[table].columns
         if table.layer == LAKE or any(column.is_readable for column in columns):
             return "raw"
-        if not any(column.per_person or column.kind for column in columns) or table.layer == MARTS:
-            return "clear"
-        return "masked"
+        # Rows about single people stay personal data, whichever columns a model picks.
+        inputs = (t for t in ledger.tables.inputs_of(table) if t.layer != LAKE)
+        read = (column for source in (table, *inputs) for column in ledger.tables[source].columns)
+        is_personal = any(column.per_person or column.kind for column in read)
+        return "masked" if is_personal and table.layer == POOL else "clear"
 
 
 def sources_of(planner: Planner, model: TableId) -> list[str]:

@@ -22,7 +22,7 @@ KINDS = {
     "PAYMENT": "payment cards",
     "IP": "IP addresses",
     "ID": "personal identifiers",
-    "SENSITIVE": "special categories, such as health",
+    "SENSITIVE": "special categories such as health",
     "PII": "other personal data",
 }
 FAILURES = {
