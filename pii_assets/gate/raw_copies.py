@@ -87,16 +87,23 @@ def _without_fakes(
 def _selected_whole(
     warehouse: Warehouse, graph: Graph, lineage: Lineage, facts: Sequence[ColumnFacts], rows: str
 ) -> Iterator[Finding]:
-    """The SQL itself shows these, however few the rows and whatever their type."""
+    for column, kind, field in whole_copies(graph, lineage, facts):
+        count = f"count({warehouse.quoted(column.name)})"
+        counts = f"select ingest_date, {count} from {rows} group by 1 having {count} > 0"
+        for day, cells in warehouse.rows(counts):
+            yield Finding(day, column.name, kind, cells, field)
+
+
+def whole_copies(
+    graph: Graph, lineage: Lineage, facts: Sequence[ColumnFacts]
+) -> Iterator[tuple[ColumnFacts, str, str]]:
+    """The columns that the SQL itself shows to repeat a raw field, with its kind and name."""
     for column in facts:
         origins = {origin for source in lineage.copies(column.name) for origin in source.origins}
         for layer, entity, field in sorted(origins):
             treatment = graph.entities[entity].treatments.get(field) if layer == PII else None
             if treatment and treatment.mask_in(graph.project.env) != "NONE":
-                count = f"count({warehouse.quoted(column.name)})"
-                counts = f"select ingest_date, {count} from {rows} group by 1 having {count} > 0"
-                for day, cells in warehouse.rows(counts):
-                    yield Finding(day, column.name, treatment.kind, cells, f"{entity}.{field}")
+                yield column, treatment.kind, f"{entity}.{field}"
 
 
 def _keys_of(

@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from pii_assets.ledger.documents import Documents
 from pii_assets.modelling.facts import ColumnFacts, Grain, Reach
+from pii_assets.modelling.terms import Terms
 from pii_assets.warehouse.base import Warehouse
 from pii_assets.warehouse.tables import TableId
 
@@ -17,6 +18,8 @@ class StoredTable(BaseModel):
     inputs: dict[str, Reach] = {}
     grain: Grain = Grain()
     """Of a hand-written model."""
+    terms: Terms | None = None
+    """None for a table that was last built in format 1."""
     searched_by: str = ""
     """Of a lake: the fingerprint of the keys and links by which erasure has searched it."""
     has_quarantine: bool = False
@@ -44,6 +47,7 @@ class StoredTables:
         columns: Sequence[ColumnFacts],
         inputs: Mapping[TableId, Reach],
         grain: Grain,
+        terms: Terms,
         *,
         whole: bool,
     ) -> None:
@@ -51,7 +55,7 @@ class StoredTables:
         reaches = {} if whole else dict(self[table].inputs)
         for source, reach in inputs.items():
             reaches[str(source)] = max(reach, reaches.get(str(source), reach), key=_WIDTHS.index)
-        self.update(table, columns=list(columns), inputs=reaches, grain=grain)
+        self.update(table, columns=list(columns), inputs=reaches, grain=grain, terms=terms)
 
     def update(self, table: TableId, **changes: object) -> None:
         self.save({table: self[table].model_copy(update=changes)})

@@ -27,7 +27,7 @@ from pii_assets.modelling.tested_tables import add_tests
 from pii_assets.project.folder import Project
 from pii_assets.project.lock import locked
 from pii_assets.warehouse import warehouse_of
-from pii_assets.warehouse.base import WarehouseError
+from pii_assets.warehouse.base import Warehouse, WarehouseError
 from pii_assets.words import FILES
 
 Plan = dict[str, Any]
@@ -49,9 +49,9 @@ class _Parsed(NamedTuple):
 
 
 class Dbt:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, warehouse: Warehouse | None = None) -> None:
         self.project = project
-        self.warehouse = warehouse_of(project)
+        self.warehouse = warehouse or warehouse_of(project)
         self._parsing: Future[_Parsed] | None = None
 
     @cached_property
@@ -97,7 +97,10 @@ class Dbt:
 
     def generate(self) -> None:
         with locked(self.project, "dbt"):
-            write_dbt_project(self.project, self.warehouse)
+            self._write_files()
+
+    def _write_files(self) -> None:
+        write_dbt_project(self.project, self.warehouse)
 
     def start_parsing(self) -> None:
         """Loading dbt keeps one core busy for seconds, in which the others can read files."""
@@ -113,7 +116,7 @@ class Dbt:
     def _parse(self) -> _Parsed:
         folder, spare = self.project.dbt, self.project.state / f"dbt_project_{self.project.env}"
         with locked(self.project, "dbt"):
-            write_dbt_project(self.project, self.warehouse)
+            self._write_files()
             parse = partial(self._invoke, ["parse", "--target-path", f"target/{self.project.env}"])
             return _Parsed(*parse_what_works(parse, folder, spare, self._files.own))
 

@@ -13,6 +13,7 @@ from pii_assets.ledger.entries import Check, Entry, Evidence, SinglingOut
 from pii_assets.ledger.ledger import Ledger
 from pii_assets.modelling.facts import ColumnFacts, Grain
 from pii_assets.modelling.graph import Graph, Table
+from pii_assets.modelling.terms import terms_of
 from pii_assets.publish.k_anonymity import Anonymity
 from pii_assets.storage import exports_of
 from pii_assets.storage.base import MANIFEST
@@ -39,7 +40,8 @@ class Export:
     def run(self, versions: dict[date, str]) -> list[Entry]:
         table = self._table
         self._ledger.mark(table.id, versions, "started")
-        self._ledger.tables.built(table.id, [], table.inputs, Grain(), whole=True)
+        terms = terms_of(self._graph, table)
+        self._ledger.tables.built(table.id, [], table.inputs, Grain(), terms, whole=True)
         return [self._export(day, version) for day, version in versions.items()]
 
     def _export(self, day: date, version: str) -> Entry:

@@ -42,6 +42,7 @@ _ADDED = {f"_added{name}": name for name in AUDIT_COLUMNS}
 
 class ModelStage(Stage):
     _groups: GroupSize
+    lineage: Lineage
 
     def __init__(
         self,
@@ -91,10 +92,12 @@ class ModelStage(Stage):
         check = Check.of("model_rules", [f"{self._model.file}:", *problems])
         return dict.fromkeys(self.days, Verdict(0, Evidence(checks=[check])))
 
-    def audit(self, columns: list[Column]) -> dict[date, Verdict]:
+    def describe(self, columns: list[Column]) -> list[str]:
+        """Work out the candidate's facts and grain from the SQL. Returns the rules it breaks."""
         warehouse, table, query = self.warehouse, self.table, self._query
         seeds = [seed_facts(warehouse, seed) for seed in self._seeds]
-        lineage = Lineage(query, warehouse.dialect, [*map(self._columns_of, table.inputs), *seeds])
+        inputs = [*map(self._columns_of, table.inputs), *seeds]
+        self.lineage = lineage = Lineage(query, warehouse.dialect, inputs)
         own = {column.name.lower() for column in columns}
         added = {name: alias for alias, name in _ADDED.items() if name not in own}
         self._candidate_names = {"ingest_date": DAY, **added}
@@ -109,12 +112,16 @@ class ModelStage(Stage):
             for column in self._columns
         ]
         if problems := list(broken_rules(table, self.facts)):
-            return self._refuse(problems)
+            return problems
         names = [[column.name.lower() for column in seed] for seed in seeds]
         self._groups = GroupSize(self.ledger, self.graph, table, self._model, query, names)
         self.grain = self._groups.grain
-        if problems := list(self._groups.broken_rules()):
+        return list(self._groups.broken_rules())
+
+    def audit(self, columns: list[Column]) -> dict[date, Verdict]:
+        if problems := self.describe(columns):
             return self._refuse(problems)
+        warehouse, table, query, lineage = self.warehouse, self.table, self._query, self.lineage
         if any(map(is_scrubbing, query.walk())):
             finish_scrubbing(self.graph, warehouse, self.candidate, self.facts)
         if self.days and "_source_file" in dict(columns):

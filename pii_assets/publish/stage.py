@@ -12,6 +12,7 @@ from pii_assets.gate.type_changes import days_losing_values
 from pii_assets.ledger.entries import Entry, Evidence
 from pii_assets.modelling.facts import ColumnFacts, Grain
 from pii_assets.modelling.graph import Table
+from pii_assets.modelling.terms import terms_of
 from pii_assets.phrases import span_of
 from pii_assets.planning.planner import Planner
 from pii_assets.warehouse.tables import SCRATCH, Column, TableId
@@ -113,7 +114,8 @@ class Stage(ABC):
         staying = ledger.published[table].keys() - set(days)
         self._guard_values(columns, staying)
         ledger.mark(table, days, "started")
-        ledger.tables.built(table, self.facts, self.table.inputs, self.grain, whole=not staying)
+        inputs, terms = self.table.inputs, terms_of(self.graph, self.table)
+        ledger.tables.built(table, self.facts, inputs, self.grain, terms, whole=not staying)
         warehouse.reshape(table, columns, self.rows_to_publish(days))
         warehouse.label(table, self.table.labels(self.facts))
         if days:

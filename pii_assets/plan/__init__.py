@@ -1,0 +1,1 @@
+"""What a change would expose or break, worked out with no data and no key."""

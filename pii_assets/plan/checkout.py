@@ -1,0 +1,110 @@
+"""A project's files as they are now, or at a git ref, in a folder of their own."""
+
+import posixpath
+import shutil
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+
+from pii_assets.errors import UsageError
+from pii_assets.modelling.generate import GENERATED
+from pii_assets.project.settings import SETTINGS_FILE
+
+PATHS = (SETTINGS_FILE, "definitions.py", "dbt_project")
+_WRITTEN_BY_RUNS = (
+    *("target", "logs", "profiles.yml", ".user.yml"),
+    *(GENERATED, f"macros/{GENERATED}", f"models/*/{GENERATED}"),
+)
+_LINK, _SUBMODULE = b"120000", b"160000"
+_MOST_LINKS = 8
+
+
+def copy_project(root: Path, folder: Path) -> None:
+    folder.mkdir()
+    for name in PATHS:
+        _copy(root, name, folder)
+
+
+def _copy(root: Path, name: str, folder: Path) -> None:
+    source, copy = root / name, folder / name
+    written = {path for pattern in _WRITTEN_BY_RUNS for path in root.glob(f"dbt_project/{pattern}")}
+    if source in written or not source.exists():
+        return
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    if source.is_file():
+        shutil.copyfile(source, copy)
+        return
+    shutil.copytree(
+        source,
+        copy,
+        ignore=lambda at, names: [n for n in names if n == ".git" or Path(at, n) in written],
+        copy_function=shutil.copyfile,
+        ignore_dangling_symlinks=True,
+        dirs_exist_ok=True,
+    )
+
+
+class Checkout:
+    """Reads one commit, and changes nothing in the repository."""
+
+    def __init__(self, root: Path, ref: str) -> None:
+        self._root = root
+        self._prefix = self._git("rev-parse", "--show-prefix").decode().removesuffix("\n")
+        try:
+            found = self._git("rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}")
+        except UsageError:
+            is_shallow = self._git("rev-parse", "--is-shallow-repository").strip() == b"true"
+            raise UsageError(
+                f"This {'shallow ' * is_shallow}clone has no commit {ref}. Fetch the branch, as in "
+                "`git fetch --depth 1 origin main`, and use `--against FETCH_HEAD`."
+            ) from None
+        self._commit = found.decode().strip()
+
+    def write(self, folder: Path) -> None:
+        """What git ignores, such as installed packages and `.env`, is taken as it is now."""
+        folder.mkdir()
+        ignored = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+        for name in self._git(*ignored, "--", *PATHS).decode().split("\0")[:-1]:
+            _copy(self._root, name, folder)
+        for name in PATHS:
+            self._extract(self._prefix + name, folder / name)
+        if self._git(*ignored, "--", ".env"):
+            (folder / ".env").symlink_to(self._root / ".env")
+        else:
+            self._extract(self._prefix + ".env", folder / ".env")
+
+    def _extract(self, path: str, place: Path, links_followed: int = 0) -> None:
+        for mode, name, content in self._files(path):
+            copy = place / posixpath.relpath(name, path)
+            if mode != _LINK:
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                copy.write_bytes(content)
+                continue
+            target = posixpath.normpath(posixpath.join(posixpath.dirname(name), content.decode()))
+            if links_followed < _MOST_LINKS and not target.startswith(("/", "..")):
+                self._extract(target, copy, links_followed + 1)
+
+    def _files(self, path: str) -> Iterator[tuple[bytes, str, bytes]]:
+        """The mode, path and content of each file at or below a path from the repository's top."""
+        listing = self._git("ls-tree", "-r", "-z", "--full-tree", self._commit, "--", path)
+        entries = [line.split(b"\t", 1) for line in listing.split(b"\0")[:-1]]
+        files = [(*head.split(), name) for head, name in entries if head[:6] != _SUBMODULE]
+        contents = self._git("cat-file", "--batch", stdin=b"".join(f[2] + b"\n" for f in files))
+        end = -1
+        for mode, _, _, name in files:
+            start = contents.index(b"\n", end + 1) + 1
+            end = start + int(contents[end + 1 : start].split()[2])
+            yield mode, name.decode(errors="surrogateescape"), contents[start:end]
+
+    def _git(self, *arguments: str, stdin: bytes = b"") -> bytes:
+        command = ["git", "--literal-pathspecs", *arguments]
+        try:
+            done = subprocess.run(
+                command, cwd=self._root, input=stdin, capture_output=True, check=False
+            )
+        except FileNotFoundError:
+            raise UsageError("--against needs git. Install it.") from None
+        if done.returncode:
+            cause = done.stderr.decode(errors="replace").strip().partition("\n")[0]
+            raise UsageError(f"--against needs a git repository that it can read. git says: {cause}")
+        return done.stdout

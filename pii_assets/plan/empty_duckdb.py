@@ -1,0 +1,27 @@
+"""A DuckDB warehouse that is in memory alone."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from typing import Any, Self
+
+from pii_assets.warehouse.duckdb.files import LayerFiles
+from pii_assets.warehouse.duckdb.warehouse import DuckDBWarehouse
+from pii_assets.warehouse.local import connect
+from pii_assets.warehouse.tables import LAYERS, SCRATCH
+
+
+class EmptyDuckDB(DuckDBWarehouse):
+    @contextmanager
+    def opened(self, *, write: bool = False, layers: Collection[str] = LAYERS) -> Iterator[Self]:
+        with connect(self._instance) as self._db:
+            for layer in (SCRATCH, *layers):
+                self.execute(f"attach ':memory:' as {layer}")
+            self.provide_sha512()
+            try:
+                yield self
+            finally:
+                LayerFiles(self.project, self._db).detach()
+
+    def dbt_target(self) -> dict[str, Any]:
+        in_memory = [{"path": ":memory:", "alias": layer} for layer in (SCRATCH, *LAYERS)]
+        return super().dbt_target() | {"attach": in_memory}
