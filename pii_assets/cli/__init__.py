@@ -100,6 +100,19 @@ def status() -> None:
 
 
 @app.command()
+def plan(
+    against: Annotated[
+        str | None, typer.Option(metavar="GIT_REF", help="Default: what is published.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="One JSON object.")] = False,
+) -> None:
+    """Show what a change would expose or break. With --against, it needs no data and no key."""
+    from pii_assets.cli.plan import plan
+
+    plan(against, as_json)
+
+
+@app.command()
 def withdraw(
     file: Path,
     force: Annotated[bool, typer.Option("--force", help="Even if good rows may go too.")] = False,

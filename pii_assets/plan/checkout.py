@@ -3,7 +3,7 @@
 import posixpath
 import shutil
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from pii_assets.errors import UsageError
@@ -19,29 +19,23 @@ _LINK, _SUBMODULE = b"120000", b"160000"
 _MOST_LINKS = 8
 
 
-def copy_project(root: Path, folder: Path) -> None:
-    folder.mkdir()
-    for name in PATHS:
-        _copy(root, name, folder)
-
-
-def _copy(root: Path, name: str, folder: Path) -> None:
-    source, copy = root / name, folder / name
+def copy_project(root: Path, folder: Path, names: Iterable[str] = PATHS) -> None:
+    """Copy these files and folders, following links, but not what a run has written."""
     written = {path for pattern in _WRITTEN_BY_RUNS for path in root.glob(f"dbt_project/{pattern}")}
-    if source in written or not source.exists():
-        return
-    copy.parent.mkdir(parents=True, exist_ok=True)
-    if source.is_file():
-        shutil.copyfile(source, copy)
-        return
-    shutil.copytree(
-        source,
-        copy,
-        ignore=lambda at, names: [n for n in names if n == ".git" or Path(at, n) in written],
-        copy_function=shutil.copyfile,
-        ignore_dangling_symlinks=True,
-        dirs_exist_ok=True,
-    )
+
+    def copy(source: Path, inside: frozenset[Path]) -> None:
+        if source in written or source.name == ".git":
+            return
+        if source.is_file():
+            (place := folder / source.relative_to(root)).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source, place)
+        elif source.is_dir() and source.resolve() not in inside:
+            for child in source.iterdir():
+                copy(child, inside | {source.resolve()})
+
+    folder.mkdir()
+    for name in names:
+        copy(root / name, frozenset([root]))
 
 
 class Checkout:
@@ -62,10 +56,9 @@ class Checkout:
 
     def write(self, folder: Path) -> None:
         """What git ignores, such as installed packages and `.env`, is taken as it is now."""
-        folder.mkdir()
         ignored = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-        for name in self._git(*ignored, "--", *PATHS).decode().split("\0")[:-1]:
-            _copy(self._root, name, folder)
+        names = self._git(*ignored, "--", *PATHS).decode(errors="surrogateescape").split("\0")
+        copy_project(self._root, folder, names[:-1])
         for name in PATHS:
             self._extract(self._prefix + name, folder / name)
         if self._git(*ignored, "--", ".env"):
@@ -106,5 +99,7 @@ class Checkout:
             raise UsageError("--against needs git. Install it.") from None
         if done.returncode:
             cause = done.stderr.decode(errors="replace").strip().partition("\n")[0]
-            raise UsageError(f"--against needs a git repository that it can read. git says: {cause}")
+            raise UsageError(
+                f"--against needs a git repository that it can read. git says: {cause}"
+            )
         return done.stdout

@@ -16,7 +16,7 @@ class EmptyDuckDB(DuckDBWarehouse):
         with connect(self._instance) as self._db:
             for layer in (SCRATCH, *layers):
                 self.execute(f"attach ':memory:' as {layer}")
-            self.provide_sha512()
+            self.execute("create or replace macro pii_sha512(text) as sha256(text)")  # only bound
             try:
                 yield self
             finally:

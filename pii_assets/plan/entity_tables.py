@@ -28,7 +28,9 @@ def create_entity_table(
     own = ({DELETED: "BOOLEAN"} if entity.deleted_when else {}) | _OWN_COLUMNS
     own |= {"_arrival": "INTEGER", "_record": "INTEGER"} if is_raw else {}
     types = {
-        column.name: _sql_type(warehouse, column.type, entity.field(column.field or column.name).scale)
+        column.name: _sql_type(
+            warehouse, column.type, entity.field(column.field or column.name).scale
+        )
         for column in table.facts
         if not rules.get(column.name)
     }
@@ -44,7 +46,9 @@ def create_entity_table(
         f"create table {warehouse.name_of(table.id)} as with masked as (select {', '.join(nulls)}) "
         f"select {', '.join(items)} from masked limit 0"
     )
-    return table.facts if is_raw else with_expressions_traced(entity, table.facts, warehouse.dialect)
+    return (
+        table.facts if is_raw else with_expressions_traced(entity, table.facts, warehouse.dialect)
+    )
 
 
 def _sql_type(warehouse: Warehouse, kind: str, scale: int = 9) -> str:

@@ -44,7 +44,9 @@ def plan_against(project: Project, ref: str) -> Plan:
                 before = after if is_same else _shape_of(then, old.settings, work)
         except PiiAssetsError as error:
             message = "the project cannot be read there, so all of it counts as new"
-            changes.append(Change(kind="unchecked", subject=ref, message=message, detail=str(error)))
+            changes.append(
+                Change(kind="unchecked", subject=ref, message=message, detail=str(error))
+            )
     return _compared(ref, before, after, changes)
 
 

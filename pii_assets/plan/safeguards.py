@@ -48,7 +48,10 @@ def _of_table(before: Shape, after: Shape, table: TableId) -> Found:
     for key in ("min_group_size", "k_anonymity"):
         was, now = getattr(old, key), getattr(new, key)
         if was and (now or 0) < was:
-            yield "safeguard", f"`{key}` " + (f"falls to {now}" if now else "ends") + f" (was {was})"
+            yield (
+                "safeguard",
+                f"`{key}` " + (f"falls to {now}" if now else "ends") + f" (was {was})",
+            )
     if new.source != old.source:
         keys = sorted({key for key, _ in new.source.items() ^ old.source.items()})
         yield "safeguard", f"may hold other records, since {code(*keys)} has changed"

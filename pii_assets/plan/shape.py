@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Self
 
 from pii_assets.ledger.ledger import Ledger
@@ -38,7 +39,7 @@ class Shape:
             shape.tables[table] = stored
         return shape
 
-    @property
+    @cached_property
     def unchecked(self) -> set[TableId]:
         """The tables that only a run can check, and those that are made from them."""
         named = {problem.subject for problem in self.problems if problem.kind == "unchecked"}
@@ -61,18 +62,18 @@ class Shape:
     def reached(self, table: TableId, column: ColumnFacts | None = None) -> list[str]:
         """The models and exports that are made from a column, or from any part of a table."""
         if column is None:
-            return [str(each) for each in self._downstream([table]) if each != table]
+            return sorted(str(each) for each in self._downstream([table]) if each != table)
         places: set[Place] = {(*table, column.name)}
-        if column.field:
+        if column.field and not column.kind:
             places.add((PII, table.name, column.field))
         found = [table]
         for other in self.tables:  # each comes after its inputs
             own = {(*other, c.name) for c in self._made_from(other, places)}
             places |= own
             is_next = not set(found).isdisjoint(self.inputs(other))
-            if other != table and (own or (is_next and other in self.unknown)):
+            if other != table and (own or (is_next and other in self.unchecked)):
                 found.append(other)
-        return list(map(str, found[1:]))
+        return sorted(map(str, found[1:]))
 
     def _made_from(self, table: TableId, places: set[Place]) -> Iterator[ColumnFacts]:
         for column in self.columns(table).values():

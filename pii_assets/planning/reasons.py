@@ -28,7 +28,9 @@ def due_days(planner: Planner) -> list[Due]:
         inputs = [InputDays(ledger, *each) for each in read]
         for day in sorted(planned[table.id]):
             own = _own_reason(ledger, table.id, day)
-            reason, source = (own, None) if own else _reason_in_inputs(ledger, table.id, inputs, day, planned)
+            reason, source = (
+                (own, None) if own else _reason_in_inputs(ledger, table.id, inputs, day, planned)
+            )
             found[str(table.id), reason, source].append(day)
     return [
         Due(table=table, days=days, reason=reason, input=source)

@@ -6,6 +6,8 @@ from pii_assets.modelling.dbt import Dbt
 from pii_assets.project.key import Key, find_key, make_key
 from pii_assets.warehouse.tables import KEY_TABLE
 
+KEY_COLUMNS = {"inner_pad": "STRING", "outer_pad": "STRING"}
+
 
 def check_key(ledger: Ledger) -> None:
     """Refuse if the warehouse's tokens were made under another key than the project's."""
@@ -29,8 +31,8 @@ def adopt_key(ledger: Ledger) -> Key:
 
 def install_key(ledger: Ledger, dbt: Dbt) -> None:
     check_key(ledger)
-    warehouse, columns = ledger.warehouse, {"inner_pad": "STRING", "outer_pad": "STRING"}
-    pads = warehouse.stage_rows(columns, [adopt_key(ledger).pads])
+    warehouse = ledger.warehouse
+    pads = warehouse.stage_rows(KEY_COLUMNS, [adopt_key(ledger).pads])
     warehouse.create_as(KEY_TABLE, f"select * from {pads}")
     if dbt.uses_sha512:
         warehouse.provide_sha512()
