@@ -6,9 +6,11 @@ import subprocess
 from types import SimpleNamespace
 
 import pytest
+import yaml
 from markdown_it import MarkdownIt
 
 from tests.projects import MON, TUE, Project, cli, field
+from tests.test_stored_formats import restored
 
 TIERS = {"<30000": "Low", "30000-59999": "Middle", ">=60000": "High"}
 MARKUP = "``` <img src=x> [a](b)\n# *c* @team `"
@@ -276,9 +278,9 @@ def test_it_says_which_days_are_due_and_why(seen):
     days = due(seen.published)
     assert days["datalake.people", TUE] == (None, "it has a new delivery")
     assert days["datapool.people", TUE] == (None, "it has not been built yet")
-    assert "its definition" in days["datapool_pii.people", MON][1]
+    assert "its definition" in days["datapool_pii.parcels", MON][1]
     assert days["export.people", MON] == ("datapool.people", "is due")
-    assert ("datalake.people", MON) not in days
+    assert ("datalake.parcels", MON) not in days
     assert due(seen.after_run)["datapool.stale", TUE] == (None, "its last attempt ended as blocked")
 
 
@@ -353,6 +355,25 @@ def test_a_ref_that_cannot_be_had_is_a_clear_error(project, tmp_path):
     assert result.status == 2
     assert "shallow clone has no commit main" in result.stderr
     assert "git fetch" in result.stderr
+
+
+def test_folders_that_a_copy_would_lack_are_refused(project):
+    commit(project.root)
+    project.write("elsewhere/datapool/one.sql", "select 1 as one")
+    with (project.root / "dbt_project/dbt_project.yml").open("a") as file:
+        file.write("model-paths: [models, ../elsewhere]\n")
+    assert "outside dbt_project/" in project.cli("plan", "--against", "main", status=2).stderr
+
+
+def test_what_format_1_has_published_is_compared_too(project):
+    restored(project, "format-1")
+    file = project.root / "dbt_project/entities/people.yml"
+    entity = yaml.safe_load(file.read_text())
+    next(item for item in entity["fields"] if item["name"] == "email")["mask"] = "SHA256"
+    file.write_text(yaml.safe_dump(entity))
+    assert said(plan_of(project)["exposes"]) == {
+        "datapool.people.email_hash": "gets the weaker mask SHA256 (was TOKEN) "
+    }
 
 
 PIVOT = """

@@ -56,15 +56,19 @@ class Checkout:
 
     def write(self, folder: Path) -> None:
         """What git ignores, such as installed packages and `.env`, is taken as it is now."""
-        ignored = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-        names = self._git(*ignored, "--", *PATHS).decode(errors="surrogateescape").split("\0")
-        copy_project(self._root, folder, names[:-1])
+        copy_project(self._root, folder, self.ignored(*PATHS))
         for name in PATHS:
             self._extract(self._prefix + name, folder / name)
-        if self._git(*ignored, "--", ".env"):
+        if self.ignored(".env"):
             (folder / ".env").symlink_to(self._root / ".env")
         else:
             self._extract(self._prefix + ".env", folder / ".env")
+
+    def ignored(self, *paths: str) -> list[str]:
+        """The files and folders at or below these paths that git ignores."""
+        options = ("-z", "--others", "--ignored", "--exclude-standard", "--directory")
+        listing = self._git("ls-files", *options, "--", *paths)
+        return listing.decode(errors="surrogateescape").split("\0")[:-1]
 
     def _extract(self, path: str, place: Path, links_followed: int = 0) -> None:
         for mode, name, content in self._files(path):

@@ -110,7 +110,7 @@ def _beyond_the_datapool(
         new = seen.new(holdings)
         if old and new and new == pool.new(new):
             continue  # reported in the datapool, from where it reaches this table
-        is_added = name not in (*old, "ingest_date", *AUDIT_COLUMNS)
+        is_added = name not in old and name not in ("ingest_date", *AUDIT_COLUMNS)
         is_added &= replaced.isdisjoint(holding.value for holding in holdings)
         if new or (is_added and table.layer == EXPORT):
             values = code(*sorted({f"{h.entity}.{h.path}" for h in new}))

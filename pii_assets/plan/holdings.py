@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from pii_assets.macros import macros_for
@@ -36,6 +37,12 @@ class Holding(NamedTuple):
 
 def holdings_of(shape: Shape, table: TableId, column: ColumnFacts, env: str) -> set[Holding]:
     """Follow a column back, model by model, to the fields that it is made from."""
+    return _holdings(shape, table, column.name.lower(), env)
+
+
+@lru_cache(maxsize=2**16)
+def _holdings(shape: Shape, table: TableId, column_name: str, env: str) -> set[Holding]:
+    column = shape.columns(table)[column_name]
     if table.layer == EXPORT:
         return holdings_of(shape, shape.inputs(table)[-1], column, env)
     if column.field:
@@ -49,7 +56,7 @@ def holdings_of(shape: Shape, table: TableId, column: ColumnFacts, env: str) -> 
         if layer != PII:
             found |= holdings_of(shape, source, other, env)
         elif other.kind:
-            place = json.dumps({"model": table.name, "column": column.name.lower()})
+            place = json.dumps({"model": table.name, "column": column_name})
             found.update(_of_field(shape, name, other.name, BY_HAND, place))
         else:
             found.update(_of_field(shape, name, other.name, READABLE, "{}"))

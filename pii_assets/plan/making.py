@@ -7,9 +7,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import get_args
 
-from pii_assets.errors import PiiAssetsError
-from pii_assets.lifecycle.opening import opened
+from pii_assets.errors import PiiAssetsError, UsageError
 from pii_assets.modelling.dbt import Dbt
+from pii_assets.modelling.dbt_files import DbtFiles
 from pii_assets.plan.changes import Change, Exposure, Plan
 from pii_assets.plan.checkout import PATHS, Checkout, copy_project
 from pii_assets.plan.dry_run import DryRun
@@ -29,13 +29,14 @@ _OPAQUE = ("definitions.py", "dbt_project/packages.yml", "dbt_project/dependenci
 
 
 def plan_against(project: Project, ref: str) -> Plan:
+    _check_is_whole(project)
     checkout = Checkout(project.root, ref)
     with TemporaryDirectory() as temporary:
         now, then, work = (Path(temporary, name) for name in ("now", "then", "work"))
         copy_project(project.root, now)
         checkout.write(then)
         after, before = _shape_of(now, project.settings, work), Shape(project.env)
-        changes: list[Change] = []
+        changes = list(_ignored_entities(project, checkout))
         try:
             if (then / "dbt_project" / "dbt_project.yml").exists():
                 old = Project.at(then)
@@ -51,6 +52,9 @@ def plan_against(project: Project, ref: str) -> Plan:
 
 
 def plan_for_published(project: Project) -> Plan:
+    from pii_assets.lifecycle.opening import opened
+
+    _check_is_whole(project)
     with opened(Dbt(project)) as planner:
         before, due = Shape.stored_in(planner.ledger, planner.graph), due_days(planner)
     with TemporaryDirectory() as temporary:
@@ -61,6 +65,26 @@ def plan_for_published(project: Project) -> Plan:
     notes = [change.model_copy(update={"kind": "unchecked"}) for change in overrides]
     plan = _compared(None, replace(before, overrides=after.overrides), after, notes)
     return plan.model_copy(update={"due": due})
+
+
+def _check_is_whole(project: Project) -> None:
+    """A copy of the project would lack the files that lie outside it."""
+    for name in DbtFiles(project.dbt).own:
+        if name.startswith(("/", "..")):
+            raise UsageError(
+                f"dbt_project/dbt_project.yml brings in {name}, which is outside dbt_project/, "
+                "where `plan` does not look. Move its folder there, or link it there."
+            )
+
+
+def _ignored_entities(project: Project, checkout: Checkout) -> Iterator[Change]:
+    ignored = [
+        project.root / name for name in checkout.ignored(project.shown(project.entity_folder))
+    ]
+    for file in project.entity_files:
+        if any(map(file.is_relative_to, ignored)):
+            message = "git ignores it, so it is not compared"
+            yield Change(kind="unchecked", subject=project.shown(file), message=message)
 
 
 def _shape_of(files: Path, settings: Settings, work: Path) -> Shape:

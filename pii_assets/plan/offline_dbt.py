@@ -30,10 +30,12 @@ def offline_dbt(project: Project) -> "OfflineDbt":
 
 class OfflineDbt(Dbt):
     def _write_files(self) -> None:
-        """A generated model's columns are known, and rendering its SQL is a third of the parse."""
+        """Less the generated models' SQL and the macros' docs, which only slow the parse."""
         super()._write_files()
         for path in self.project.dbt.glob(f"models/*/{GENERATED}/*.sql"):
             path.write_text(_PLACEHOLDER, "utf-8")
+        for path in self.project.dbt.glob(f"macros/{GENERATED}/**/*.yml"):
+            path.unlink()
 
     def reads_rows(self, name: str) -> bool:
         """Whether a macro of this model or test runs a query, whose result may shape the SQL."""

@@ -70,6 +70,8 @@ def _of_column(before: Shape, after: Shape, table: TableId, column: ColumnFacts)
         if has_k and old and old.is_quasi and not column.is_quasi:
             yield "safeguard", "no longer blanked by `k_anonymity`"
         return
+    if not (old or column.allow):
+        return
     old = old or next((c for c in was.values() if column.field and c.field == column.field), None)
     inputs = (after.columns(TableId(*place[:2])).get(place[2].lower()) for place in column.inputs)
     known = {kind for other in (old, *inputs) if other for kind in other.allow}

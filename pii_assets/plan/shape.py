@@ -1,6 +1,7 @@
 """What one version of a project publishes: as it is stored, or as a run would store it."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
@@ -11,13 +12,13 @@ from pii_assets.modelling.facts import ColumnFacts
 from pii_assets.modelling.graph import Graph
 from pii_assets.modelling.terms import Terms, terms_of
 from pii_assets.plan.changes import Change
-from pii_assets.warehouse.tables import EXPORT, PII, POOL, TableId
+from pii_assets.warehouse.tables import EXPORT, PII, TableId
 
 Place = tuple[str, str, str]
 """A column: its layer, table and name."""
 
 
-@dataclass
+@dataclass(eq=False)
 class Shape:
     env: str
     tables: dict[TableId, StoredTable] = field(default_factory=dict)
@@ -52,39 +53,48 @@ class Shape:
         return list(map(TableId.named, self.tables[table].inputs)) if table in self.tables else []
 
     def columns(self, table: TableId) -> dict[str, ColumnFacts]:
-        """By name in lower case. An export has its table's, unless it is withheld for PII."""
-        if table.layer == EXPORT:
-            columns = {k: c for i in self.inputs(table)[-1:] for k, c in self.columns(i).items()}
-            return {} if any(column.is_readable for column in columns.values()) else columns
-        stored = self.tables.get(table) or StoredTable()
-        return {column.name.lower(): column for column in stored.columns}
+        """By name in lower case."""
+        return self._columns.get(table, {})
+
+    @cached_property
+    def _columns(self) -> dict[TableId, dict[str, ColumnFacts]]:
+        """An export has its table's, unless it is withheld since one of them is readable PII."""
+        found = {t: {c.name.lower(): c for c in self.tables[t].columns} for t in self.tables}
+        for export in (table for table in self.tables if table.layer == EXPORT):
+            for source in self.inputs(export):
+                columns = found.get(source, {})
+                found[export] = {} if any(c.is_readable for c in columns.values()) else columns
+        return found
 
     def reached(self, table: TableId, column: ColumnFacts | None = None) -> list[str]:
         """The models and exports that are made from a column, or from any part of a table."""
         if column is None:
             return sorted(str(each) for each in self._downstream([table]) if each != table)
-        places: set[Place] = {(*table, column.name)}
+        places, new = set[Place](), {(*table, column.name)}
         if column.field and not column.kind:
-            places.add((PII, table.name, column.field))
-        found = [table]
-        for other in self.tables:  # each comes after its inputs
-            own = {(*other, c.name) for c in self._made_from(other, places)}
-            places |= own
-            is_next = not set(found).isdisjoint(self.inputs(other))
-            if other != table and (own or (is_next and other in self.unchecked)):
-                found.append(other)
-        return sorted(map(str, found[1:]))
+            new.add((PII, table.name, column.field))
+        while new := new - places:
+            places |= new
+            new = {reader for place in new for reader in self._readers.get(place, ())}
+        found = {TableId(layer, name) for layer, name, _ in places if layer != PII}
+        maybe = (other for other in self.unchecked if not found.isdisjoint(self.inputs(other)))
+        return sorted(map(str, found.union(self._downstream(maybe)) - {table}))
 
-    def _made_from(self, table: TableId, places: set[Place]) -> Iterator[ColumnFacts]:
-        for column in self.columns(table).values():
-            if table.layer == EXPORT:
-                read = [(*source, column.name) for source in self.inputs(table)]
-            elif column.is_expression:
-                read = [(POOL, table.name, c.name) for c in self.read_by(table, column)]
-            else:
-                read = column.inputs
-            if not places.isdisjoint(read):
-                yield column
+    @cached_property
+    def _readers(self) -> dict[Place, list[Place]]:
+        """The columns that read each column directly."""
+        readers: dict[Place, list[Place]] = defaultdict(list)
+        for table, columns in self._columns.items():
+            for column in columns.values():
+                if table.layer == EXPORT:
+                    read = [(*source, column.name) for source in self.inputs(table)]
+                elif column.is_expression:
+                    read = [(*table, other.name) for other in self.read_by(table, column)]
+                else:
+                    read = column.inputs
+                for place in read:
+                    readers[place].append((*table, column.name))
+        return readers
 
     def read_by(self, table: TableId, column: ColumnFacts) -> list[ColumnFacts]:
         """The other columns whose names stand in an EXPRESSION."""
@@ -92,6 +102,7 @@ class Shape:
         return [c for name, c in self.columns(table).items() if name in text and c is not column]
 
     def _downstream(self, tables: Iterable[TableId]) -> list[TableId]:
+        """Of a dry run, in which each table comes after its inputs."""
         found = list(tables)
         for table in self.tables:
             if not set(found).isdisjoint(self.inputs(table)):

@@ -47,7 +47,7 @@ def _own_reason(ledger: Ledger, table: TableId, day: date) -> str | None:
     if day in ledger.stale[table] or (last and last.status == "removed"):
         return "rows or columns of it were taken back"
     if table.layer == LAKE:
-        return "its delivery has changed" if last else "it has a new delivery"
+        return "its delivery, or how it is read, has changed" if last else "it has a new delivery"
     return None if last else "it has not been built yet"
 
 
