@@ -278,7 +278,7 @@ def test_it_says_which_days_are_due_and_why(seen):
     days = due(seen.published)
     assert days["datalake.people", TUE] == (None, "it has a new delivery")
     assert days["datapool.people", TUE] == (None, "it has not been built yet")
-    assert "its definition" in days["datapool_pii.parcels", MON][1]
+    assert "its definition" in days["datapool_pii.orders", MON][1]
     assert days["export.people", MON] == ("datapool.people", "is due")
     assert ("datalake.parcels", MON) not in days
     assert due(seen.after_run)["datapool.stale", TUE] == (None, "its last attempt ended as blocked")
@@ -366,7 +366,7 @@ def test_folders_that_a_copy_would_lack_are_refused(project):
 
 
 def test_what_format_1_has_published_is_compared_too(project):
-    restored(project, "format-1")
+    restored(project, "format-1.tar.xz")
     file = project.root / "dbt_project/entities/people.yml"
     entity = yaml.safe_load(file.read_text())
     next(item for item in entity["fields"] if item["name"] == "email")["mask"] = "SHA256"
