@@ -88,6 +88,8 @@ def write_main(project):
     project.model("datapool/after_stale", "select person_id from {{ ref('stale') }}")
     project.model("staging/letters", "select region as letter from {{ ref('people') }}")
     project.model("datapool/initials", "select letter from {{ ref('letters') }}")
+    project.model("datamarts/moved", BY_REGION)
+    project.model("datapool/unparsed", "select 1 as one")
     project.model("datapool/gone", "select region from {{ ref('people') }}")
 
 
@@ -128,6 +130,8 @@ def write_pull_request(project):
         "staging/letters", "select left(last_name, 1) as letter from {{ ref('people_pii') }}"
     )
     (project.root / "dbt_project/models/datapool/gone.sql").unlink()
+    (project.root / "dbt_project/models/datamarts/moved.sql").unlink()
+    project.model("datapool/moved", config(export=True) + BY_REGION)
     project.write("dbt_project/seeds/sizes.csv", "region,size\nNorth,1\n")
     project.write(
         "dbt_project/tests/old_column.sql", "select * from {{ ref('relay') }} where no_such > 1"
@@ -208,6 +212,7 @@ EXPOSED = {
     "datamarts.raw": "now reads `people_pii`",
     "datamarts.by_region": "`min_group_size` falls to 2 (was 5)",
     "datamarts.by_gender.gender": "newly shown in a mart",
+    "export.moved": "is now made from `datapool.moved`",
     "export.people": "`k_anonymity` falls to 2 (was 3)",
     "export.people.gender": "no longer blanked",
     "export.people.salary_band": "no longer blanked",
@@ -238,6 +243,8 @@ def test_it_lists_what_is_dropped_added_or_retyped(seen):
     assert "becomes `FLOAT` (was `INTEGER`)" in other["datapool.people.visits"]
     assert "no longer built" in other["datapool.gone"]
     assert "added" in other["datapool.people.ssn_hash"]
+    assert "scale 2" in other["datapool.orders.total"]
+    assert "datapool.unparsed" not in other
     assert "new table" in other["datapool.sized"]
 
 
@@ -306,6 +313,7 @@ def test_settings_and_overriding_macros_are_compared(project):
     commit(project.root)
     project.write(".env", "PII_ASSETS_EXPORT_FORMAT=csv\n")
     assert "Nothing becomes more readable" in project.cli("plan", "--against", "main").stdout
+    project.entity("people", field("street_address"), "region", retention={"published": 9})
     project.write("pii-assets.yml", "env: dev\nexports: sftp://me:secret@example.com/out\n")
     project.write(
         "dbt_project/macros/dialect.sql",
@@ -317,6 +325,7 @@ def test_settings_and_overriding_macros_are_compared(project):
     assert "`exports` moves to `sftp://me@example.com/out`" in found["pii-assets.yml"]
     assert "duckdb__sql_dialect" in found["dbt_project"]
     assert "cents" not in found["dbt_project"]
+    assert "`retention` has changed" in said(plan["other"])["dbt_project/entities/people.yml"]
     assert "secret" not in json.dumps(plan)
 
 

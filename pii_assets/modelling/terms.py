@@ -11,7 +11,7 @@ from pii_assets.schema.masks import BY_ENVIRONMENT
 from pii_assets.subjects.links import Link
 from pii_assets.warehouse.tables import MARTS, POOL
 
-_SOURCE_KEYS = {"connection", "source_table", "records", "sheet"}
+SOURCE_KEYS = {"connection", "source_table", "records", "sheet"}
 
 
 class Terms(BaseModel):
@@ -23,6 +23,8 @@ class Terms(BaseModel):
     """Where each field is in the source."""
     rules: dict[str, dict[str, Any]] = {}
     """By column: its tiers or enrichment rule, or the words that SCRUB keeps."""
+    scales: dict[str, int] = {}
+    """The decimal places of each NUMERIC field."""
     by_environment: list[str] = []
     """The columns whose mask depends on the environment."""
     links: list[Link] = []
@@ -50,9 +52,10 @@ def terms_of(graph: Graph, table: Table) -> Terms:
 def _of_entity(graph: Graph, entity: EntitySchema) -> Terms:
     columns = entity.published
     return Terms(
-        source=entity.model_dump(include=_SOURCE_KEYS, exclude_none=True),
+        source=entity.model_dump(include=SOURCE_KEYS, exclude_none=True),
         paths={field.name: field.paths for field in entity.fields},
         rules={c.name: c.rule or {"keep": c.field.keep} for c in columns if c.rule or c.field.keep},
+        scales={f.name: f.scale for f in entity.fields if f.field_type == "NUMERIC"},
         by_environment=[
             c.name for c in columns if c.treatment and c.treatment.mask == BY_ENVIRONMENT
         ],

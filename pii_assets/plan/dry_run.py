@@ -51,6 +51,7 @@ class DryRun:
             stored = {t.id: self._ledger.tables[t.id] for t in self._graph if t.id.layer != LAKE}
         shape = Shape(self._graph.project.env, stored, self._problems)
         shape.unknown, shape.overrides = self._unmade | self._unsure, self._dbt.overrides
+        shape.broken = set(self._graph.broken)
         for problem in shape.problems:
             problem.reaches = shape.reached(TableId.named(problem.subject))
         shape.problems += self._unreadable_files()

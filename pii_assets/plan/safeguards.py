@@ -52,6 +52,8 @@ def _of_table(before: Shape, after: Shape, table: TableId) -> Found:
                 "safeguard",
                 f"`{key}` " + (f"falls to {now}" if now else "ends") + f" (was {was})",
             )
+    if table.layer == EXPORT and after.inputs(table) != before.inputs(table):
+        yield "exported", f"is now made from {code(*after.inputs(table))}, under that layer's rules"
     if new.source != old.source:
         keys = sorted({key for key, _ in new.source.items() ^ old.source.items()})
         yield "safeguard", f"may hold other records, since {code(*keys)} has changed"

@@ -1,24 +1,30 @@
-"""The changes that concern no single table: settings, lifetimes and overriding macros."""
+"""What concerns no single table: settings, an entity's other keys, and overriding macros."""
 
 from collections.abc import Iterator, Mapping
 
 from pii_assets.catalogue import kinds, risk_of
+from pii_assets.modelling.terms import SOURCE_KEYS
 from pii_assets.plan.changes import Change, Kind, code
 from pii_assets.project.folder import Project
 from pii_assets.project.settings import SETTINGS_FILE, Settings
+from pii_assets.schema.entity import EntitySchema
 from pii_assets.subjects.links import file_of
 
 _PLACES = ("exports", "warehouse")
 """Whoever can read the new place gets the data."""
-_LIFETIME_KEYS = ("retention", "legal_hold", "files", "members")
+_COMPARED_BY_TABLE = {
+    *("fields", "export", "k_anonymity", "quasi_identifiers", "belongs_to"),
+    *SOURCE_KEYS,
+}
 
 
 def changed_settings(before: Project, after: Project) -> Iterator[Change]:
     for kind, message in _of_settings(before.settings, after.settings):
         yield Change(kind=kind, subject=SETTINGS_FILE, message=message)
     for name, entity in after.entities.items():
-        for key in _LIFETIME_KEYS if name in before.entities else ():
-            if getattr(entity, key) != getattr(before.entities[name], key):
+        old = before.entities.get(name, entity)
+        for key in sorted(EntitySchema.model_fields.keys() - _COMPARED_BY_TABLE):
+            if getattr(entity, key) != getattr(old, key):
                 yield Change(kind="changed", subject=file_of(name), message=f"`{key}` has changed")
 
 

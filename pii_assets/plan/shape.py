@@ -26,6 +26,8 @@ class Shape:
     """What a run would refuse, and what only a run can check."""
     unknown: set[TableId] = field(default_factory=set)
     """The tables that may have more columns than are known here."""
+    broken: set[str] = field(default_factory=set)
+    """The models that cannot be read. They have no table here, but are not dropped."""
     overrides: dict[str, str] = field(default_factory=dict)
     """The macros that take the place of built-in ones, each with a fingerprint."""
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from pii_assets.modelling.facts import ColumnFacts
+from pii_assets.modelling.terms import Terms
 from pii_assets.plan.changes import Change, Kind, code
 from pii_assets.plan.safeguards import shown
 from pii_assets.plan.shape import Shape
@@ -10,7 +12,7 @@ from pii_assets.warehouse.tables import EXPORT, OPEN_LAYERS, TableId
 
 def structural_changes(before: Shape, after: Shape) -> Iterator[Change]:
     for table in after.tables | before.tables:
-        if table.layer not in (*OPEN_LAYERS, EXPORT):
+        if table.layer not in (*OPEN_LAYERS, EXPORT) or table.name in after.broken:
             continue
         if table not in after.tables:
             message = "no longer built; what is stored stays until `pii-assets prune`"
@@ -46,11 +48,17 @@ def _differences(
         if not (other := old.get(name)):
             yield "added", column.name, "added"
             continue
-        if other.type and column.type and other.type != column.type:
-            yield "type", column.name, f"becomes {code(column.type)} (was {code(other.type)})"
+        types = _type_of(other, was), _type_of(column, now)
+        if all(types) and types[0] != types[1]:
+            yield "type", column.name, f"becomes {code(types[1])} (was {code(types[0])})"
         for key in ("mask", "kind") if column.field else ():
             first, then = getattr(other, key) or "none", getattr(column, key) or "none"
             if first != then:
                 yield "changed", column.name, f"its {key} becomes {then} (was {first})"
         if now.rules.get(column.name) != was.rules.get(column.name):
             yield "changed", column.name, "its rule has changed"
+
+
+def _type_of(column: ColumnFacts, terms: Terms) -> str:
+    has_scale = column.type == "NUMERIC" and column.field in terms.scales
+    return f"NUMERIC, scale {terms.scales[column.field]}" if has_scale else column.type
