@@ -30,6 +30,16 @@ def test_a_package_is_installed_with_dbt_deps_and_its_upgrade_makes_days_due(pro
     project.run()
     assert project.values("select paid from datamarts.takings") == [21]
 
+    # Beside a model that cannot be parsed, a package behind a relative link is still found.
+    link = project.root / "dbt_project/dbt_packages/sums"
+    link.unlink()
+    link.symlink_to("../../sums")
+    project.model("datamarts/unparsed", "select {{")
+    project.write("sums/macros/scaled.sql", DOUBLED.replace("FACTOR", "4"))
+    project.run(status=1)
+    assert project.values("select paid from datamarts.takings") == [28]
+    (project.root / "dbt_project/models/datamarts/unparsed.sql").unlink()
+
     broken = project.write("sums/macros/scaled.sql", "{% macro scaled( %}")
     project.land("sales", MON, "amount\n5\n", "late.csv")
     assert "cannot be parsed" in project.run(status=1).output

@@ -28,8 +28,7 @@ def parse_what_works(
             raise PiiAssetsError(f"dbt_project cannot be parsed. {cause}")
         if folder != spare:
             shutil.rmtree(spare, ignore_errors=True)
-            skipped = shutil.ignore_patterns("target", "logs")
-            folder = shutil.copytree(folder, spare, ignore=skipped, ignore_dangling_symlinks=True)
+            folder = shutil.copytree(folder, spare, ignore=_not_copied)
         if (named := _named(cause, tested)) or not left:
             for file in [named] if named else sorted(tested):
                 tested.remove(file)
@@ -50,10 +49,19 @@ def parse_what_works(
     return result.result, folder, broken
 
 
+def _not_copied(folder: str, names: list[str]) -> list[str]:
+    """dbt's output, and links to nothing. `copytree` would take any relative link for one."""
+    return [n for n in names if n in ("target", "logs") or not Path(folder, n).exists()]
+
+
+def _copies(spare: Path, names: Collection[str]) -> list[Path]:
+    """These files in `spare`. dbt_project.yml may name a folder outside, which has no copy."""
+    paths = ((spare / name).resolve() for name in names)
+    return [path for path in paths if path.is_relative_to(spare.resolve())]
+
+
 def _delete(spare: Path, name: str) -> None:
-    """dbt_project.yml may name a folder outside the project, of which there is no copy."""
-    path = (spare / name).resolve()
-    if path.is_relative_to(spare.resolve()):
+    for path in _copies(spare, [name]):
         shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
@@ -77,12 +85,10 @@ def _by_halving(
     ordered = sorted(files, key=lambda file: (is_model(file), file))
 
     def fails_with_first(count: int) -> bool:
-        hidden = {folder / file: (folder / file).read_bytes() for file in ordered[count:]}
-        for path in hidden:
-            path.unlink()
+        hidden = [path.rename(f"{path}.hidden") for path in _copies(folder, ordered[count:])]
         result = parse(folder)
-        for path, content in hidden.items():
-            path.write_bytes(content)
+        for path in hidden:
+            path.rename(path.with_suffix(""))
         return one_line(result.exception) == cause
 
     count = bisect_left(range(len(ordered)), True, key=fails_with_first)
