@@ -21,6 +21,8 @@ class Finding(NamedTuple):
     """The raw field whose values the cells repeat; None when the cells show it by themselves."""
     locate: Callable[[], list[int]] | None = None
     """Gives the first records that have it. It works only if raw rows were searched."""
+    is_digest: bool = False
+    """The cells are a digest or an encoding of `copy_of`."""
 
 
 def first_records(warehouse: Warehouse, query: str) -> list[int]:

@@ -1,19 +1,21 @@
 """Follow a hand-written model's SQL from each output column to its inputs' columns."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
-from sqlglot.lineage import lineage
+from sqlglot.lineage import Node, lineage
 
+from pii_assets.gate.digests import has_digest, without_masks
 from pii_assets.gate.sql_tree import input_alias, is_coarse_mask, is_scrubbing
 from pii_assets.modelling.facts import ColumnFacts
 from pii_assets.schema.field import AUDIT_COLUMNS
 
 OWN_COLUMNS = ("ingest_date", "group_size", *AUDIT_COLUMNS)
 Sources = Callable[[str], list[ColumnFacts]]
+Walk = Callable[[Node], Iterable[Node]]
 
 # Counting or testing a column gives none of its values away.
 _VALUELESS = (exp.Count, exp.CountIf, exp.ApproxDistinct, exp.Predicate)
@@ -59,14 +61,22 @@ class Lineage:
         rest = self._query.transform(lambda node: exp.null() if is_coarse_mask(node) else node)
         return self._follow(rest.transform(_values_only).transform(_flat))
 
-    def _follow(self, query: Any) -> Sources:
+    @cached_property
+    def digested(self) -> Sources:
+        """The input columns that reach an output through a digest or an encoding with no key."""
+        rest = self._query.transform(without_masks).transform(_values_only)
+        if not has_digest(rest):
+            return lambda output: []
+        return self._follow(rest.transform(_flat), _below_digests)
+
+    def _follow(self, query: Any, walk: Walk = Node.walk) -> Sources:
         every = [column for columns in self._columns.values() for column in columns.values()]
         named = {column.name for column in query.find_all(exp.Column)} if query else set()
         defined = {alias.alias for alias in query.find_all(exp.Alias)} if query else set()
         takes_rows = not query or _takes_whole_rows(
             query, defined | {c.name.lower() for c in every}
         )
-        traced = {} if takes_rows or query.find(exp.Pivot) else self._traced(query)
+        traced = {} if takes_rows or query.find(exp.Pivot) else self._traced(query, walk)
 
         def sources(output: str) -> list[ColumnFacts]:
             name = output.lower()
@@ -79,14 +89,14 @@ class Lineage:
 
         return sources
 
-    def _traced(self, query: Any) -> dict[str, list[ColumnFacts]]:
+    def _traced(self, query: Any, walk: Walk) -> dict[str, list[ColumnFacts]]:
         schema = {alias: dict.fromkeys(names, "unknown") for alias, names in self._columns.items()}
         try:
             outputs = lineage(None, query, schema=schema, dialect=self._dialect)
         except SqlglotError:
             return {}
         return {
-            name.lower(): [column for leaf in output.walk() if (column := self._input_of(leaf))]
+            name.lower(): [column for leaf in walk(output) if (column := self._input_of(leaf))]
             for name, output in outputs.items()
         }
 
@@ -95,6 +105,10 @@ class Lineage:
             return None
         name = exp.to_column(leaf.name).name  # sqlglot spells it in its own dialect
         return self._columns[leaf.source.name].get(name)
+
+
+def _below_digests(output: Node) -> Iterable[Node]:
+    return (below for step in output.walk() if has_digest(step.expression) for below in step.walk())
 
 
 def _values_only(node: Any) -> Any:
@@ -114,7 +128,7 @@ def _flat(node: Any) -> Any:
         return node
     own = {name.name for alias in node.find_all(exp.TableAlias) for name in [alias, *alias.columns]}
     read = (column.copy() for column in node.find_all(exp.Column) if column.name not in own)
-    return exp.Anonymous(this="made_of", expressions=list(read))
+    return exp.Anonymous(this="hash" if has_digest(node) else "made_of", expressions=list(read))
 
 
 def _whole_values_only(node: Any) -> Any:

@@ -5,7 +5,7 @@ from datetime import date
 from functools import partial
 
 from pii_assets.gate.findings import Finding
-from pii_assets.gate.lineage import OWN_COLUMNS, Lineage
+from pii_assets.gate.lineage import OWN_COLUMNS, Lineage, Sources
 from pii_assets.gate.names_and_addresses import names_and_addresses
 from pii_assets.gate.raw_rows import RawRows, comparable
 from pii_assets.ledger.ledger import Ledger
@@ -26,7 +26,7 @@ def raw_copies(
     rows_of: Callable[[Sequence[date]], str],
 ) -> Iterator[Finding]:
     if any(source.layer == PII for source in table.inputs):
-        yield from _selected_whole(ledger.warehouse, graph, lineage, facts, rows_of(days))
+        yield from _shown_by_sql(ledger.warehouse, graph, lineage, facts, rows_of(days))
     rows_of = partial(_without_fakes, ledger.warehouse, facts, rows_of)
     suspects = [
         f
@@ -84,22 +84,23 @@ def _without_fakes(
     return f"(select * replace ({', '.join(items)}) from {rows})" if items else rows
 
 
-def _selected_whole(
+def _shown_by_sql(
     warehouse: Warehouse, graph: Graph, lineage: Lineage, facts: Sequence[ColumnFacts], rows: str
 ) -> Iterator[Finding]:
-    for column, kind, field in whole_copies(graph, lineage, facts):
-        count = f"count({warehouse.quoted(column.name)})"
-        counts = f"select ingest_date, {count} from {rows} group by 1 having {count} > 0"
-        for day, cells in warehouse.rows(counts):
-            yield Finding(day, column.name, kind, cells, field)
+    for sources, is_digest in ((lineage.copies, False), (lineage.digested, True)):
+        for column, kind, field in made_of_raw(graph, sources, facts):
+            count = f"count({warehouse.quoted(column.name)})"
+            counts = f"select ingest_date, {count} from {rows} group by 1 having {count} > 0"
+            for day, cells in warehouse.rows(counts):
+                yield Finding(day, column.name, kind, cells, field, is_digest=is_digest)
 
 
-def whole_copies(
-    graph: Graph, lineage: Lineage, facts: Sequence[ColumnFacts]
+def made_of_raw(
+    graph: Graph, sources: Sources, facts: Sequence[ColumnFacts]
 ) -> Iterator[tuple[ColumnFacts, str, str]]:
-    """The columns that the SQL itself shows to repeat a raw field, with its kind and name."""
+    """The columns that have a raw personal field among these sources, with its kind and name."""
     for column in facts:
-        origins = {origin for source in lineage.copies(column.name) for origin in source.origins}
+        origins = {origin for source in sources(column.name) for origin in source.origins}
         for layer, entity, field in sorted(origins):
             treatment = graph.entities[entity].treatments.get(field) if layer == PII else None
             if treatment and treatment.mask_in(graph.project.env) != "NONE":

@@ -87,11 +87,16 @@ def _fix(table: Table, column: ColumnFacts, found: Finding) -> str:
             f"{found.kind}` or, for free text, `mask: SCRUB`; if it is not personal, "
             f"`allow: {{{found.kind}: <reason>}}`."
         )
-    if table.model:
+    option = f"{{'allow': {{'<column>': {{'{found.kind}': '<reason>'}}}}}}"
+    allow = f"allow it with `config(meta={option})`."
+    if table.model and found.is_digest:
         return (
-            f"In {table.model.file}, drop or mask it; if it is not personal, allow it with "
-            f"`config(meta={{'allow': {{'<column>': {{'{found.kind}': '<reason>'}}}}}})`."
+            "A digest or an encoding with no key hides nothing from whoever can guess the value. "
+            f"In {table.model.file}, use the keyed token: the datapool's column, or `mask_token`. "
+            f"To accept it, {allow}"
         )
+    if table.model:
+        return f"In {table.model.file}, drop or mask it; if it is not personal, {allow}"
     return f"Run {next(iter(table.inputs))} again for this day."
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from pii_assets.errors import PiiAssetsError
-from pii_assets.gate.raw_copies import whole_copies
+from pii_assets.gate.raw_copies import made_of_raw
 from pii_assets.gate.singling_out import file_of_table
 from pii_assets.ingest.landing import today
 from pii_assets.ledger.ledger import Ledger
@@ -98,10 +98,12 @@ class DryRun:
         if problems := stage.describe(columns):
             raise PiiAssetsError(" ".join(problems))
         self._warehouse.create(table.id, stage.published_columns(columns))
-        for column, kind, field in whole_copies(self._graph, stage.lineage, stage.facts):
-            if kind not in column.allow:
-                cause = f"{column.name} repeats the raw {field}, so the scan blocks each day"
-                self._note(table, "refused", f"{cause} on which it has a value. Mask it.")
+        ways = {"repeats": stage.lineage.copies, "is an unkeyed digest of": stage.lineage.digested}
+        for way, sources in ways.items():
+            for column, kind, field in made_of_raw(self._graph, sources, stage.facts):
+                if kind not in column.allow:
+                    cause = f"{column.name} {way} the raw {field}, so the scan blocks each day"
+                    self._note(table, "refused", f"{cause} on which it has a value. Mask it.")
         return stage.facts, stage.grain
 
     def _check_export(self, table: Table) -> None:

@@ -1,0 +1,48 @@
+"""Models that would give away what is masked or erased, with no raw value in them. One project."""
+
+import re
+
+import pytest
+
+from tests.projects import MON
+
+RAW = "from {{ ref('customers_pii') }}"
+MODELS = {
+    "staging/stg_keys": f"select md5(coalesce(cast(email as text), '')) as k, md5(plan) as p {RAW}",
+    "datapool/hashed": "select upper(k) as k from {{ ref('stg_keys') }}",
+    "datapool/of_plans": "select p from {{ ref('stg_keys') }}",
+    "datapool/keyed": "{{ config(meta={'allow': {'agreed': {'EMAIL': 'a deal'}}}) }}"
+    "select md5({{ mask_token('email') }} || plan) as k, md5(email) as agreed, "
+    f"{{{{ mask_sha256('email') }}}} as short, {{{{ mask_sha512('email') }}}} as long {RAW}",
+}
+
+
+@pytest.fixture(scope="module")
+def built(shared_project):
+    project = shared_project
+    project.entity(
+        "customers", "customer_id", "email", "region", "plan", primary_key=["customer_id"]
+    )
+    rows = "".join(f"{n},user{n}@example.com,north,pro\n" for n in range(1, 7))
+    project.land("customers", MON, f"customer_id,email,region,plan\n{rows}")
+    for name, sql in MODELS.items():
+        project.model(name, sql)
+    project.output = project.run(status=1).output
+    project.tables = project.values("select table_name from duckdb_tables()")
+    return project
+
+
+def problem(project, table):
+    assert table.split(".")[1] not in project.tables or not project.rows(f"from {table}")
+    return re.search(rf"^{table} .*?-12-\d\d.*?: (.*)", project.output, re.M)[1]
+
+
+def test_a_digest_with_no_key_blocks_and_points_to_the_token(built):
+    message = problem(built, "datapool.hashed")
+    assert "EMAIL (raw customers.email) in 6 cells of column k. A digest" in message
+    assert "`mask_token`" in message
+
+
+def test_masks_and_harmless_or_allowed_digests_pass(built):
+    for table, column in (("keyed", "k"), ("of_plans", "p")):
+        assert built.values(f"select count({column}) from datapool.{table}") == [6]
