@@ -32,6 +32,8 @@ def _template(name: str) -> jinja2.Template:
         block_end_string="%>",
         variable_start_string="<<",
         variable_end_string=">>",
+        comment_start_string="<#",
+        comment_end_string="#>",
         trim_blocks=True,
         keep_trailing_newline=True,
     )

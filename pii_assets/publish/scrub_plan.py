@@ -36,7 +36,7 @@ def scrub_plan(ledger: Ledger, links: Links, name: str, days: Sequence[date]) ->
         ]
         rows = f"select {', '.join(items)} from {owners.rows(days)} group by {', '.join(keys)}"
         same = " and ".join(f"{text(own)} = {key}" for key, (own, _) in keys.items())
-        joins.append(f"left join ({rows}) on {same}")
+        joins.append(f"left join ({warehouse.with_safe_aliases(rows)}) on {same}")
     return {
         "learned": _learned(warehouse),
         "owner_joins": " ".join(joins),

@@ -29,7 +29,7 @@ RESERVED_NAMES = {
     *("ingest_date", "_arrival", "_record", "_reason", "_day", "_day_first", "_decimal_comma"),
     *("_person", "_shift_days"),
 }
-_WORKING_COLUMN = r"_(fault|(typed|json|texts|key|cell|scrubbed|owner)_\d+)"
+_WORKING_COLUMN = r"_(fault|this_row|(this_row|typed|json|texts|key|cell|scrubbed|owner)_\d+)"
 
 
 def _upper(value: object) -> object:
@@ -39,7 +39,7 @@ def _upper(value: object) -> object:
 def _usable_name(name: str) -> str:
     if not name or name != name.strip() or not name.isprintable():
         raise ValueError("a name is one line of text with no space around it")
-    if name.lower() in RESERVED_NAMES or re.fullmatch(_WORKING_COLUMN, name):
+    if name.lower() in RESERVED_NAMES or re.fullmatch(_WORKING_COLUMN, name.lower()):
         raise ValueError(f"every table has its own {name}; use another name, and `path: {name}`")
     return name
 

@@ -138,6 +138,10 @@ class Warehouse(ABC):
     def provide_sha512(self) -> None:  # noqa: B027  (most warehouses have it)
         """Make the SHA512 mask work."""
 
+    def with_safe_aliases(self, sql: str) -> str:
+        """A statement in which no table hides a column of its name. Needed for what dbt runs."""
+        return sql
+
     @cached_property
     def macros(self) -> Macros:
         return Macros(self.dialect, self.variables)

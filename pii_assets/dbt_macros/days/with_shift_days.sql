@@ -61,7 +61,7 @@
             select
                 {{ pii.key_text(lookup.by) }}, ingest_date, 0, {{ pii.key_text(lookup.gives) }},
                 {{ 'ingest_date' if snapshots else 0 }}
-            from {{ builtins.ref(lookup.entity ~ '_pii') }}
+            from {{ builtins.ref(lookup.entity ~ '_pii') }} as _this_row
             where {{ is_read }}
         ) as keys_and_records
     ) as in_order

@@ -20,7 +20,7 @@
     {%- endfor -%}
     with with_cells as (
         select *, {{ cells | join(', ') }}
-        from (select * from {{ relation }}) as own_rows {{ plan.get('owner_joins', '') }}
+        from (select * from {{ relation }}) as _this_row {{ plan.get('owner_joins', '') }}
     )
 
     {%- for keep, numbers in by_keep.items() %}

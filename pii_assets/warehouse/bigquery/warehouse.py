@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,8 +11,10 @@ from duckdb import DuckDBPyConnection
 from google.cloud import bigquery
 
 from pii_assets.diagnosis import Diagnosis
+from pii_assets.errors import UsageError
 from pii_assets.project.folder import Project
 from pii_assets.warehouse.base import Row, Warehouse, WarehouseError
+from pii_assets.warehouse.bigquery.aliases import with_safe_aliases
 from pii_assets.warehouse.bigquery.connection import Connection, dataset_of
 from pii_assets.warehouse.bigquery.datasets import prepare_datasets
 from pii_assets.warehouse.bigquery.diagnosis import diagnose_project
@@ -52,10 +55,23 @@ class BigQueryWarehouse(Warehouse):
         return self.connection.project, dataset_of(layer)
 
     def execute(self, sql: str) -> None:
-        self.connection.result(sql)
+        self.connection.result(self.with_safe_aliases(sql))
 
     def rows(self, sql: str) -> list[Row]:
-        return _plain(self.connection.result(sql))
+        return _plain(self.connection.result(self.with_safe_aliases(sql)))
+
+    def with_safe_aliases(self, sql: str) -> str:
+        return with_safe_aliases(sql, self._field_names)
+
+    @cached_property
+    def _field_names(self) -> set[str]:
+        try:
+            entities = self.project.entities.values()
+        except UsageError:  # the bookkeeping must stay readable while an entity's file is broken
+            return set()
+        names = [field.name for entity in entities for field in entity.fields]
+        names += [column.name for entity in entities for column in entity.published]
+        return set(map(str.lower, names))
 
     def user_query(self, sql: str) -> tuple[list[str], Iterable[Row]]:
         refuse_unless_allowed(self.connection, sql, self._layers)
@@ -65,10 +81,11 @@ class BigQueryWarehouse(Warehouse):
 
     def transaction(self, statements: Sequence[str]) -> None:
         """BigQuery rolls back a script that fails before its commit."""
+        statements = list(map(self.with_safe_aliases, statements))
         if len(statements) > 1:
             statements = ["begin transaction", *statements, "commit transaction"]
         if statements:
-            self.execute(";\n".join(statements))
+            self.connection.result(";\n".join(statements))
 
     def stored(self, table: TableId) -> bigquery.Table:
         with guarded():
