@@ -5,7 +5,7 @@
     {{ return(adapter.dispatch('lake_dialect', 'dbt_shared')()) }}
 {% endmacro %}
 
-{% macro default__lake_dialect() %}
+{% macro duckdb__lake_dialect() %}
     {{ return({
         'digest': 'hash({0})'.format,
         'repeated': 'from (select {0} as item from {1} order by 1) qualify item <= lag(item) over ()'.format,
@@ -38,7 +38,7 @@
     {{ return(pii.sql_literal(adapter.dispatch('json_path', 'dbt_shared')(keys) if keys else '$')) }}
 {% endmacro %}
 
-{% macro default__json_path(keys) -%}
+{% macro duckdb__json_path(keys) -%}
     {%- for key in keys %}/{{ key.replace('~', '~0').replace('/', '~1') }}{% endfor -%}
 {%- endmacro %}
 

@@ -3,7 +3,7 @@
     {{ return(adapter.dispatch('source_dialect', 'dbt_shared')()) }}
 {% endmacro %}
 
-{% macro default__source_dialect() %}
+{% macro duckdb__source_dialect() %}
     {{ return({
         'json_row': 'cast(to_json(struct_pack({0})) as varchar)'.format,
         'member': '{0} := {1}'.format,

@@ -4,7 +4,7 @@
     {{ return(adapter.dispatch('text_dialect', 'dbt_shared')()) }}
 {% endmacro %}
 
-{% macro default__text_dialect() %}
+{% macro duckdb__text_dialect() %}
     {{ return({
         'tokens': 'select {0}, unnest(range(len(list))) as place, unnest(list) as token from (select {0}, {1} as list from {2})'.format,
         'digest': 'md5_number({0})'.format,

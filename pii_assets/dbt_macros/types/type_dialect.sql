@@ -5,7 +5,7 @@
     {{ return(dict(pii.sql_dialect(), let=pii.scan_dialect().let, **adapter.dispatch('type_dialect', 'dbt_shared')())) }}
 {% endmacro %}
 
-{% macro default__type_dialect() %}
+{% macro duckdb__type_dialect() %}
     {{ return({
         'matches': "regexp_matches({0}, '{1}')".format,
         'replace': "regexp_replace({0}, '{1}', '{2}')".format,

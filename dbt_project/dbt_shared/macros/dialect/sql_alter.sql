@@ -3,7 +3,7 @@
     {{ return(adapter.dispatch('sql_alter', 'dbt_shared')(relation, actions)) }}
 {% endmacro %}
 
-{% macro default__sql_alter(relation, actions) %}
+{% macro duckdb__sql_alter(relation, actions) %}
     {% set statements = [] %}
     {% for action in actions %} {% do statements.append('alter table ' ~ relation ~ ' ' ~ action) %} {% endfor %}
     {{ return(statements) }}

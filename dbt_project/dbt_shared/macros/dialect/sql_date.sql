@@ -3,7 +3,7 @@
     {{ return(adapter.dispatch('sql_date', 'dbt_shared')(column)) }}
 {% endmacro %}
 
-{% macro default__sql_date(column) %}
+{% macro duckdb__sql_date(column) %}
     {{ return((
         "case typeof({0}) when 'DATE' then try_cast({0} as date)"
         " when 'TIMESTAMP WITH TIME ZONE' then cast(timezone('UTC', try_cast({0} as timestamptz)) as date)"

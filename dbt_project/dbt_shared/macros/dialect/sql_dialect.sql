@@ -3,7 +3,7 @@
     {{ return(adapter.dispatch('sql_dialect', 'dbt_shared')()) }}
 {% endmacro %}
 
-{% macro default__sql_dialect() %}
+{% macro duckdb__sql_dialect() %}
     {{ return({
         'types': {
             'STRING': 'varchar', 'INTEGER': 'bigint', 'NUMERIC': 'decimal(38, 9)', 'FLOAT': 'double',

@@ -6,7 +6,7 @@
     {{ return(adapter.dispatch('sql_digests', 'dbt_shared')()) }}
 {% endmacro %}
 
-{% macro default__sql_digests() %}
+{% macro duckdb__sql_digests() %}
     {{ return({
         'sha256': 'sha256({0})'.format,
         'sha512': 'pii_sha512({0})'.format if var('pii_sha512', false) else none,

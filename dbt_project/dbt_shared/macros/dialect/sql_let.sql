@@ -4,7 +4,7 @@
 {% endmacro %}
 
 {#- DuckDB would compute the value again in each branch of a `case`. -#}
-{% macro default__sql_let(value, name, body) %}
+{% macro duckdb__sql_let(value, name, body) %}
     {{ return((dbt_shared | default(context)).scan_dialect().let(value, name, body)) }}
 {% endmacro %}
 

@@ -3,7 +3,7 @@
     {{ return(adapter.dispatch('sql_literal', 'dbt_shared')(text | string)) }}
 {% endmacro %}
 
-{% macro default__sql_literal(text) %}
+{% macro duckdb__sql_literal(text) %}
     {{ return("'" ~ text.replace("'", "''") ~ "'") }}
 {% endmacro %}
 

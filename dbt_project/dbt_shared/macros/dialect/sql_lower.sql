@@ -4,7 +4,7 @@
 {% endmacro %}
 
 {#- DuckDB maps letter by letter, which misses the dotted İ and the sigma that ends a word. -#}
-{% macro default__sql_lower(text) %}
+{% macro duckdb__sql_lower(text) %}
     {%- set cased, silent = '\\p{Lu}\\p{Ll}\\p{Lt}', "\\p{Mn}\\p{Me}\\p{Cf}\\p{Lm}\\p{Sk}''.:·‘’" -%}
     {%- set last_sigma = '([{0}][{1}]*)Σ([{1}]*(?:[^{0}{1}]|$))'.format(cased, silent) -%}
     {{ return(

@@ -3,7 +3,7 @@
     {{ return(adapter.dispatch('sql_name', 'dbt_shared')(name)) }}
 {% endmacro %}
 
-{% macro default__sql_name(name) %}
+{% macro duckdb__sql_name(name) %}
     {{ return('"' ~ name.replace('"', '""') ~ '"') }}
 {% endmacro %}
 

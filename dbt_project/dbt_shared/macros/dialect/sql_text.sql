@@ -6,7 +6,7 @@
     {{ return(adapter.dispatch('sql_text', 'dbt_shared')(column)) }}
 {% endmacro %}
 
-{% macro default__sql_text(column) %}
+{% macro duckdb__sql_text(column) %}
     {{ return((
         "case when typeof({0}) similar to 'DEC.*|DOUBLE'"
         " then regexp_replace(cast({0} as varchar), '[.]0*$|([.][0-9]*?)0+$', '\\1')"

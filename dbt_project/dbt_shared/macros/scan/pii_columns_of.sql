@@ -11,7 +11,7 @@
 {% endmacro %}
 
 {#- Not `get_columns_in_relation`, which would flatten structs and cannot take a name as text. -#}
-{% macro default__pii_column_types(relation) %}
+{% macro duckdb__pii_column_types(relation) %}
     {{ return(run_query('select column_name, column_type from (describe select * from ' ~ relation ~ ')').rows) }}
 {% endmacro %}
 

@@ -4,7 +4,7 @@
 {% endmacro %}
 
 {#- One search of a whole row is cheaper than one per cell. -#}
-{% macro default__pii_suspect_rows(query, columns) %}
+{% macro duckdb__pii_suspect_rows(query, columns) %}
     {%- set row = 'concat_ws(chr(10), %s)' % columns | join(', ') -%}
     select * from ({{ query }}) where {{ (dbt_shared | default(context)).pii_is_suspect(row) }}
 {%- endmacro %}

@@ -4,7 +4,7 @@
 {% endmacro %}
 
 {#- DuckDB's own `array_to_string` would compute its list twice. -#}
-{% macro default__scan_dialect() %}
+{% macro duckdb__scan_dialect() %}
     {{ return({
         'let': 'list_transform([{0}], lambda {1}: {2})[1]'.format,
         'map': 'list_transform({0}, lambda {1}: {2})'.format,
