@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from pii_assets.errors import UsageError
+from pii_assets.project.bigquery_limits import check_fits_bigquery
 from pii_assets.project.settings import Settings, read_settings
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.files import read_entity
@@ -66,6 +67,8 @@ class Project:
             if path.stem in found:
                 raise UsageError(f"{self.shown(path)}: {path.stem} is described twice. Keep one.")
             found[path.stem] = read_entity(path, self.shown(path))
+            if self.settings.warehouse == "bigquery":
+                check_fits_bigquery(found[path.stem], self.shown(path))
         return found
 
     def file_of(self, entity: str) -> Path | None:
