@@ -76,10 +76,11 @@ def _entities(dbt: Dbt) -> Iterator[Diagnosis]:
 
 
 def _landing(project: Project) -> Iterator[Diagnosis]:
-    finding = landing_of(project).diagnose("landing", write=False, holds_pii=True)
-    yield finding
+    folder = landing_of(project)
+    yield (finding := folder.diagnose("landing", write=False, holds_pii=True))
     if finding.state != "failed":
-        yield from (Diagnosis("landing", "warn", note) for note in misplaced(project))
+        notes = [*folder.kept_copies(), *misplaced(project)]
+        yield from (Diagnosis("landing", "warn", note) for note in notes)
 
 
 def _dated_files(entity: str, files: DatedFiles) -> Iterator[Diagnosis]:
@@ -91,7 +92,10 @@ def _dated_files(entity: str, files: DatedFiles) -> Iterator[Diagnosis]:
 
 
 def _exports(project: Project) -> Iterator[Diagnosis]:
-    yield exports_of(project).diagnose("exports", write=True, holds_pii=False)
+    folder = exports_of(project)
+    yield (finding := folder.diagnose("exports", write=True, holds_pii=False))
+    if finding.state != "failed":
+        yield from (Diagnosis("exports", "warn", note) for note in folder.kept_copies())
 
 
 def _connection(project: Project, name: str) -> Iterator[Diagnosis]:

@@ -82,3 +82,7 @@ class Folder(ABC):
 
     @abstractmethod
     def diagnose(self, subject: str, *, write: bool, holds_pii: bool) -> Diagnosis: ...
+
+    def kept_copies(self) -> list[str]:
+        """How deleted files can still be had, each with the way to end that."""
+        return []

@@ -1,6 +1,7 @@
 """A folder in Cloud Storage."""
 
 import logging
+import math
 import os
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from gcsfs.core import GCSFileSystem  # the package's default class has experime
 from google.auth.exceptions import GoogleAuthError
 
 from pii_assets.diagnosis import Diagnosis
+from pii_assets.errors import PiiAssetsError
 from pii_assets.extras import NO_CREDENTIALS
 from pii_assets.storage.remote import Info, RemoteFolder
 
@@ -63,11 +65,33 @@ class GcsFolder(RemoteFolder):
             return Diagnosis(subject, "failed", f"{url} is public, and holds raw PII. {fix}")
         return Diagnosis(subject, "ok", f"{url} is open to: {', '.join(sorted(members))}.")
 
-    def _ask(self, about: str, **parameters: object) -> Info:
+    def kept_copies(self) -> list[str]:
+        url, notes = self._address.server, []
+        try:
+            bucket = self._ask()
+        except PiiAssetsError:
+            bucket = {}
+        if not bucket:
+            look = f"gcloud storage buckets describe {url}"
+            return [f"{url} may keep deleted files; this account cannot tell. See `{look}`."]
+        update = f"gcloud storage buckets update {url}"
+        if seconds := int(bucket.get("softDeletePolicy", {}).get("retentionDurationSeconds", 0)):
+            notes.append(
+                f"Soft delete keeps the deleted files of {url} for {math.ceil(seconds / 86400)} "
+                f"days. Turn it off with `{update} --clear-soft-delete`."
+            )
+        if bucket.get("versioning", {}).get("enabled"):
+            notes.append(
+                f"Versioning keeps the deleted files of {url}. Turn it off with "
+                f"`{update} --no-versioning`, and delete the old versions."
+            )
+        return notes
+
+    def _ask(self, *about: str, **parameters: object) -> Info:
         """What the JSON API says of the bucket; nothing, if this account may not know."""
         with self.connected() as system:
             try:
-                path = f"b/{self._address.host}/{about}"
+                path = "/".join(["b", self._address.host, *about])
                 return dict(system.call("GET", path, json_out=True, **parameters))
             except OSError as error:
                 if not _is_forbidden(error):

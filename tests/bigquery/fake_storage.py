@@ -16,6 +16,7 @@ class FakeStorage(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.contents, self.objects, self.log = {}, {}, []
         self.members = ["user:owner@example.com"]
+        self.settings = {}
         self.is_refusing = False
 
     def store(self, name, content):
@@ -48,7 +49,7 @@ class _Handler(BaseHTTPRequestHandler):
             return self.answer({}, 403 if storage.is_refusing else 404)
         match self.command, rest:
             case "GET", "":
-                return self.answer({"name": bucket})
+                return self.answer({"name": bucket, **storage.settings})
             case "GET", "o":
                 return self.answer(storage.listing(**dict(query)))
             case "GET", "iam":

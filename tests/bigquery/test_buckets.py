@@ -83,6 +83,19 @@ def test_landing_a_file_replacing_it_and_deleting_its_day(project, storage):
     assert list(map(str, landed_days(folder, "people"))) == [MON]
 
 
+def test_doctor_and_the_receipt_say_that_a_bucket_keeps_deleted_files(project, storage):
+    storage.settings = {"softDeletePolicy": {"retentionDurationSeconds": "0"}}
+    assert "deleted files" not in project.cli("doctor").stdout
+    storage.settings = {
+        "softDeletePolicy": {"retentionDurationSeconds": "604800"},
+        "versioning": {"enabled": True},
+    }
+    for command in (["doctor"], ["erase", "email", "bob@example.com", "--yes"]):
+        output = project.cli(*command).stdout
+        assert "Soft delete keeps the deleted files of gs://files for 7 days" in output
+        assert "--no-versioning" in output
+
+
 def test_doctor_and_run_say_what_is_wrong_with_a_bucket(project, storage):
     assert "is open to: user:owner@example.com" in project.cli("doctor").stdout
     storage.members = ["allUsers"]
