@@ -77,6 +77,9 @@ def retract(
         ledger.mark(cut.table, days, "started")
         if cut.columns:  # they are due from now on, even if the cause goes away
             ledger.mark(cut.table, days, "stale")
+        if status == "removed" and cut.table.layer != EXPORT:
+            for table in (cut.table, *_copies_of(ledger, cut)):
+                ledger.warehouse.close_history(table)
         _make(ledger, cut)
     for cut, days in zip(cuts, changed, strict=True):
         if cut.is_whole:
@@ -127,10 +130,7 @@ def _make(ledger: Ledger, cut: Cut) -> None:
         if cut.rows:
             warehouse.transaction(cut.rows)
         return
-    copies = [rejects_of(table.name)] if table.layer == PII else []
-    if ledger.tables[table].has_quarantine and not cut.quarantined:
-        copies.append(quarantine_of(table))
-    for target in (table, *copies):
+    for target in (table, *_copies_of(ledger, cut)):
         names = [column.name for column in warehouse.columns(target)]
         nulls = ", ".join(f"{warehouse.quoted(n)} = null" for n in names if n in cut.columns)
         if names and cut.is_whole:
@@ -138,6 +138,14 @@ def _make(ledger: Ledger, cut: Cut) -> None:
         elif nulls:
             on_days = warehouse.on_days(cut.days)
             warehouse.execute(f"update {warehouse.name_of(target)} set {nulls} where {on_days}")
+
+
+def _copies_of(ledger: Ledger, cut: Cut) -> list[TableId]:
+    table = cut.table
+    copies = [rejects_of(table.name)] if table.layer == PII else []
+    if table in ledger.tables and ledger.tables[table].has_quarantine and not cut.quarantined:
+        copies.append(quarantine_of(table))
+    return copies
 
 
 def _gone(

@@ -70,6 +70,7 @@ def finish_withdrawals(planner: Planner) -> None:
         retract(ledger, cuts.values(), "A file of it was withdrawn.")
         rewrite_current_view(planner.graph, warehouse, pool, ledger.published[pool].values())
         warehouse.purge_on_close()
+        warehouse.close_history(lake)
         ledger.mark(lake, {day} - planner.frozen(lake, [day]), "started")
         deletion = f"{warehouse.deletion(lake, [day])} and _arrival = {arrival}"
         ledger.deliveries.save(entity, {day: rest}, [deletion])

@@ -135,6 +135,13 @@ class Warehouse(ABC):
         """The stamp of each layer that can be restored apart from the ledger."""
         return {}
 
+    def close_history(self, table: TableId) -> None:  # noqa: B027  (a file has none)
+        """Keep a table's readers from the rows that are about to be taken back."""
+
+    def kept_copies(self) -> list[str]:
+        """What a receipt must say of deleted rows that no purge reaches."""
+        return []
+
     def provide_sha512(self) -> None:  # noqa: B027  (most warehouses have it)
         """Make the SHA512 mask work."""
 

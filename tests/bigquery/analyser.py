@@ -11,6 +11,13 @@ _KINDS = KINDS | {"INT64": KINDS["INTEGER"], "FLOAT64": KINDS["FLOAT"], "BOOL": 
 
 
 class Analyser(ZetaSQL):
+    def tables_read(self, sql):
+        """The parts of each name, in a script's first statement."""
+        answer = self._service.extract_table_names_from_next_statement(
+            parse_resume_location=types.ParseResumeLocation(input=sql), options=self._language
+        )
+        return [".".join(name.table_name_segment).split(".") for name in answer.table_name]
+
     def faults(self, request):
         """Of each statement of a query or script."""
         functions = types.ZetaSQLBuiltinFunctionOptions(language_options=self._language)

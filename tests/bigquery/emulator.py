@@ -16,6 +16,7 @@ from tests.bigquery.translation import MACROS, to_duckdb
 @contextmanager
 def emulator():
     """Yields its address."""
+    from bqemulator.api.routes import jobs
     from bqemulator.config import Settings
     from bqemulator.jobs import executor
     from bqemulator.scripting import interpreter
@@ -40,6 +41,7 @@ def emulator():
         for owner, name, replacement in [
             (DuckDBEngine, "_load_spatial", _prepare),  # it would download an extension
             (DuckDBEngine, "execute", _dropping_views_too(DuckDBEngine.execute)),
+            (jobs, "execute_query_job", partial(_without_policies, jobs.execute_query_job)),
             (sqlglot, "parse_one", parse_one),
             (executor, "rewrite_and_translate_statement", _translate),
             (interpreter, "rewrite_and_translate_statement", _translate),
@@ -74,6 +76,12 @@ def _dropping_views_too(execute):
         return execute(engine, sql, *others, **options)
 
     return mended
+
+
+def _without_policies(execute, project_id, job_id, bq_sql, *others, **options):
+    """It takes no script of row access policies, and ours leaves none behind."""
+    sql = "select 1" if "drop all row access policies" in bq_sql else bq_sql
+    return execute(project_id, job_id, sql, *others, **options)
 
 
 async def _translate(sql, *, project_id, **context):

@@ -72,12 +72,12 @@ def names_in_our_sql():
     return {"".join(found) for text in texts for found in re.findall(pattern, text)}
 
 
-def test_fields_with_every_name_in_our_sql(project, emulated, traffic):
+def test_fields_with_every_name_in_our_sql(project, emulated, traffic, analyser):
     from tests.bigquery.test_erasure import assert_valid
     from tests.projects import MON, field
 
     emulated()
-    names = sorted(names_in_our_sql() - {"ingest_date", "email", "id"})
+    names = sorted(names_in_our_sql() - {"ingest_date", "email", "full_name", "id"})
     assert {"delivered", "judged", "masked", "raw_rows", "candidate"} <= set(names)
     plain = [field(name, is_pii=False, reason="a test") for name in names]
     people = {"primary_key": ["email"], "delivery": "changes", "export": "csv"}
@@ -91,7 +91,7 @@ def test_fields_with_every_name_in_our_sql(project, emulated, traffic):
         field("raw_rows DATE", mask="SHIFT"),
         field("with_offsets", mask="TOKEN"),
     )
-    project.model("datamarts/counts", "select count(judged) as n from {{ ref('email') }} as judged")
+    project.model("datapool/copies", "select judged from {{ ref('email') }} as judged")
     rows = [f"{name}@example.com,Bo Lee,1980-01-01{',x' * len(names)}" for name in ("ann", "zed")]
     project.land("email", MON, "\n".join([",".join(["email,full_name,born", *names]), *rows]))
     notes = "email,notes,raw_rows,with_offsets\nann@example.com,ask Bo,2026-01-01,k\n"
@@ -100,3 +100,11 @@ def test_fields_with_every_name_in_our_sql(project, emulated, traffic):
     project.cli("erase", "email", "zed@example.com", "--yes")
     assert project.rows("select e.judged, e.masked from datapool.email as e") == [("x", "x")]
     assert_valid(traffic.queries())
+
+    # The emulator would read each name as its column, so ZetaSQL must say that all are text.
+    start, joined = "partition by ingest_date as", " || ".join(f"`{name}`" for name in names)
+    models = [q for q in traffic.queries() if start in q.sql and "candidate_email" in q.sql]
+    assert len(models) == 2
+    for model in models:
+        model.query["query"] = f"select {joined} from ({model.sql.partition(start)[2]}\n)"
+        assert list(analyser.faults(model)) == []

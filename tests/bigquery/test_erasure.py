@@ -28,7 +28,12 @@ def test_a_person_is_erased_and_a_day_expires(project, emulated, traffic):
     assert list(json.loads(answer.read_text())["entities"]) == ["homes", "people"]
     assert ZED in answer.read_text() and not re.search("yan@|bea@", answer.read_text())
 
-    assert "time travel" in project.cli("erase", "email", ZED, "--yes").stdout
+    receipt = project.cli("erase", "email", ZED, "--yes").stdout
+    assert "9 days: 2 of time travel" in receipt and "may still query" not in receipt
+    closed = {
+        name[1:] for q in traffic.queries(start) if "drop all row" in q.sql for name in q.tables
+    }
+    assert {(layer, "people") for layer in ("datalake", "datapool_pii", "datapool")} <= closed
     project.land("people", TUE, "person_id,email\n007,other@example.com\n8,bea@example.com\n")
     project.run()
     assert project.values("select person_id from datapool.people") == [8, 8]

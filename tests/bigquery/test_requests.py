@@ -4,15 +4,26 @@ from datetime import date
 from unittest import mock
 
 import pytest
-from google.api_core.exceptions import BadRequest, Conflict, Forbidden, ServiceUnavailable
+from google.api_core.exceptions import (
+    BadRequest,
+    Conflict,
+    Forbidden,
+    RetryError,
+    ServiceUnavailable,
+)
 from google.auth.exceptions import DefaultCredentialsError
-from google.cloud.bigquery import AccessEntry
+from google.cloud.bigquery import AccessEntry, TableReference
+from google.cloud.bigquery.job.base import _error_result_to_exception
 
 from pii_assets.errors import PiiAssetsError
+from pii_assets.project.folder import Project as Folder
 from pii_assets.warehouse.base import WarehouseError
-from pii_assets.warehouse.tables import PII, Column, Labels, TableId
+from pii_assets.warehouse.bigquery.errors import guarded
+from pii_assets.warehouse.bigquery.reading import refuse_unless_allowed
+from pii_assets.warehouse.bigquery.scratch import wide_numbers_as_text
+from pii_assets.warehouse.tables import LAYERS, OPEN_LAYERS, PII, Column, Labels, TableId
 from tests.bigquery.conftest import LOCATION, on_bigquery
-from tests.projects import MON, Project
+from tests.projects import MON, Project, field
 
 pytestmark = [pytest.mark.bigquery, pytest.mark.filterwarnings("ignore:Arrow output")]
 PEOPLE = TableId(PII, "people")
@@ -182,6 +193,9 @@ def test_a_partitioned_source_is_surveyed_without_reading_it(emulated, traffic):
             "Access Denied: User does not have bigquery.jobs.create permission",
             "roles/bigquery.user",
         ),
+        ("Custom quota exceeded: Your usage exceeded the custom quota", "quota raised"),
+        ("Access denied: Dataset p:datalake", "roles/bigquery.dataOwner"),
+        ("The query is too large. The maximum standard SQL query length is 1024.00K", "Split"),
         ("Access Denied: BigQuery: no access to policy tag x", "categoryFineGrainedReader"),
     ],
 )
@@ -197,6 +211,121 @@ def test_errors_say_what_to_do_and_quote_no_value(emulated, traffic, message, sh
     assert shown in str(from_dbt)
     assert "ann@" not in str(from_dbt)
     assert ours.value.__suppress_context__
+
+
+@pytest.mark.parametrize(
+    ("reason", "message", "shown", "is_halved"),
+    [
+        ("quotaExceeded", "In other words", "In other words. Run again later", False),
+        ("accessDenied", "In other words", "In other words. Grant this account", False),
+        ("bytesBilledLimitExceeded", "In other words", "maximum_bytes_billed", True),
+        ("resourcesExceeded", "ann@example.com", "Simplify", True),
+        ("backendError", "ann@example.com", "did not answer", False),
+        ("aNewReason", "ann@example.com", "`aNewReason`", False),
+        ("invalidQuery", "Bad int64 value: ann@example.com", "Look for a cast", True),
+        ("invalidQuery", "Not found: ann@example.com", "not shown", False),
+        ("invalidQuery", "The query is too large.", "1 MB", False),
+    ],
+)
+def test_errors_are_classed_by_their_reason(reason, message, shown, is_halved):
+    details = {"reason": reason, "message": message}
+    error = _error_result_to_exception(details, [details])
+    for raised in (error, RetryError("Timeout", error)):
+        with pytest.raises(WarehouseError) as caught, guarded():
+            raise raised
+        assert shown in str(caught.value) and "ann@" not in str(caught.value)
+        assert caught.value.caused_by_data == is_halved
+
+
+def test_a_statement_over_the_limit_is_not_sent(emulated, traffic):
+    with pytest.raises(WarehouseError, match="longer than the 1 MB"):
+        emulated().connection.result("select 1" + " " * 2**20)
+    assert traffic.queries() == []
+
+
+def test_query_refuses_what_it_cannot_check(project, emulated, traffic):
+    with emulated().opened(write=True) as warehouse:
+        for table in ("datapool.t", "datalake.t"):
+            warehouse.execute(f"create table {table} as select 'for system_time' as a")
+    own = "select a from datapool.t where a = 'for system_time'"
+    assert project.values(own) == ["for system_time"]
+    joined = "select 1 from datapool.t as own join `datalake.t` as raw using (a)"
+    assert "raw PII" in project.cli("query", joined, status=2).stderr
+    assert "names no table" in project.cli("query", "select 1", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "datapool.t for system_time as of current_timestamp()",
+        "datapool.t FOR /* x */ SYSTEM TIME AS OF current_timestamp()",
+        "appends(table datapool.t, null, null)",
+    ],
+)
+def test_query_needs_pii_for_a_tables_history(rows):
+    connection = mock.Mock(project="p")
+    table = TableReference.from_string("p.datapool.t")
+    connection.job.return_value = mock.Mock(statement_type="SELECT", referenced_tables=[table])
+    refuse_unless_allowed(connection, f"select * from {rows}", LAYERS)
+    with pytest.raises(WarehouseError, match="taken back"):
+        refuse_unless_allowed(connection, f"select * from {rows}", OPEN_LAYERS)
+
+
+def test_time_travel_is_closed_unless_a_policy_has_done_so_and_a_failure_is_told(emulated, traffic):
+    def answering(answer):
+        def interfere(request, send):
+            return answer() if request.path.endswith("/rowAccessPolicies") else send()
+
+        traffic.interfere, since = interfere, len(traffic.requests)
+        warehouse.close_history(PEOPLE)
+        return [request.sql for request in traffic.queries(since)]
+
+    with emulated().opened(write=True) as warehouse:
+        warehouse.create_if_missing(PEOPLE, TYPES)
+        [script] = answering(dict)
+        assert script.endswith(f"drop all row access policies on {warehouse.name_of(PEOPLE)}")
+        theirs = {"rowAccessPolicies": [{"rowAccessPolicyReference": {"policyId": "uk_only"}}]}
+        assert answering(lambda: theirs) == []
+        assert len(warehouse.kept_copies()) == 1
+        answering(mock.Mock(side_effect=Forbidden("Access Denied")))
+        assert "Readers of datapool_pii.people may still query" in warehouse.kept_copies()[1]
+
+
+def test_each_datasets_own_window_is_read(project, emulated, traffic):
+    warehouse = emulated()
+    warehouse.connection.client.create_dataset("datamarts")
+    with warehouse.opened(write=True):
+        assert "for 14 days: 7 of time travel" in warehouse.kept_copies()[0]
+    [warning] = [found for found in warehouse.diagnose() if "Time travel" in str(found)]
+    assert f"hours=48 {warehouse.connection.project}:datamarts" in str(warning)
+
+
+def test_a_bignumeric_is_exported_with_all_its_digits(emulated, traffic, tmp_path):
+    from tests.bigquery.analyser import Analyser
+
+    number = "0.00000000000000000001"
+    columns = [Column("n", "BIGNUMERIC"), Column("l", "ARRAY<BIGNUMERIC>"), Column("i", "INT64")]
+    rows = f"select bignumeric '{number}' as n, [bignumeric '1.5'] as l, 1 as i"
+    select = f"select * replace ({', '.join(wide_numbers_as_text(columns))}) from ({rows})"
+    assert Analyser().rows(select) == [(number, '["1.5"]', 1)]
+    with emulated().opened(write=True) as warehouse:
+        with mock.patch.object(warehouse, "columns", return_value=columns[:1]):
+            warehouse.export("select 12 as n, 1 as i", tmp_path, "parquet")
+        assert warehouse.local.sql(f"from '{tmp_path}/data.parquet'").fetchall() == [("12", 1)]
+
+
+def test_what_bigquery_cannot_hold_is_refused_when_the_entity_loads(project, emulated):
+    names = ["_Partition_id", "cost ($)", "größe in %", "x" * 301]
+    fields = [{"name": name, "field_type": "STRING"} for name in names]
+    renamed = field("kind", publish_as="_file_kind")
+    project.entity("things", "code FLOAT", *fields, renamed, primary_key=["code"])
+    assert Folder.at(project.root).entities
+    emulated()
+    with pytest.raises(PiiAssetsError) as caught:
+        assert Folder.at(project.root).entities
+    causes = ["a FLOAT cannot", "start with _partition", "no ( in", "300 characters", "_file_kind"]
+    for line, cause in zip(str(caught.value).splitlines(), causes, strict=True):
+        assert line.startswith("dbt_project/entities/things.yml: field ") and cause in line
 
 
 def test_the_key_is_closed_even_to_query_with_pii(project, emulated, traffic):

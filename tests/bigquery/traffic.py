@@ -74,18 +74,24 @@ class Traffic:
             yield self
 
     def _remembered(self, request, answer):
-        """The emulator drops access lists and policy tags, and a dry run names no tables."""
+        """The emulator drops access lists and policy tags, and a dry run names no tables.
+
+        ZetaSQL names them here, unless BigQuery could have answered from its cache.
+        """
         path = request.path
         if request.body.get("configuration", {}).get("dryRun"):
-            names = re.findall(r"\bfrom (\w+)\.(\w+)", request.sql)
-            project = path.split("/")[2]
+            from tests.bigquery.analyser import Analyser
+
+            is_cached = request.query.get("useQueryCache", True)
+            names = [] if is_cached else Analyser().tables_read(request.sql)
+            keys, project = ("projectId", "datasetId", "tableId"), path.split("/")[2]
             answer["statistics"]["query"]["referencedTables"] = [
-                {"projectId": project, "datasetId": dataset, "tableId": table}
-                for dataset, table in names
+                dict(zip(keys, [project, *name][-3:], strict=True)) for name in names
             ]
         if request.method == "POST" and path.endswith("/datasets"):
             path += "/" + answer["datasetReference"]["datasetId"]
             self._kept[path] = {"access": DEFAULT_ACCESS}
+            self._kept[path]["maxTimeTravelHours"] = request.body.get("maxTimeTravelHours", "168")
         if request.method == "PATCH" and self._is_emulated:
             self._kept.setdefault(path, {}).update(request.body)
         kept = copy.deepcopy(self._kept.get(path, {}))

@@ -9,6 +9,7 @@ from pii_assets.planning.planner import Planner
 from pii_assets.project.folder import Project
 from pii_assets.schema.paths import folded
 from pii_assets.schema.records import UNREADABLE
+from pii_assets.storage import exports_of, landing_of
 from pii_assets.subjects.identifiers import fields_named
 from pii_assets.warehouse.tables import LAKE, PII, POOL, TableId
 
@@ -22,8 +23,9 @@ def out_of_reach(
     for name in searched:
         yield from _not_changed(planner, name)
     yield "Out of reach: exports that were handed out, other copies, and backups."
-    if ledger.warehouse.dialect == "bigquery":
-        yield "BigQuery's time travel and fail-safe keep deleted rows for 9 days."
+    yield from ledger.warehouse.kept_copies()
+    folders = (landing_of(graph.project), exports_of(graph.project))
+    yield from dict.fromkeys(note for folder in folders for note in folder.kept_copies())
     yield from still_elsewhere(graph.project)
 
 

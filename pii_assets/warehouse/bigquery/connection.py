@@ -13,13 +13,15 @@ from google.cloud.bigquery.table import RowIterator
 
 from pii_assets.errors import UsageError
 from pii_assets.project.settings import SETTINGS_FILE, Settings
-from pii_assets.warehouse.bigquery.errors import guarded
+from pii_assets.warehouse.base import WarehouseError
+from pii_assets.warehouse.bigquery.errors import TOO_LONG, guarded
 from pii_assets.warehouse.tables import SCRATCH, TableId
 
 if TYPE_CHECKING:
     from dagster_gcp import BigQueryResource
 
 DBT_RETRIES = 3
+LONGEST_STATEMENT = 1024 * 1024
 
 
 def dataset_of(layer: str) -> str:
@@ -91,8 +93,11 @@ class Connection:
 
     def job(self, sql: str, *, dry_run: bool = False) -> bigquery.QueryJob:
         """The library resends a lost request under the same job id, so that it runs once."""
+        if len(sql) > LONGEST_STATEMENT:
+            raise WarehouseError(TOO_LONG)
         config = bigquery.QueryJobConfig(
             dry_run=dry_run,
+            use_query_cache=not dry_run,  # a plan that is answered from the cache names no table
             maximum_bytes_billed=self.settings.maximum_bytes_billed,
             labels={"tool": "pii-assets"},
         )

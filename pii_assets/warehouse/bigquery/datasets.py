@@ -8,11 +8,11 @@ from pii_assets.project.bigquery_settings import MEMBER_KEYS
 from pii_assets.warehouse.base import WarehouseError
 from pii_assets.warehouse.bigquery.connection import Connection, dataset_of
 from pii_assets.warehouse.bigquery.errors import guarded
+from pii_assets.warehouse.bigquery.time_travel import SHORTEST_HOURS
 from pii_assets.warehouse.tables import LAYERS, OPEN_LAYERS, SCRATCH
 
 Grant = dict[str, Any]
 SCRATCH_LIFE_MS = 2 * 24 * 3600 * 1000
-SHORTEST_TIME_TRAVEL_HOURS = 48
 _READER = ("READER", "roles/bigquery.dataViewer")
 
 
@@ -39,7 +39,7 @@ def _create(connection: Connection, layer: str) -> bigquery.Dataset:
     """With the default access list, which makes this account an owner. It is still empty."""
     dataset = bigquery.Dataset(f"{connection.project}.{dataset_of(layer)}")
     dataset.location = connection.settings.location
-    dataset.max_time_travel_hours = SHORTEST_TIME_TRAVEL_HOURS
+    dataset.max_time_travel_hours = SHORTEST_HOURS
     dataset.description = f"The {layer} layer of pii-assets."
     dataset.labels = {"restricted": str(layer not in OPEN_LAYERS).lower()}
     with guarded():

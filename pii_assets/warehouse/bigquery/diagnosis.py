@@ -10,6 +10,7 @@ from pii_assets.warehouse.base import WarehouseError
 from pii_assets.warehouse.bigquery.connection import Connection, dataset_of
 from pii_assets.warehouse.bigquery.datasets import grants_of, member_of, misplacement, wanted_grants
 from pii_assets.warehouse.bigquery.errors import guarded
+from pii_assets.warehouse.bigquery.time_travel import SHORTEST_HOURS, window_days
 from pii_assets.warehouse.tables import LAYERS, OPEN_LAYERS, SCRATCH
 
 _RESOURCE_MANAGER = "https://cloudresourcemanager.googleapis.com"
@@ -30,7 +31,9 @@ def diagnose_project(connection: Connection) -> Iterator[Diagnosis]:
     yield Diagnosis("credentials", "ok", f"This account can run jobs in {connection.project}.")
     for layer in (*LAYERS, SCRATCH):
         try:
-            yield _dataset(connection, layer, connection.dataset(layer))
+            dataset = connection.dataset(layer)
+            yield _dataset(connection, layer, dataset)
+            yield from _time_travel(dataset) if dataset else ()
         except WarehouseError as error:
             yield Diagnosis(dataset_of(layer), "failed", str(error))
     yield _project_readers(connection)
@@ -57,6 +60,14 @@ def _dataset(connection: Connection, layer: str, dataset: bigquery.Dataset | Non
         fix = "That is not as `bigquery.readers` says. The next run that builds a day mends it."
         return Diagnosis(name, "warn", f"{readers} {fix}")
     return Diagnosis(name, "ok", readers)
+
+
+def _time_travel(dataset: bigquery.Dataset) -> Iterator[Diagnosis]:
+    if (days := window_days(dataset)) * 24 > SHORTEST_HOURS:
+        name = f"{dataset.project}:{dataset.dataset_id}"
+        fix = f"Shorten that with `bq update --max_time_travel_hours={SHORTEST_HOURS} {name}`."
+        message = f"Time travel keeps its deleted rows for {days} days. {fix}"
+        yield Diagnosis(dataset.dataset_id, "warn", message)
 
 
 def _project_readers(connection: Connection) -> Diagnosis:

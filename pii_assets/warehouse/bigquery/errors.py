@@ -12,6 +12,15 @@ from pii_assets.extras import NO_CREDENTIALS
 from pii_assets.warehouse.base import WarehouseError
 
 UNREACHABLE = "BigQuery did not answer, even after retries. Check the network, and run again."
+TOO_LONG = (
+    "A statement is longer than the 1 MB that BigQuery takes. Split the table's columns between "
+    "two entities or models; SCRUB and TIMESTAMP fields make the most SQL."
+)
+_HIDDEN = (
+    "BigQuery failed, and its message is not shown since it may quote a personal value; the job "
+    "history has it"
+)
+_ENABLE = "Check `bigquery.projects`, and run `gcloud services enable bigquery.googleapis.com`."
 
 # The analyser raises these before any row is read.
 _ABOUT_THE_SQL = re.compile(
@@ -33,47 +42,73 @@ _GRANTS = {
     "": "roles/bigquery.dataOwner on the dataset",
 }
 _NEXT_STEPS = {
-    r"Not found: Project|.{0,80}has not enabled BigQuery": (
-        "Check `bigquery.projects`, and run `gcloud services enable bigquery.googleapis.com`."
-    ),
-    r"Not found: Dataset": (
-        "That dataset does not exist in `bigquery.location`. `pii-assets run` creates those of "
-        "the layers; create any other with `bq mk`."
-    ),
-    r"Not found: ": "It does not exist. Check its name.",
-    r"Quota exceeded|Exceeded rate limits": "Run again later, or have that quota raised.",
-    r"Billing has not been enabled": "Link a billing account to the project.",
+    "quotaExceeded": "Run again later, or have that quota raised.",
+    "rateLimitExceeded": "Run again later, or have that quota raised.",
+    "billingNotEnabled": "Link a billing account to the project.",
+    "accessNotConfigured": _ENABLE,
+    "policyViolation": "Ask who keeps your organisation's policies.",
+    "bytesBilledLimitExceeded": "Raise `bigquery.maximum_bytes_billed`.",
+}
+_OUTAGES = ("backendError", "internalError", "jobBackendError", "jobInternalError")
+_OF_THE_STATEMENT = ("", "invalid", "invalidQuery")
+# dbt passes on only the message.
+_REASONS_BY_WORDING = {
+    r"Access Denied|Permission \S+ denied|User does not have": "accessDenied",
+    r"Not found: ": "notFound",
+    r"(Custom q|Q)uota exceeded": "quotaExceeded",
+    r"Exceeded rate limits": "rateLimitExceeded",
+    r"Billing has not been enabled": "billingNotEnabled",
+    r"The project \S+ has not enabled BigQuery": "accessNotConfigured",
+    r"VPC Service Controls": "policyViolation",
+    r"(500 )?Query exceeded limit for bytes billed": "bytesBilledLimitExceeded",
+    r"Resources exceeded": "resourcesExceeded",
+    r"5\d\d |Timeout of|HTTPS?ConnectionPool|An internal error": "backendError",
 }
 
 
-def explain(error: str) -> WarehouseError:
+def explain(error: str, reason: str = "") -> WarehouseError:
+    """Class an error by BigQuery's `reason`; by its wording only where that says too little."""
     text = " ".join(error.split("compiled code at")[0].split()).removeprefix("Query error: ")
-    if found := _ABOUT_THE_SQL.match(text):
-        return WarehouseError(f"BigQuery refused the SQL: {found[0]}")
-    if text.startswith(("Access Denied", "Permission ", "User does not have")):
-        role = next(role for need, role in _GRANTS.items() if re.search(need, text, re.I))
-        return WarehouseError(f"{text.rstrip('.')}. Grant this account {role}.")
-    for start, next_step in _NEXT_STEPS.items():
-        if re.match(start, text):
-            return WarehouseError(f"{text.rstrip('.')}. {next_step}")
-    # Fewer days at once may fit, which is what `caused_by_data` makes a run try.
-    if found := re.match(
-        r"Query exceeded limit for bytes billed: [\d. ]+(or higher req\w+)?", text
-    ):
-        message = f"{found[0].rstrip('. ')}. Raise `bigquery.maximum_bytes_billed`."
-        return WarehouseError(message, caused_by_data=True)
-    if text.startswith("Resources exceeded"):
-        message = "The query is too large for BigQuery's resources. Simplify the model."
-        return WarehouseError(message, caused_by_data=True)
+    if text.startswith("The query is too large"):
+        return WarehouseError(TOO_LONG)
     if text.startswith("Unable to generate access token"):
         return WarehouseError(NO_CREDENTIALS)
-    if re.match(r"5\d\d |Timeout of|HTTPS?ConnectionPool|An internal error", text):
+    if found := _ABOUT_THE_SQL.match(text):
+        return WarehouseError(f"BigQuery refused the SQL: {found[0]}")
+    shown = text.partition("; reason: ")[0].rstrip(".")
+    if reason in _OF_THE_STATEMENT:
+        worded = (
+            kind for start, kind in _REASONS_BY_WORDING.items() if re.match(start, text, re.I)
+        )
+        # A script reports any fault as its own, but so does a row that happens to read like one.
+        shown, reason = _HIDDEN if reason else shown, next(worded, "")
+    if reason in _OUTAGES:
         return WarehouseError(UNREACHABLE)
-    return WarehouseError(
-        "BigQuery failed, and its message is not shown since it may quote a personal value; the "
-        "job history has it. Look for a cast or a calculation that some row does not fit.",
-        caused_by_data=True,
-    )
+    # Fewer days at once may fit, which is what `caused_by_data` makes a run try.
+    if reason in ("resourcesExceeded", "responseTooLarge", "billingTierLimitExceeded"):
+        message = "The query is too large for BigQuery's resources. Simplify the model."
+        return WarehouseError(message, caused_by_data=True)
+    if next_step := _next_step(reason, text):
+        is_too_much = reason == "bytesBilledLimitExceeded"
+        return WarehouseError(f"{shown}. {next_step}", caused_by_data=is_too_much)
+    if reason:
+        return WarehouseError(f"{_HIDDEN}. The reason that it gives is `{reason}`.")
+    hint = "Look for a cast or a calculation that some row does not fit."
+    return WarehouseError(f"{_HIDDEN}. {hint}", caused_by_data=True)
+
+
+def _next_step(reason: str, text: str) -> str | None:
+    if reason == "accessDenied":
+        role = next(role for need, role in _GRANTS.items() if re.search(need, text, re.I))
+        return f"Grant this account {role}."
+    if reason == "notFound" and "Not found: Dataset" in text:
+        return (
+            "That dataset does not exist in `bigquery.location`. `pii-assets run` creates those of "
+            "the layers; create any other with `bq mk`."
+        )
+    if reason == "notFound":
+        return _ENABLE if "Not found: Project" in text else "It does not exist. Check its name."
+    return _NEXT_STEPS.get(reason)
 
 
 def message_of(error: GoogleAPICallError) -> str:
@@ -86,12 +121,26 @@ def message_of(error: GoogleAPICallError) -> str:
 def guarded() -> Iterator[None]:
     try:
         yield
-    except (RetryError, ServerError, RequestException, TransportError):
+    except RetryError as error:
+        cause = error.cause
+        is_answer = isinstance(cause, GoogleAPICallError)
+        raise _explained(cause) if is_answer else WarehouseError(UNREACHABLE) from None
+    except (RequestException, TransportError):
         raise WarehouseError(UNREACHABLE) from None
     except GoogleAuthError:
         raise WarehouseError(NO_CREDENTIALS) from None
     except GoogleAPICallError as error:
-        is_anonymous = error.code == 401
-        raise (
-            WarehouseError(NO_CREDENTIALS) if is_anonymous else explain(message_of(error))
-        ) from None
+        raise _explained(error) from None
+
+
+def _explained(error: GoogleAPICallError) -> WarehouseError:
+    """The status says little: the library gives 500 to each reason that it does not know."""
+    if error.code == 401:
+        return WarehouseError(NO_CREDENTIALS)
+    reasons = [item.get("reason") for item in error.errors if isinstance(item, dict)]
+    # The Storage Read API gives a status alone.
+    by_status = {403: "accessDenied", 404: "notFound", 429: "rateLimitExceeded"}.get(
+        error.code or 0
+    )
+    otherwise = "backendError" if isinstance(error, ServerError) else by_status or ""
+    return explain(message_of(error), next(filter(None, reasons), otherwise))

@@ -2,9 +2,12 @@
 
 from collections.abc import Collection
 from datetime import date
+from itertools import chain, pairwise
 
+import sqlglot
 from google.api_core.exceptions import BadRequest
 from google.cloud import bigquery
+from sqlglot import TokenType
 
 from pii_assets.macros import macros_for
 from pii_assets.warehouse.base import WarehouseError
@@ -15,6 +18,7 @@ from pii_assets.warehouse.tables import LAKE, SCRATCH, OutsideTable
 
 MOST_TABLES_LISTED = 50
 """A dry run names no more than this."""
+_HISTORY = {("FOR", "SYSTEM_TIME"), ("FOR", "SYSTEM"), ("APPENDS", "("), ("CHANGES", "(")}
 
 
 def refuse_unless_allowed(connection: Connection, sql: str, layers: Collection[str]) -> None:
@@ -27,6 +31,14 @@ def refuse_unless_allowed(connection: Connection, sql: str, layers: Collection[s
             raise WarehouseError(message_of(error)) from None
     if plan.statement_type != "SELECT":
         raise WarehouseError("`query` only reads. Give it one SELECT statement.")
+    if not plan.referenced_tables:
+        raise WarehouseError(
+            "BigQuery names no table that this query reads, so it cannot be checked. Query a table."
+        )
+    if LAKE not in layers and _reads_history(sql):
+        raise WarehouseError(
+            "A table's history may hold PII that was taken back. If you may see it, add --pii."
+        )
     if len(plan.referenced_tables) >= MOST_TABLES_LISTED:
         raise WarehouseError(f"Read fewer than {MOST_TABLES_LISTED} tables in one query.")
     for table in plan.referenced_tables:
@@ -37,6 +49,12 @@ def refuse_unless_allowed(connection: Connection, sql: str, layers: Collection[s
             raise WarehouseError(
                 f"{table.dataset_id} may hold raw PII. If you may see it, add --pii."
             )
+
+
+def _reads_history(sql: str) -> bool:
+    tokens = sqlglot.tokenize(sql, "bigquery")
+    words = [t.text.upper().split() for t in tokens if t.token_type != TokenType.STRING]
+    return not _HISTORY.isdisjoint(pairwise(chain.from_iterable(words)))
 
 
 def find_outside_table(connection: Connection, name: str, date_column: str) -> OutsideTable:

@@ -1,6 +1,6 @@
 """Rows on their way in and out of BigQuery, through short-lived tables and local files."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
@@ -17,7 +17,7 @@ from pii_assets.warehouse.bigquery.connection import Connection, dataset_of
 from pii_assets.warehouse.bigquery.errors import guarded
 from pii_assets.warehouse.bigquery.lease import LEASE
 from pii_assets.warehouse.bigquery.schema import field_for
-from pii_assets.warehouse.tables import SCRATCH, TableId
+from pii_assets.warehouse.tables import SCRATCH, Column, TableId
 
 
 class Scratch:
@@ -51,7 +51,8 @@ class Scratch:
         batches = self._connection.batches(self._connection.id_of(table))
         first = next(batches)
         stream = pyarrow.RecordBatchReader.from_batches(first.schema, chain([first], batches))
-        self.db.register("downloaded", stream)
+        with local.guarded():
+            self.db.register("downloaded", stream)
         items = (
             f"#{place}::timestamp" if getattr(field.type, "tz", None) else f"#{place}"
             for place, field in enumerate(first.schema, 1)
@@ -62,6 +63,16 @@ class Scratch:
             local.write_file(self.db, f"select {select} from downloaded", path)
         finally:
             self.db.unregister("downloaded")
+
+
+def wide_numbers_as_text(columns: Iterable[Column]) -> list[str]:
+    """Select items for the columns with a BIGNUMERIC, which has more digits than DuckDB reads."""
+    items = []
+    for column in (column for column in columns if "BIGNUMERIC" in column.type):
+        name = macros_for("bigquery").sql_name(column.name)
+        nested = f"nullif(to_json_string({name}), 'null')"
+        items.append(f"{nested if column.is_nested else f'cast({name} as string)'} as {name}")
+    return items
 
 
 @contextmanager

@@ -23,7 +23,8 @@ from pii_assets.warehouse.bigquery.lease import leased
 from pii_assets.warehouse.bigquery.reading import find_outside_table, refuse_unless_allowed
 from pii_assets.warehouse.bigquery.reshaping import alter_columns
 from pii_assets.warehouse.bigquery.schema import apply_labels, columns_of
-from pii_assets.warehouse.bigquery.scratch import scratch_space
+from pii_assets.warehouse.bigquery.scratch import scratch_space, wide_numbers_as_text
+from pii_assets.warehouse.bigquery.time_travel import close_time_travel, kept_rows
 from pii_assets.warehouse.tables import LAYERS, SCRATCH, Column, Labels, OutsideTable, TableId
 
 _BOOKKEEPING = Labels("Bookkeeping of pii-assets. Do not change it.", {"quality": "bookkeeping"})
@@ -35,6 +36,7 @@ class BigQueryWarehouse(Warehouse):
     def __init__(self, project: Project) -> None:
         super().__init__(project)
         self.connection = Connection(project.settings)
+        self._history_warnings: dict[TableId, str | None] = {}
 
     @contextmanager
     def opened(self, *, write: bool = False, layers: Collection[str] = LAYERS) -> Iterator[Self]:
@@ -142,10 +144,20 @@ class BigQueryWarehouse(Warehouse):
     def export(self, select: str, folder: Path, file_format: str) -> None:
         table = self._scratch.new_table()
         self.create_as(table, select)
+        if items := wide_numbers_as_text(self.columns(table)):
+            name = self.name_of(table)
+            table = self._scratch.new_table()
+            self.create_as(table, f"select * replace ({', '.join(items)}) from {name}")
         self._scratch.download(table, folder / f"data.{file_format}")
 
     def purge_on_close(self) -> None:
         """Nothing can: deleted rows stay for the time travel window and the fail-safe period."""
+
+    def close_history(self, table: TableId) -> None:
+        self._history_warnings[table] = close_time_travel(self.connection, table)
+
+    def kept_copies(self) -> list[str]:
+        return [*kept_rows(self.connection), *filter(None, self._history_warnings.values())]
 
     def explain(self, error: str) -> WarehouseError:
         return explain(error)
