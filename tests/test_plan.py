@@ -317,13 +317,13 @@ def test_settings_and_overriding_macros_are_compared(project):
     project.write("pii-assets.yml", "env: dev\nexports: sftp://me:secret@example.com/out\n")
     project.write(
         "dbt_project/macros/dialect.sql",
-        "{% macro duckdb__sql_dialect() %}{{ return(default__sql_dialect()) }}{% endmacro %}",
+        "{% macro duckdb__current_timestamp() %}now(){% endmacro %}",
     )
     plan = plan_of(project, "--against", "main")
     found = said(plan["exposes"])
     assert "becomes readable (was FULL)" in found["datapool.people.street_address_masked"]
     assert "`exports` moves to `sftp://me@example.com/out`" in found["pii-assets.yml"]
-    assert "duckdb__sql_dialect" in found["dbt_project"]
+    assert "duckdb__current_timestamp" in found["dbt_project"]
     assert "cents" not in found["dbt_project"]
     assert "`retention` has changed" in said(plan["other"])["dbt_project/entities/people.yml"]
     assert "secret" not in json.dumps(plan)
