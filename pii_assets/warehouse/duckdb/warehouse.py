@@ -70,6 +70,9 @@ class DuckDBWarehouse(Warehouse):
                     self._purge_marker.unlink()
             finally:
                 files.detach()
+                # dbt keeps the instance open, where the function would outlive its connection.
+                with suppress(duckdb.InvalidInputException):
+                    self._db.remove_function("pii_sha512")
 
     def purge_on_close(self) -> None:
         self._purge_marker.touch()
