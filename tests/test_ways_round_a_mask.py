@@ -14,6 +14,20 @@ MODELS = {
     "datapool/keyed": "{{ config(meta={'allow': {'agreed': {'EMAIL': 'a deal'}}}) }}"
     "select md5({{ mask_token('email') }} || plan) as k, md5(email) as agreed, "
     f"{{{{ mask_sha256('email') }}}} as short, {{{{ mask_sha512('email') }}}} as long {RAW}",
+    "datapool/vip": "select tier from {{ ref('vips') }} join {{ ref('customers') }} "
+    "using (customer_id)",
+    "datamarts/vip_list": "select * from {{ ref('vips') }}",
+    "datamarts/of_tokens": "select tier from {{ ref('tokens') }}",
+    "datamarts/ordinary": "select * from {{ ref('countries') }}, {{ ref('products') }}, "
+    "{{ ref('ranges') }}",
+}
+SEEDS = {
+    "vips.csv": "customer_id,tier\n1,gold\n",
+    "tokens.csv": "Email_Hash,tier\nabc,gold\n",
+    "countries.csv": "code,country,phone\nSE,Sweden,46\n",
+    "products.csv": "id,sku,store_id,price\n1,JAF-001,4,1100\n",
+    "ranges.csv": "customer_id,era\n1000,second\n",
+    "seeds.yml": "seeds: [{name: ranges, config: {meta: {allow: {customer_id: {ID: a bound}}}}}]",
 }
 
 
@@ -25,6 +39,9 @@ def built(shared_project):
     )
     rows = "".join(f"{n},user{n}@example.com,north,pro\n" for n in range(1, 7))
     project.land("customers", MON, f"customer_id,email,region,plan\n{rows}")
+    project.entity("stores", "store_id", "phone", primary_key=["store_id"])
+    for name, text in SEEDS.items():
+        project.write(f"dbt_project/seeds/{name}", text)
     for name, sql in MODELS.items():
         project.model(name, sql)
     project.output = project.run(status=1).output
@@ -46,3 +63,17 @@ def test_a_digest_with_no_key_blocks_and_points_to_the_token(built):
 def test_masks_and_harmless_or_allowed_digests_pass(built):
     for table, column in (("keyed", "k"), ("of_plans", "p")):
         assert built.values(f"select count({column}) from datapool.{table}") == [6]
+
+
+@pytest.mark.parametrize("table", ["datapool.vip", "datamarts.vip_list", "datamarts.of_tokens"])
+def test_a_seed_with_peoples_keys_is_refused(built, table):
+    message = problem(built, table)
+    assert "has the name of a key of customers" in message
+    assert "land the file as an entity" in message
+
+
+def test_ordinary_and_allowed_seeds_pass_and_stay(built):
+    assert "ordinary" not in built.run(status=1).stderr
+    assert built.rows("select country, sku, customer_id from datamarts.ordinary") == [
+        ("Sweden", "JAF-001", 1000)
+    ]

@@ -96,11 +96,9 @@ def _allowed_kinds(graph: Graph, table: TableId) -> set[str] | None:
     """What a hand-written model, or anything that it is built from, allows."""
     if table not in graph.tables or not graph[table].model:
         return None
+    sources = (*graph.upstream(table), graph[table])
+    models = [model for s in sources if s.model for model in (s.model, *s.steps)]
     return {
-        kind
-        for source in (*graph.upstream(table), graph[table])
-        for allow in (
-            source.model.options.allow.values() if source.model else (c.allow for c in source.facts)
-        )
-        for kind in allow
+        *(kind for model in models for allow in model.options.allow.values() for kind in allow),
+        *(kind for s in sources if not s.model for column in s.facts for kind in column.allow),
     }

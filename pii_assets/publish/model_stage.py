@@ -27,7 +27,7 @@ from pii_assets.publish.bad_values import where_it_failed
 from pii_assets.publish.file_names import hide_file_names
 from pii_assets.publish.model_sql import ModelSql
 from pii_assets.publish.scrub_plan import finish_scrubbing
-from pii_assets.publish.seeds import seed_facts
+from pii_assets.publish.seeds import keys_in_seed, seed_facts
 from pii_assets.publish.stage import Stage, Verdict
 from pii_assets.publish.stand_ins import stand_in
 from pii_assets.schema.field import AUDIT_COLUMNS
@@ -111,7 +111,12 @@ class ModelStage(Stage):
             )
             for column in self._columns
         ]
-        if problems := list(broken_rules(table, self.facts)):
+        problems = [
+            problem
+            for seed, facts in zip(self._seeds, seeds, strict=True)
+            for problem in keys_in_seed(self.graph.links, seed, facts)
+        ]
+        if problems := problems or list(broken_rules(table, self.facts)):
             return problems
         names = [[column.name.lower() for column in seed] for seed in seeds]
         self._groups = GroupSize(self.ledger, self.graph, table, self._model, query, names)

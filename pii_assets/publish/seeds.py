@@ -1,6 +1,6 @@
 """Seeds: small files in the dbt project, which models read once the scan has found them clean."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from pii_assets.gate.names_and_addresses import names_and_addresses
 from pii_assets.gate.scan import pattern_findings
@@ -10,6 +10,8 @@ from pii_assets.modelling.handwritten import HandWritten
 from pii_assets.phrases import counted
 from pii_assets.publish.stand_ins import stand_in
 from pii_assets.redaction import redact
+from pii_assets.subjects.key_columns import named_as_person_keys
+from pii_assets.subjects.links import Links
 from pii_assets.warehouse.base import Warehouse
 from pii_assets.warehouse.tables import SEED
 
@@ -24,6 +26,18 @@ def seed_facts(warehouse: Warehouse, seed: HandWritten) -> list[ColumnFacts]:
         )
         for name, kind in warehouse.columns(stand_in(seed.name))
     ]
+
+
+def keys_in_seed(links: Links, seed: HandWritten, facts: Sequence[ColumnFacts]) -> Iterator[str]:
+    """A seed with people's keys would keep an erased person in all that is built from it."""
+    names = [column.name for column in facts if "ID" not in column.allow]
+    for column, owner in named_as_person_keys(links, names).items():
+        yield (
+            f"It reads {seed.file}, whose column {column} has the name of a key of {owner}. "
+            "Nobody can be erased from a seed, so land the file as an entity with `pii-assets "
+            "add`. If the column holds no people's keys, give the seed "
+            f"`meta: {{allow: {{{column}: {{ID: <reason>}}}}}}`."
+        )
 
 
 def seed_problems(warehouse: Warehouse, seed: HandWritten) -> Iterator[str]:

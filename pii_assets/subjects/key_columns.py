@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from pii_assets.catalogue import words_of
 from pii_assets.schema.entity import EntitySchema
-from pii_assets.schema.headings import IDS, singular, topic_of
+from pii_assets.schema.headings import IDS, THINGS, Heading, singular, topic_of
 from pii_assets.subjects.links import ANY_TABLES_KEY, Link, Links
+from pii_assets.subjects.people import identity_fields, person_keys
 from pii_assets.warehouse.base import Warehouse
 
 SAYS_NOTHING = (
@@ -66,6 +67,30 @@ def key_columns(
             yield KeyColumn(link, shared, "its name and values")
         elif distinctive and is_telling_share(distinctive, totals[field]):
             yield KeyColumn(link, shared, "its values")
+
+
+def named_as_person_keys(links: Links, columns: Sequence[str]) -> dict[str, str]:
+    """Those of these columns that have the name of a person's key or token, with its entity."""
+    found: dict[str, str] = {}
+    for name, entity in links.entities.items():
+        # A raw email or phone is the scan's to find: `phone` may as well hold dialling codes.
+        scanned = set(identity_fields(entity)) - set(entity.primary_key)
+        for fields, unproven in person_keys(links, name):
+            if unproven and Heading.of((topic_of(unproven),)).says(THINGS):
+                continue
+            matches = [
+                [
+                    column
+                    for key in {field, entity.published_name(field) or field} - scanned
+                    for column in columns
+                    if _names_the_key(Link("", (column,), name, (key,)))
+                ]
+                for field in fields
+            ]
+            if matches and all(matches):
+                owner = next((x.owner for x in links.owners(name) if x.fields == fields), name)
+                found = dict.fromkeys(matches[-1], owner) | found
+    return found
 
 
 def is_named(link: Link) -> bool:
