@@ -5,8 +5,10 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
+from pii_assets.discovery.cells import Cells
 from pii_assets.discovery.change_feeds import deleted_when, with_marker_explained
 from pii_assets.discovery.database_samples import Sample
+from pii_assets.discovery.database_secrets import is_secret
 from pii_assets.discovery.database_types import declared_types, holds_bytes
 from pii_assets.discovery.delete_markers import find_marker
 from pii_assets.discovery.draft import Draft
@@ -19,7 +21,8 @@ from pii_assets.discovery.judging import judge
 from pii_assets.discovery.rehearsal import Rehearsal
 from pii_assets.discovery.settling import settle
 from pii_assets.discovery.survey import RECORDS, Survey, measure
-from pii_assets.discovery.verdicts import for_review
+from pii_assets.discovery.verdicts import Verdict, for_review
+from pii_assets.ingest.databases.tables import SourceColumn
 from pii_assets.reading import FileProfile
 from pii_assets.schema.matching import Match
 from pii_assets.schema.paths import folded, path_of
@@ -81,10 +84,8 @@ def _fields(
     base, columns = draft.base, sample.table.columns
     cells = measure(db, [(column.name,) for column in columns])
     verdicts = [
-        for_review("bytes, which are not shown to be harmless")
-        if holds_bytes(column) and not verdict.kind and column.name not in sample.key_columns
-        else verdict
-        for column, verdict in zip(columns, judge(cells, base.name), strict=True)
+        _with_catalogue(sample, *judged)
+        for judged in zip(columns, cells, judge(cells, base.name), strict=True)
     ]
     fields = draft_fields(
         db,
@@ -102,6 +103,18 @@ def _fields(
         if column.comment:
             field.keys["description"] = column.comment
     return fields
+
+
+def _with_catalogue(
+    sample: Sample, column: SourceColumn, cells: Cells, verdict: Verdict
+) -> Verdict:
+    if verdict.kind:
+        return verdict
+    if holds_bytes(column) and column.name not in sample.key_columns:
+        return for_review("bytes, which are not shown to be harmless")
+    if is_secret(sample, column, cells):
+        return for_review("it may be a secret, so not shown to be harmless", "TOKEN")
+    return verdict
 
 
 def _foreign_keys(drafts: Mapping[str, Draft], samples: Mapping[str, Sample]) -> list[Link]:
