@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from pii_assets.schema.headings import STAFF, THINGS, Heading, topic_of, vocabulary
 from pii_assets.subjects.links import Link, Links
-from pii_assets.subjects.people import is_table_of_people
+from pii_assets.subjects.people import is_table_of_people, signs_of_a_person
 
 _EDITS = vocabulary("""
     updated modified changed edited approved reviewed deleted assigned closed verified processed
@@ -20,6 +20,8 @@ def may_own(key: Link) -> bool:
 
 def is_ruled_out(links: Links, link: Link, keys: Collection[Link], every: Collection[Link]) -> bool:
     """Whether the table's foreign keys speak against a link, which is one of `every`."""
+    if links.entities[link.entity].connection and _is_to_nobody(links, link):
+        return True
     if link not in keys:
         return any(key.fields == link.fields for key in keys)
     # An order's line is the buyer's, and not also that of whoever sells the product.
@@ -39,6 +41,20 @@ def is_to_anybody(key: Link) -> bool:
     """Whether its field and its owner both name a person with no role, as `user_id` does."""
     names = (" ".join(key.fields), topic_of(key.owner))
     return all(Heading.of((name,)).says({"user", "person", "account"}) for name in names)
+
+
+def _is_to_nobody(links: Links, link: Link, seen: tuple[str, ...] = ()) -> bool:
+    """Whether it ends at a category or an organisation, whose contact does not own its things."""
+    onward = (x for x in links.owners(link.owner) if may_own(x) and x.owner not in seen)
+    if not all(_is_to_nobody(links, x, (*seen, link.owner)) for x in onward):
+        return False
+    if _is_thing(link.owner):
+        return True
+    if not _is_thing(link.entity) or is_table_of_people(links, link.owner):
+        return False
+    owner = links.entities[link.owner]
+    names = (field for field, found in owner.own_treatments.items() if found.kind == "NAME")
+    return not signs_of_a_person(owner) or any(Heading.of((n,)).says({"contact"}) for n in names)
 
 
 def _is_thing(entity: str) -> bool:
