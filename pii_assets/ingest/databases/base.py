@@ -15,6 +15,7 @@ import sqlalchemy as sa
 from sqlalchemy.engine.interfaces import ReflectedColumn
 
 from pii_assets.ingest.databases.errors import NO_TABLE, DatabaseError, explain
+from pii_assets.ingest.databases.key_spellings import with_spellings
 from pii_assets.ingest.databases.tables import DatabaseTable, SourceColumn, TableName, in_quotes
 
 _AS_WRITTEN = {"no_parameters": True}
@@ -47,6 +48,11 @@ class Database:
 
     def table(self, name: TableName) -> DatabaseTable:
         """Describe a table or view, and prove that it may be read. Others can be tried after it."""
+        table = self.described(name)
+        with explained(self._connection, self._variable):
+            return with_spellings(self, table)
+
+    def described(self, name: TableName) -> DatabaseTable:
         with explained(self._connection, self._variable), self.attempt():
             try:
                 # A type that SQLAlchemy does not know is read as text.
@@ -68,6 +74,10 @@ class Database:
             )
         return column
 
+    def compares_loosely(self, table: TableName, key: SourceColumn) -> bool:
+        """Whether a foreign key may spell this key differently, as `alfki` for `ALFKI`."""
+        return True
+
     def attempt(self) -> AbstractContextManager[object]:
         """Around statements whose failure must not end the transaction."""
         return nullcontext()
@@ -86,10 +96,10 @@ class Database:
     ) -> None:
         """Write rows as CSV: `dated` first, then every column. `days` needs `day_marks`."""
         first = self.value(dated) if dated else "null"
-        values = ", ".join([first, *map(self.value, table.columns)])
+        values = ", ".join([first, *(c.respelled or self.value(c) for c in table.columns)])
         where = f" where {self._on_days(dated, days)}" if dated and days else ""
         with explained(self._connection, self._variable, f"Reading {table.name} failed. "):
-            self.write(f"select {values} from {self.relation(table.name)}{where}", file, most)
+            self.write(f"select {values} from {self.relation(table.name)} t{where}", file, most)
 
     def value(self, column: SourceColumn) -> str:
         """SQL for a column's value, such that its text is exact."""

@@ -31,9 +31,9 @@ class MySQL(Database):
             raise DatabaseError("Its URL names no database. End it with /<database>.")
         return super().table_names()
 
-    def table(self, name: TableName) -> DatabaseTable:
+    def described(self, name: TableName) -> DatabaseTable:
         # SQLAlchemy leaves a backtick in a column's name doubled.
-        columns = super().table(name).columns
+        columns = super().described(name).columns
         return DatabaseTable(name, [replace(c, name=c.name.replace("``", "`")) for c in columns])
 
     def day_marks(self, table: DatabaseTable, dated: SourceColumn) -> dict[str | None, str]:

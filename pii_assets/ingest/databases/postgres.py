@@ -50,6 +50,9 @@ class Postgres(Database):
         )
         return [TableName(*name) for name in names]
 
+    def compares_loosely(self, table: TableName, key: SourceColumn) -> bool:
+        return isinstance(key.type, postgresql.CITEXT) or bool(getattr(key.type, "collation", None))
+
     def attempt(self) -> AbstractContextManager[object]:
         return self._connection.begin_nested()
 

@@ -33,6 +33,8 @@ class SourceColumn:
     comment: str
     is_json: bool
     """It is read as JSON, as arrays are too."""
+    respelled: str = ""
+    """SQL for a foreign key of the row `t`, in the spelling of the key that it points at."""
 
 
 @dataclass(frozen=True)
