@@ -5,11 +5,12 @@ from itertools import pairwise
 
 from pii_assets.discovery.cells import Cells
 from pii_assets.discovery.formats import share_like
-from pii_assets.schema.headings import FIGURES
+from pii_assets.schema.headings import FIGURES, vocabulary
 
 _DEGREES = r"-?(?:1[0-7]\d|\d\d?)\.\d{3,}"
 _POINT = rf"[a-z]* ?[(\[]?{_DEGREES}[,; ]+{_DEGREES}(?:[ ,][-\d. ]+)?[)\]]?"
 _OF_A_PLACE = ("lat", "lon", "lng", "geo", "gps", "coord", "location", "position")
+_MEASURES = FIGURES | vocabulary("score rate avg mean fee tax amt freight discount subtotal tip")
 
 
 def places_of_positions(columns: Sequence[Cells]) -> set[int]:
@@ -32,7 +33,9 @@ def _is_position(cells: Cells) -> bool:
 
 def _may_be_degrees(cells: Cells) -> bool:
     is_precise = share_like(rf"{_DEGREES}\d", cells.values) >= 0.8
-    return is_precise and not cells.heading.says(FIGURES | {"score", "rate", "avg", "mean"})
+    # A decimal column pads an amount with zeros, as in 12.5000.
+    is_padded = share_like(r".*\.\d\d0+", cells.values) > 0.5
+    return is_precise and not is_padded and not cells.heading.says(_MEASURES)
 
 
 def _is_far_from_zero(cells: Cells) -> bool:
