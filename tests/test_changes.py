@@ -5,6 +5,7 @@ import os
 import pytest
 
 from pii_assets import EntitySchema
+from pii_assets.ingest.name_times import in_order_of_times
 from tests.projects import MON, TUE, WED, Project, field
 
 OP = {"field": "op", "values": ["d"]}
@@ -75,6 +76,10 @@ def built(tmp_path_factory):
         said = {"snapshot_files": name[5:]} if name.startswith("said") else {}
         project.entity(name, "id INTEGER", "v", **SNAPSHOT, **said)
         land_in_order(project, name, *files)
+    project.entity("timed", "id INTEGER", "v", **SNAPSHOT)
+    for copied, (time, first) in enumerate((("180000", 1), ("060000", 0))):
+        path = project.land("timed", MON, ids(*range(first, 20)), f"t_20261207{time}.csv")
+        os.utime(path, (1e9 + copied, 1e9 + copied))
     project.entity("keyless", "v", delivery="snapshot")
     land_in_order(project, "keyless", "v\na\nb\n", "v\na\nb\n\n")
     project.output = project.run(status=1).output
@@ -115,6 +120,7 @@ def test_the_later_snapshot_is_the_days(built):
         ("superseded by a later snapshot", 22)
     ]
     assert current(built, "parts_twice") == list(range(1, 19))
+    assert current(built, "timed") == list(range(1, 20))
     assert current(built, "said_whole") == list(range(5, 15))
 
 
@@ -132,12 +138,32 @@ def test_files_that_may_be_either_block_the_day(built, entity, share):
     assert built.values(f"select count(*) from datapool_pii.{entity}") == [0]
 
 
-def test_withdrawing_the_later_snapshot_brings_the_earlier_back(project):
+def test_the_later_snapshot_wins_though_it_came_first_until_it_is_withdrawn(project):
     project.entity("twice", "id INTEGER", "v", **SNAPSHOT)
-    land_in_order(project, "twice", ids(*range(20)), ids(*range(19), v="b"))
+    evening = project.land("twice", MON, ids(*range(19), v="b"), f"{MON}_1800.csv")
     project.run()
-    project.cli("withdraw", f"landing/twice/{MON}/1.csv")
-    assert project.rows("select v, count(*) from datapool.twice_current group by 1") == [("a", 20)]
+    evening.unlink()
+    project.land("twice", MON, ids(*range(20)), f"{MON}_0600.csv")
+    project.run()
+    counts = "select v, count(*) from datapool.twice_current group by 1"
+    assert project.rows(counts) == [("b", 19)]
+    project.cli("withdraw", f"landing/twice/{MON}/{evening.name}")
+    assert project.rows(counts) == [("a", 20)]
+
+
+@pytest.mark.parametrize(
+    ("names", "order"),
+    [
+        ("a_20261207_1800 fix a_20261207_0030", [2, 0, 1]),
+        ("a_2026-12-07T18:00:00Z a_2026-12-07T06:00:00Z", [1, 0]),
+        ("a_20261207_1800 b_20261207_0600", [0, 1]),
+        ("a_20261207_0002 a_20261207_0001", [0, 1]),
+        ("a_20261207_1130_PM a_20261207_0100_PM", [0, 1]),
+        ("a_20261207_2 a_20261207_1 store_1800 store_0600", [0, 1, 2, 3]),
+    ],
+)
+def test_only_plain_times_in_names_order_files(names, order):
+    assert in_order_of_times(range(len(order)), names.split().__getitem__) == order
 
 
 @pytest.mark.parametrize(

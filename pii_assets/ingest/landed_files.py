@@ -13,6 +13,7 @@ from pii_assets.fingerprint import fingerprint
 from pii_assets.ingest.dated_files import DatedFiles
 from pii_assets.ingest.landing import LandedFile, today
 from pii_assets.ingest.members import read_members
+from pii_assets.ingest.name_times import in_order_of_times
 from pii_assets.ingest.source import LOADED_LATE, Records
 from pii_assets.ledger.deliveries import Deliveries, Delivery, LoadedFile, id_of_name
 from pii_assets.reading.file_conventions import FileConventions
@@ -98,17 +99,17 @@ class LandedFiles:
     def _read_day(self, day: date, before: Delivery) -> tuple[Delivery, list[str]]:
         landed = self._landed.get(day, [])
         standing = before.standing(landed)
-        arrival = max((file.arrival for file in before.loaded.values()), default=0)
+        wanted = before.wanted(landed)
         loaded, problems = {}, []
         accepted = len(self._new_files)
-        for checksum, name_id in before.wanted(landed).items():
+        for checksum, arrival in _arrivals(before, wanted, standing).items():
+            name_id = wanted[checksum]
             old, file = before.loaded.get(checksum), standing.get(name_id)
             is_current = old and old.read_with == self._read_with and not before.read_again
             try:
                 if old and old.name_id == name_id and (is_current or not file):
-                    loaded[checksum] = old.model_copy()
+                    loaded[checksum] = old.model_copy(update={"arrival": arrival})
                 else:
-                    arrival += 1
                     loaded[checksum] = self._read_file(day, standing[name_id], old, arrival)
                 if doubt := self._conventions(loaded[checksum]).doubt:
                     raise PiiAssetsError(doubt)
@@ -126,7 +127,6 @@ class LandedFiles:
     def _read_file(
         self, day: date, file: LandedFile, old: LoadedFile | None, arrival: int
     ) -> LoadedFile:
-        """A content that is read again, under a new name or new options, keeps its place."""
         self._files_read += 1
         local, project = self._warehouse.local, self._warehouse.project
         with file.on_disk() as path, unpacked(project, path, self._entity.members) as members:
@@ -134,7 +134,7 @@ class LandedFiles:
         loaded = LoadedFile(
             name=file.name,
             name_id=id_of_name(file.name),
-            arrival=old.arrival if old else arrival,
+            arrival=arrival,
             ingested_at=old.ingested_at if old else self._now,
             read_with=self._read_with,
             records=profile.records,
@@ -162,3 +162,20 @@ class LandedFiles:
                 using (file_id)
             ) using (file_id)
         """
+
+
+def _arrivals(
+    before: Delivery, wanted: Mapping[str, str], standing: Mapping[str, LandedFile]
+) -> dict[str, int]:
+    """Number the contents. One that is loaded keeps its place, unless a late file belongs ahead."""
+
+    def name_of(checksum: str) -> str:
+        return (standing.get(wanted[checksum]) or before.loaded[checksum]).name
+
+    highest = max((file.arrival for file in before.loaded.values()), default=0)
+    arrivals, last = {}, 0
+    for checksum in in_order_of_times(list(wanted), name_of):
+        old = before.loaded.get(checksum)
+        last = old.arrival if old and old.arrival > last else max(last, highest) + 1
+        arrivals[checksum] = last
+    return arrivals

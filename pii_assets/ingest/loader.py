@@ -46,11 +46,27 @@ class Loader:
         before = self._ledger.deliveries.on(self._lake.name, day).loaded.values()
         after = records.deliveries[day].loaded.values()
         kept = [file for file in after if (day, file.arrival) not in records.arrivals]
+        yield from self._renumber(day, records)
         # The new arrivals are cleared too, so that a retry of this cannot double them.
         if gone := sorted({f.arrival for f in (*before, *after)} - {f.arrival for f in kept}):
             deletion = self._warehouse.deletion(self._lake, [day])
             yield f"{deletion} and _arrival in ({', '.join(map(str, gone))})"
         yield from (self._update_conventions(day, file) for file in kept if file.signs)
+
+    def _renumber(self, day: date, records: Records) -> Iterator[str]:
+        """For files that stay, but now follow one that came late."""
+        warehouse, before = self._warehouse, self._ledger.deliveries.on(self._lake.name, day).loaded
+        moves = {
+            old.arrival: file.arrival
+            for checksum, file in records.deliveries[day].loaded.items()
+            if (old := before.get(checksum)) and old.arrival != file.arrival
+        }
+        if moves:
+            cases = " ".join(f"when {old} then {new}" for old, new in moves.items())
+            yield (
+                f"update {warehouse.name_of(self._lake)} set _arrival = case _arrival {cases} end "
+                f"where {warehouse.on_days([day])} and _arrival in ({', '.join(map(str, moves))})"
+            )
 
     def _update_conventions(self, day: date, file: LoadedFile) -> str:
         """For rows that stay in the lake, under an entity that may have changed since they came."""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from pii_assets.ingest.name_times import in_order_of_times
 from pii_assets.reading import FileProfile, ReadOptions, UnreadableFile, read_file
 from pii_assets.redaction import redact_path
 from pii_assets.storage.archives import Member
@@ -24,7 +25,7 @@ def read_members(
 ) -> FileProfile:
     """Append their records to `table`. As among a day's files, a content is read only once."""
     whole = None
-    for member in _distinct(members):
+    for member in in_order_of_times(_distinct(members), lambda member: member.name):
         try:
             part = read_file(db, member.path, options, table, file_id)
             whole = _joined(whole, part) if whole else part
