@@ -7,6 +7,7 @@ import pytest
 from pii_assets import EntitySchema
 from pii_assets.ingest.name_times import in_order_of_times
 from tests.projects import MON, TUE, WED, Project, field
+from tests.test_archives import zipped
 
 OP = {"field": "op", "values": ["d"]}
 CHANGES = {"primary_key": ["id"], "delivery": "changes"}
@@ -80,6 +81,10 @@ def built(tmp_path_factory):
     for copied, (time, first) in enumerate((("180000", 1), ("060000", 0))):
         path = project.land("timed", MON, ids(*range(first, 20)), f"t_20261207{time}.csv")
         os.utime(path, (1e9 + copied, 1e9 + copied))
+    for name in ("twice", "parts_twice", "unclear"):
+        project.entity(f"zip_{name}", "id INTEGER", "v", **SNAPSHOT)
+        members = {f"{number}.csv": text for number, text in enumerate(days[name])}
+        project.land(f"zip_{name}", MON, zipped(members), "all.zip")
     project.entity("keyless", "v", delivery="snapshot")
     land_in_order(project, "keyless", "v\na\nb\n", "v\na\nb\n\n")
     project.output = project.run(status=1).output
@@ -122,6 +127,13 @@ def test_the_later_snapshot_is_the_days(built):
     assert current(built, "parts_twice") == list(range(1, 19))
     assert current(built, "timed") == list(range(1, 20))
     assert current(built, "said_whole") == list(range(5, 15))
+
+
+def test_members_of_a_zip_are_judged_like_files(built):
+    for name in ("twice", "parts_twice"):
+        assert current(built, f"zip_{name}") == current(built, name)
+    assert "50% of the records of a member of all.zip" in " ".join(built.output.split())
+    assert built.values("select count(*) from datapool_pii.zip_unclear") == [0]
 
 
 def test_parts_and_corrections_stay_a_union(built):

@@ -141,6 +141,7 @@ class LandedFiles:
             tabular=profile.tabular,
             columns=tuple(map(tuple, profile.columns)),
             signs=profile.signs,
+            member_ends=profile.member_ends,
         )
         marks = (loaded.ingested_at, day, file.name, loaded.arrival)
         self._new_files.append((self._files_read, *marks, *self._conventions(loaded).proven))

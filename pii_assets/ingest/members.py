@@ -24,11 +24,12 @@ def read_members(
     file_id: int,
 ) -> FileProfile:
     """Append their records to `table`. As among a day's files, a content is read only once."""
-    whole = None
+    whole, ends = None, []
     for member in in_order_of_times(_distinct(members), lambda member: member.name):
         try:
             part = read_file(db, member.path, options, table, file_id)
             whole = _joined(whole, part) if whole else part
+            ends.append(whole.records)
         except UnreadableFile as error:
             if not member.name:
                 raise
@@ -36,7 +37,7 @@ def read_members(
             hint = f" {_CHOOSE}" * (len(members) > 1)
             raise type(error)(f"its member {redact_path(member.name)}: {error}{hint}") from None
     assert whole
-    return whole
+    return replace(whole, member_ends=tuple(ends)) if len(ends) > 1 else whole
 
 
 def _distinct(members: Sequence[Member]) -> list[Member]:

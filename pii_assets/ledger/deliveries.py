@@ -36,6 +36,8 @@ class LoadedFile(BaseModel):
     tabular: bool
     columns: tuple[Steps, ...]
     signs: Signs = {}
+    member_ends: tuple[int, ...] = ()
+    """In an archive of several members, the number of each one's last record."""
 
 
 class Delivery(BaseModel):

@@ -21,6 +21,11 @@ def set_aside_superseded(
         for day, files in snapshots.items()
         if files.replaced
     ]
+    replaced += [
+        f"{warehouse.on_days([day])} and _arrival = {arrival} and _record between {start} and {end}"
+        for day, files in snapshots.items()
+        for arrival, start, end in files.replaced_members
+    ]
     if replaced:
         # Erasure knows unreadable records by their reason, so they keep it.
         warehouse.execute(

@@ -53,6 +53,8 @@ class FileProfile:
     label_rows: int = 0
     """They are set aside, and so count among the `records`."""
     backslash_escapes: bool = False
+    member_ends: tuple[int, ...] = ()
+    """In an archive of several members, the number of each one's last record."""
 
     @property
     def rows(self) -> int:
