@@ -28,6 +28,15 @@ def with_schema(payload):
     return {"schema": payload and SCHEMA, "payload": payload}
 
 
+def of_mysql(op, logged, read, **rows):
+    source = {"connector": "mysql", "ts_ms": 1796601600000 + logged, "table": "customers"}
+    return event(op, 0, **rows) | {"source": source, "ts_ms": 1796601600000 + read}
+
+
+def from_kafka(*values):
+    return lines(*({"key": {"id": 2}, "offset": n, "value": v} for n, v in enumerate(values)))
+
+
 FIRST = [
     event("r", 1, after=ANN),
     event("r", 1, after=BO),
@@ -43,6 +52,13 @@ FLAT = [ANN | {"__deleted": "false"}, BO | {"__deleted": "false"}, {"id": 2, "__
 FEEDS = {
     "wrapped.jsonl": lines(*map(with_schema, FIRST[:2] + FIRST[4:])),
     "single.json": lines(with_schema(FIRST[0])),
+    "mysql.jsonl": lines(
+        of_mysql("d", 0, 784, before=BO),
+        of_mysql("r", 84, 86, after=ANN),
+        of_mysql("r", 84, 86, after=BO),
+    ),
+    "kafka.jsonl": from_kafka(*FIRST[:2], *FIRST[4:]),
+    "kafka_wrapped.jsonl": from_kafka(*map(with_schema, FIRST[:2] + FIRST[4:5]), None),
     "flat.jsonl": lines(*FLAT, None),
     "flat_wrapped.jsonl": lines(*map(with_schema, FLAT)),
     "flat_op.jsonl": lines(

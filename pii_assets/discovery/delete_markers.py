@@ -8,7 +8,7 @@ from pii_assets.discovery.cells import Cells
 from pii_assets.discovery.envelopes import OPS, Envelope
 from pii_assets.schema.paths import folded
 
-_OF_DEBEZIUM = ("__lsn", "__source_lsn", "__source_ts_ms", "__ts_ms")
+_OF_DEBEZIUM = ("__lsn", "__source_lsn", "__ts_ms")
 # Each tool's marker, with its columns that order the changes. A row's own `updated_at` does not:
 # a delete leaves it as it was, or fills it with a default.
 _OF_TOOLS = {

@@ -11,8 +11,9 @@ from pii_assets.schema.paths import Steps
 
 OPS = {"c", "u", "d", "r", "t", "m"}
 """Create, update, delete, a snapshot's read, truncate and message."""
-# The place in PostgreSQL's log is exact. Other connectors have a time, which may tie.
-_ORDERS = (("source", "lsn"), ("source", "ts_ms"), ("ts_ms",))
+# The place in PostgreSQL's log is exact. Else it is when the connector read the event, which it
+# does in the log's order. `source.ts_ms` can run backwards: MySQL's log has only whole seconds.
+_ORDERS = (("source", "lsn"), ("ts_ms",))
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,13 @@ from pii_assets.reading.exact_numbers import LONG_DECIMAL, NOT_FINITE, quote_num
 from pii_assets.reading.target import Target, literal
 
 _PARSED = f"try(json({quote_numbers('raw', f'{LONG_DECIMAL}|{NOT_FINITE}')}))::varchar"
-# What Kafka Connect writes after a delete, with and without schemas.
-_IS_TOMBSTONE = """doc in ('null', '{"schema":null,"payload":null}')"""
+# What Kafka Connect writes after a delete, with and without schemas, and in a dump with keys.
+_IS_TOMBSTONE = """(
+    doc in ('null', '{"schema":null,"payload":null}')
+    or case when contains(doc, '"key":{') and contains(doc, '"value":null')
+        then json_type(doc, '$.key') = 'OBJECT' and json_type(doc, '$.value') = 'NULL'
+    end is true
+)"""
 
 
 def append_documents(target: Target, documents: str, unit: str) -> int:

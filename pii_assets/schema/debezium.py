@@ -2,12 +2,19 @@
 
 from pii_assets.schema.paths import Steps
 
-ROW_PLACES: tuple[Steps, ...] = (("after",), ("payload", "after"))
+ROW_PLACES: tuple[Steps, ...] = (
+    ("after",),
+    ("payload", "after"),
+    ("value", "after"),
+    ("value", "payload", "after"),
+)
+_BESIDE_THE_VALUE = {"key", "topic", "partition", "offset", "timestamp", "headers"}
+"""What a dump of a Kafka topic says of each message."""
 _BESIDE_THE_ROW = {"before", "source", "op", "transaction", "ts_ms", "ts_us", "ts_ns"}
 
 
 def row_place(path: Steps) -> Steps:
-    """Return `after` or `payload.after` if the path leads into it, and else nothing."""
+    """Return the one of ROW_PLACES that the path leads into, and else nothing."""
     return next((row for row in ROW_PLACES if path[: len(row)] == row != path), ())
 
 
@@ -21,4 +28,6 @@ def envelope_around(path: Steps) -> set[Steps]:
     """Return the places of Debezium's own keys, in a record that has a column at this path."""
     row = row_place(path)
     beside = {(*row[:-1], key) for key in _BESIDE_THE_ROW if row}
+    if row[:1] == ("value",):
+        return beside | {("value", "schema"), *((key,) for key in _BESIDE_THE_VALUE)}
     return beside | {("schema",)} if path[0] == "payload" else beside

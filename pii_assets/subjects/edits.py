@@ -108,7 +108,9 @@ def _is_before(hit: Hit) -> bool:
 def _drop_before(document: Any) -> None:
     """A row that has changed hands stays its new owner's. A delete has no such row, and goes."""
     for *payload, after in ROW_PLACES:
-        event = document.get(*payload) if payload else document
+        event = document
+        for step in payload:
+            event = event.get(step) if isinstance(event, dict) else None
         if isinstance(event, dict) and event.get(after):
             event["before"] = None
 
