@@ -93,6 +93,13 @@ def test_a_zip_is_drafted_and_scanned_like_its_plain_file(project):
     assert landed(project) == [f"users/{MON}/Archive.zip", f"users2/{MON}/users.csv"]
 
 
+def test_one_pattern_is_drafted_for_days_with_one_file_and_with_several(project):
+    for name in ("20261207", "20261208_1", "20261208_2"):
+        project.write(f"landing/crm/users_{name}.csv", USERS)
+    project.cli("add", "landing/crm")
+    assert keys_of(project, "users")["files"] == "crm/users_{date}*.csv"
+
+
 def test_a_flat_folder_in_landing_is_read_where_it_is(project):
     for day, rows in (("20261207", USERS), (TUE, "id,email\n3,eve.dahl@example.com\n")):
         project.write(f"landing/crm/users_{day}.csv", rows)

@@ -63,6 +63,16 @@ def test_add_drafts_where_the_files_are(project, sftp):
     assert "fits 2 files" in project.cli("doctor").stdout
 
 
+def test_a_file_that_nearly_fits_is_noted(project, sftp):
+    names = ("customers_20261208-corrected.csv.gpg", "customers_20261208.md5", "rates.csv")
+    for name in names:
+        sftp.store(f"out/{name}", b"")
+    said = " ".join(project.cli("doctor").stdout.split())
+    for name in names:
+        (sftp.root / "out" / name).unlink()
+    assert "-corrected.csv.gpg is not loaded. No entity's" in said
+
+
 def test_a_run_reads_every_day_and_exports(project, sftp):
     with (project.root / "dbt_project/entities/customers.yml").open("a") as file:
         file.write("export: csv\n")

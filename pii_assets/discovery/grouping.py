@@ -1,18 +1,27 @@
 """Decide each given file's entity and day, and whether it is copied or read where it is."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
 
-from pii_assets.discovery.file_names import day_in_name, holds_pii, is_data, pattern_for, table_of
+from pii_assets.discovery.file_names import (
+    day_in_name,
+    holds_pii,
+    is_data,
+    pattern_for,
+    split_name,
+    table_of,
+)
 from pii_assets.errors import UsageError
 from pii_assets.ingest.dated_files import all_dated_files
 from pii_assets.ingest.landing import day_named, today
 from pii_assets.project.folder import Project
 from pii_assets.reading import UnreadableFile
 from pii_assets.schema.address import is_url
+from pii_assets.schema.file_pattern import DATE, fitting
 from pii_assets.schema.files import read_yaml
 from pii_assets.storage import landing_of
 from pii_assets.storage.archives import is_packed, is_selected, unpacked
@@ -52,11 +61,34 @@ def arrivals(
             found.append(Arrival(file, own_day, name, stays=True, files=pattern))
         else:
             found.append(Arrival(file, day or own_day or today(), name))
+    found = _with_shared_patterns(found)
     found.sort(key=lambda arrival: arrival.day, reverse=True)
     newest: dict[tuple[str | None, str | None], date] = {}
     return [
         a for a in found if not a.stays or newest.setdefault((a.entity, a.files), a.day) == a.day
     ]
+
+
+def _with_shared_patterns(found: list[Arrival]) -> list[Arrival]:
+    """`a_{date}.csv` and `a_{date}_*.csv` become `a_{date}*.csv`, unless that fits others too."""
+    tables: dict[tuple[str, ...], set[str]] = defaultdict(set)
+    for arrival in found:
+        if arrival.files:
+            start, ending = arrival.files.partition(DATE)[0], split_name(arrival.files)[1]
+            tables[arrival.entity or table_of(arrival.file.address), start, ending].add(
+                arrival.files
+            )
+    every = set[str]().union(*tables.values())
+    wider: dict[str, str] = {}
+    for (*_, ending), own in tables.items():
+        stems = [pattern.removesuffix(ending) for pattern in own]
+        start = os.path.commonprefix(stems)  # noqa: RUF071
+        shared = f"{start.rstrip('*')}*{ending}"
+        # Any day will do, to try one pattern on the others.
+        fitted = {p for p in every if fitting(p.replace(DATE, str(today())), shared)}
+        if len(own) > 1 and fitted == own:
+            wider |= dict.fromkeys(own, shared)
+    return [replace(a, files=wider[a.files]) if a.files in wider else a for a in found]
 
 
 def by_table(project: Project, arrival: Arrival) -> Iterator[Arrival]:

@@ -1,5 +1,6 @@
 """The files that an entity's `files` names. They are another's, and are only ever read."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
@@ -7,10 +8,12 @@ from pathlib import Path
 
 from pii_assets.errors import UsageError
 from pii_assets.project.folder import Project
+from pii_assets.reading import has_known_format
 from pii_assets.schema.address import is_url
-from pii_assets.schema.file_pattern import checked_pattern, day_in, split_pattern
+from pii_assets.schema.file_pattern import DATE, checked_pattern, day_in, split_pattern
 from pii_assets.schema.files import read_yaml
 from pii_assets.storage import folder_at, landing_of
+from pii_assets.storage.archives import is_packed
 from pii_assets.storage.base import Folder, StoredFile
 
 
@@ -38,6 +41,14 @@ class DatedFiles:
             if day := day_in(file.name, self._names):
                 yield day, file
 
+    def lookalikes(self) -> Iterator[str]:
+        """The addresses of the data files that have all the words of the pattern, fit or not."""
+        words = set(re.findall(r"[^\W\d_]{2,}", self._names.replace(DATE, " ").lower()))
+        words = {word for word in words if not _is_data(f"a.{word}") and word != "gz"}
+        for file in self._folder.files(deep="/" in self._names):
+            if _is_data(file.name) and all(word in file.name.lower() for word in words):
+                yield file.address
+
     def day_of(self, address: str) -> date | None:
         """The day of a file, given as messages show it, if it is one of these."""
         start = f"{self.folder}/"
@@ -46,6 +57,10 @@ class DatedFiles:
     def is_below(self, place: str) -> bool:
         """Whether these files lie in this folder of `landing/`."""
         return f"{self.folder}/".startswith(f"{landing_of(self._project).shown}/{place}/")
+
+
+def _is_data(name: str) -> bool:
+    return has_known_format(name) or is_packed(name)
 
 
 def dated_files(project: Project, entity: str) -> DatedFiles | None:

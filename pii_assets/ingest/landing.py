@@ -3,10 +3,12 @@
 import time
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from pathlib import Path
 
+from pii_assets.errors import PiiAssetsError
 from pii_assets.ingest.dated_files import all_dated_files, dated_files
 from pii_assets.project.folder import Project
 from pii_assets.redaction import redact_path
@@ -83,7 +85,7 @@ def delete_day(project: Project, entity: str, day: date) -> None:
 
 
 def misplaced(project: Project) -> list[str]:
-    """What lies in `landing/` where no run will take it."""
+    """What lies in `landing/`, or beside an entity's `files`, where no run will take it."""
     landing, notes, dated = landing_of(project), [], all_dated_files(project).values()
     for entity in (name for name, is_folder in landing.entries().items() if is_folder):
         folder = f"{landing.shown}/{entity}"
@@ -101,14 +103,30 @@ def misplaced(project: Project) -> list[str]:
                     notes.append(f"{folder}/{name} is loaded when that day begins in UTC.")
         elif landing.entries(entity):
             notes.append(f"{folder} is not loaded, since that entity has a `source_table`.")
-    return notes
+    return notes + _nearly_fitting(project)
+
+
+def _nearly_fitting(project: Project) -> list[str]:
+    """Outside `landing/`, a folder is shared, so only a name like that in `files` is noted."""
+    dated, landing = all_dated_files(project).values(), f"{landing_of(project).shown}/"
+    alike = set[str]()
+    for files in dated:
+        if not files.folder.startswith(landing):
+            with suppress(PiiAssetsError):  # the entity's load reports an outage
+                alike.update(files.lookalikes())
+    left = (a for a in alike if not (a.startswith(landing) and "/" in a.removeprefix(landing)))
+    return _not_loaded(sorted(a for a in left if not any(files.day_of(a) for files in dated)))
 
 
 def _unmatched(project: Project, place: str) -> list[str]:
     in_days = _in_day_folders(project, place) if place in project.entities else ()
     taken = {file.address for _, file in in_days}
-    if not (left := [f.address for f in own_files(project, place) if f.address not in taken]):
+    return _not_loaded([f.address for f in own_files(project, place) if f.address not in taken])
+
+
+def _not_loaded(left: list[str]) -> list[str]:
+    if not left:
         return []
-    more = f", nor are {len(left) - 1:,} more there" * (len(left) > 1)
+    more = f", nor are {len(left) - 1:,} more" * (len(left) > 1)
     fix = "No entity's `files` fits the name: mend one, or draft one with `pii-assets add`."
     return [f"{redact_path(left[0])} is not loaded{more}. {fix}"]
