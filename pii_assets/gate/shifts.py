@@ -68,7 +68,7 @@ def _problems(entity: EntitySchema, route: Route, raw: Counts, moved: Counts) ->
                     f", or has no record in {tables} by this day. A file of {tables} for this day "
                     "fills them."
                     if tables
-                    else ". Correct the file."
+                    else f". Correct the {'table' if entity.source_table else 'file'}."
                 )
             )
         kind = entity.kind_of(field)

@@ -42,7 +42,9 @@ def closing_lines(receipt: Receipt) -> Iterator[str]:
     if receipt.people or receipt.unmatched:
         yield f"{receipt.matches}. {receipt.unmatched}".strip()
     if receipt.landing_files:
-        yield "These delivered files still hold the person. Delete them, or let retention do it:"
+        yield (
+            "These delivered files still hold the person. Delete them, or have their owner do it:"
+        )
         yield from (f"  {file}" for file in receipt.landing_files)
     yield from receipt.notes
 
