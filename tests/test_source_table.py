@@ -145,7 +145,7 @@ def test_a_renamed_column_blocks_its_day(project):
 
 
 def test_deleted_rows_leave_current_whether_or_not_they_were_alone_on_their_day(project):
-    days = ["2026-12-01", *["2026-12-02"] * 2, MON, MON, TUE, WED]
+    days = ["2026-12-01", "2026-12-02", "2026-12-03", MON, MON, TUE, WED]
     rows = ", ".join(f"({n}, '{day}'::date)" for n, day in enumerate(days, 1))
     in_file(project, "shop", f"create table seats as from (values {rows}) t(id, booked)")
     keys = {"source_table": "shop.seats", "source_date_column": "booked", "delivery": "changes"}
@@ -158,10 +158,10 @@ def test_deleted_rows_leave_current_whether_or_not_they_were_alone_on_their_day(
 
     assert current_after("0") == [1, 2, 3, 4, 5, 6, 7]
     assert current_after("1, 4, 6") == [2, 3, 5, 7]
-    # A whole day at the old end may have been trimmed, and the lake may be its only copy.
-    assert current_after("2, 3", status=1) == [2, 3, 5, 7]
+    # When the oldest day goes again it may have been trimmed, and the lake may be its only copy.
+    assert current_after("2", status=1) == [2, 3, 5, 7]
     assert "source_trimmed" in project.last_run.output
-    assert current_after("0", source_trimmed=True) == [2, 3, 5, 7]
+    assert current_after("3", source_trimmed=True) == [2, 3, 5, 7]
     assert current_after("0", source_trimmed=False) == [5, 7]
 
 

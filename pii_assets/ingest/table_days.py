@@ -78,18 +78,23 @@ class TableDays(ABC):
             return True
         if entity.delivery != "changes":
             return False
-        return True if self._only_single_rows_left else None
+        return True if self._only_the_first_row_left else None
 
     @cached_property
     def _first_day(self) -> date:
         return min(self._marks or (), default=date.max)
 
     @cached_property
-    def _only_single_rows_left(self) -> bool:
-        """One row that goes is a deletion, on the table's oldest day as on any other."""
-        days = self._deliveries.of(self._entity.entity_name).items()
-        left = (f for day, one in days if day < self._first_day for f in one.loaded.values())
-        return all(file.records == 1 for file in left)
+    def _only_the_first_row_left(self) -> bool:
+        """One row that goes is a deletion, on the table's oldest day as on any other.
+
+        If the oldest day goes again, the table is more likely trimmed. That is not guessed at.
+        """
+        days = sorted(self._deliveries.of(self._entity.entity_name).items())
+        left = [
+            sum(f.records for f in one.loaded.values()) for d, one in days if d < self._first_day
+        ]
+        return left[:1] == [1] and sum(left) == 1
 
     def _doubt(self, day: date) -> str | None:
         if day in (self._marks or ()) or self._was_deleted(day) is not None:
