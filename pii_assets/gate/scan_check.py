@@ -82,8 +82,9 @@ def _fix(table: Table, column: ColumnFacts, found: Finding) -> str:
             f"too, or accept this with `allow: {{{found.kind}: <reason>}}`."
         )
     if table.entity:
+        source = "table" if table.entity.source_table else "file"
         return (
-            f"Correct the file, or in {file_of(table.id.name)} give the field `pii_type: "
+            f"Correct the {source}, or in {file_of(table.id.name)} give the field `pii_type: "
             f"{found.kind}` or, for free text, `mask: SCRUB`; if it is not personal, "
             f"`allow: {{{found.kind}: <reason>}}`."
         )
