@@ -3,7 +3,8 @@
 import pytest
 
 from tests.bigquery.test_erasure import assert_valid
-from tests.projects import TUE
+from tests.projects import MON, TUE
+from tests.test_archives import zipped
 from tests.test_change_feeds import FIRST, add, lines
 from tests.test_changes import SNAPSHOT, current, describe_deletes, ids, land_in_order
 
@@ -17,7 +18,13 @@ def test_deletes_truncations_and_two_snapshots(project, emulated, traffic):
     project.entity("twice", "id INTEGER", "v", deleted_when={"field": "v"}, **SNAPSHOT)
     land_in_order(project, "twice", ids(*range(5), v="0"), ids(0, 1, 2, v="0") + "3,2026-01-01\n")
     add(project, "customers.jsonl", lines(*FIRST))
+    project.entity("late", "id INTEGER", "v", **SNAPSHOT)
+    evening = zipped({"a.csv": ids(*range(5)), "b.csv": ids(*range(4))})
+    project.land("late", MON, evening, f"{MON}_1800.zip")
     project.run()
+    project.land("late", MON, zipped({"a.csv": ids(*range(6))}), f"{MON}_0600.zip")
+    project.run()
+    assert current(project, "late") == [0, 1, 2, 3]
     assert current(project, "customers") == [1, 3]
     project.cli("erase", "email", "old.cy@example.com", "--yes")
     assert current(project, "customers") == [1]
