@@ -3,16 +3,18 @@
 import re
 import shlex
 
+import duckdb
 import pytest
 
 from pii_assets.modelling.dbt import Dbt
+from pii_assets.publish.shared_columns import SHARED_COLUMNS, with_shared_columns_hidden
 from pii_assets.schema.field import AUDIT_COLUMNS
 from tests.projects import MON, TUE
 
 MACROS = """
 {% macro names_in(relation, except=[]) %}
     {%- for column in adapter.get_columns_in_relation(relation) -%}
-        {{ column.name ~ ', ' if column.name not in except and column.name[0] != '_' }}
+        {{ column.name ~ ', ' if column.name not in except }}
     {%- endfor -%}
 {% endmacro %}
 {% macro values_in(relation, column) %}
@@ -43,6 +45,15 @@ MODELS = {
     "from {{ ref('stg_people') }} join {{ ref('visits') }} using (person_id)",
     "datapool/wide": "select {% for area in values_in(ref('stg_people'), 'area') %} "
     "count_if(area = '{{ area }}') as {{ area }}, {% endfor %} from {{ ref('stg_people') }}",
+    "staging/stg_all": "select * from {{ history('visits') }}",
+    "staging/stg_dated": "select cost, ingest_date as seen from {{ ref('stg_all') }}",
+    "datapool/people_again": "select person_id, first_name_masked, region from {{ ref('people') }}",
+    "datapool/differing": "with mine as (select * from {{ ref('people') }}), rest as "
+    "(select * from mine except select * from {{ ref('people_again') }}) "
+    "select person_id, (select count(*) from rest) as n, {{ add_audit_columns('mine') }} from mine",
+    "datapool/listed": "select '{{ names_in(ref('visits')) }}{{ names_in(ref('stg_all')) }}"
+    "{{ names_in(ref('stg_dated')) }}' as names",
+    "datapool/dated": "select seen from {{ ref('stg_dated') }}",
     "datapool/numbers": "with renamed as (select code as text from {{ ref('visits_pii') }}) "
     "select upper(text) as loud, trim(text)::int as n from renamed",
 }
@@ -137,6 +148,59 @@ def test_each_audit_column_is_there_once(built, table):
         ["ingest_date", *AUDIT_COLUMNS]
     )
     assert [row["_run_id"]] == built.values("select distinct _run_id from datapool.people")
+
+
+def test_the_shared_columns_are_only_where_they_are_named(built):
+    found = on_monday(built, "datapool.differing", "distinct n, _source_file is not null")
+    assert found == [(0, True)]
+    assert built.values("select seen from datapool.dated order by all") == [MON, MON, TUE]
+    [(names,)] = on_monday(built, "datapool.listed", "names")
+    assert names.replace(",", " ").split() == [*["person_id", "cost", "code"] * 2, "cost", "seen"]
+
+
+@pytest.mark.parametrize(
+    ("sql", "rows"),
+    [
+        ("select * from A except select * from B", [(2, "y")]),
+        ("select * from A union select * from B", [(1, "x"), (2, "y")]),
+        ("select distinct * from (select * from A union all from B)", [(1, "x"), (2, "y")]),
+        ("select * from A natural join B", [(1, "x")]),
+        ("select * from A pivot (count(*) for v in ('x'))", [(1, 1), (2, 0)]),
+        ("select * from (pivot B on v in ('x') using max(ingest_date))", [(1, "b")]),
+        ("select to_json(b)::text from B", [('{"k":1,"v":"x"}',)]),
+        ("select * from B where _source_file = 'b'", [(1, "x")]),
+        ("select * exclude (_run_id, v) from B", [(1,)]),
+        ("select * rename (Ingest_Date as d) from B", [(1, "x", "b")]),
+        ("select b.* replace ('c' as _run_id) from B", [(1, "x", "c")]),
+        ("select _run_id from (select * from A join B using (k))", [("a",)]),
+        ("select _run_id from (select * from A join B on a._run_id < b._run_id)", [("a",)] * 2),
+        ("select a.k from (A left join B using (ingest_date)) where b.k is null", [(1,), (2,)]),
+        ("select * from A semi join B on a.k = b.k and b._run_id = 'b'", [(1, "x")]),
+        ("select k from B where exists (select * from A where _run_id < b._run_id)", [(1,)]),
+        ("with C as (select k, _run_id from B) select * from c", [(1, "b")]),
+        ("select max(_run_id) from (select * from A union all select * from B)", [("b",)]),
+        (
+            "select count(*) from (select * from A union select 1, 'x', "
+            f"{', '.join(SHARED_COLUMNS)} from B)",
+            [(3,)],
+        ),
+        (
+            "with recursive r as (select * from B union all select * replace (k + 1 as k) "
+            "from r where k < 2) select k, _run_id from r",
+            [(1, "b"), (2, "b")],
+        ),
+    ],
+)
+def test_a_star_gives_what_it_would_in_plain_dbt(sql, rows):
+    with duckdb.connect() as database:
+        for name, values in {"a": "(1, 'x'), (2, 'y')", "b": "(1, 'x')"}.items():
+            shared = ", ".join(f"'{name}' as {column}" for column in SHARED_COLUMNS)
+            database.sql(
+                f"create table {name} as select *, {shared} from (values {values}) t(k, v)"
+            )
+            sql = re.sub(rf"\b{name.upper()}\b", f"(select * from main.{name}) as {name}", sql)
+        sql = with_shared_columns_hidden(sql, "duckdb", ())
+        assert sorted(database.sql(sql).fetchall()) == rows
 
 
 def test_macros_can_ask_a_ref_for_its_columns_and_harmless_values(built):

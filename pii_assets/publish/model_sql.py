@@ -1,6 +1,6 @@
 """The SQL of the hand-written models: compiled by dbt once, then filled in for each day."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import date
 
@@ -11,11 +11,12 @@ from pii_assets.ledger.ledger import Ledger
 from pii_assets.modelling.dbt import WITHHELD, Dbt
 from pii_assets.modelling.handwritten import HandWritten, Inputs, Macro
 from pii_assets.planning.input_days import InputDays
-from pii_assets.publish.doubled_columns import SHARED_COLUMNS, without_doubled_columns
 from pii_assets.publish.seeds import seed_problems
+from pii_assets.publish.shared_columns import with_shared_columns_hidden
 from pii_assets.publish.sql_edits import Replacement, with_tables_replaced
 from pii_assets.publish.stand_ins import (
     create_stand_in,
+    guarded_view,
     stand_in,
     stand_ins,
     without_personal_values,
@@ -40,7 +41,6 @@ class ModelSql:
         self._compiled: dict[str, str] = {}
         """The SQL of each model and step; nothing for a seed that is loaded."""
         self._problems: dict[str, str] = {}
-        self._views: dict[TableId, str] = {}
 
     def compile(self, models: Sequence[HandWritten], unstored: Mapping[str, str] = {}) -> None:
         """Compile these models with their steps, and load their seeds. `of` raises any error.
@@ -61,8 +61,7 @@ class ModelSql:
             self._compiled |= self._dbt.compile(left, self._ledger.run_id)
             return
         while ready := [m for m in left.values() if left.keys().isdisjoint(m.inputs)]:
-            for model in ready:
-                self.make_stand_ins(left.pop(model.name).inputs, unstored)
+            self.make_stand_ins([left.pop(model.name).inputs for model in ready], unstored)
             self._compile_each([model.name for model in ready])
 
     def of(self, model: HandWritten, instead: Mapping[str, str] = {}) -> str:
@@ -70,14 +69,26 @@ class ModelSql:
         if problem := model.refusal or self._problems.get(model.name):
             self._raise_for(self._graph.reading(model.inputs).steps)
             raise PiiAssetsError(problem)
-        return self._inlined(self._compiled[model.name], model.inputs, instead)
+        return self._inlined(
+            model, lambda name, macro: instead.get(name) or self._rows(name, macro)
+        )
 
-    def _inlined(self, sql: str, inputs: Inputs, instead: Mapping[str, str]) -> str:
-        """Compiled SQL with its steps, and each table's rows of the day, or those `instead`."""
+    def _inlined(
+        self,
+        model: HandWritten,
+        table_rows: Callable[[str, Macro], str],
+        shown: Collection[str] = (),
+    ) -> str:
+        """Compiled SQL with its steps, and these rows in the place of each table."""
 
         def rows_of(name: str, macro: Macro) -> str:
-            return instead.get(name) or self._rows(name, macro)
+            if step := self._graph.steps.get(name):
+                seed = self._warehouse.name_of(stand_in(name))
+                return seed if step.is_seed else self._cte_name(name)
+            # This star is where the shared columns stay behind.
+            return f"(select * from {table_rows(name, macro)} as all_columns)"
 
+        sql, inputs = self._compiled[model.name], model.inputs
         steps, ctes = self._graph.reading(inputs).steps, []
         self._raise_for(steps)
         for step in (step for step in steps if not step.is_seed):
@@ -89,7 +100,8 @@ class ModelSql:
         sql = self._with_rows(sql, inputs, rows_of)
         if ctes:
             sql = f"with {', '.join(ctes)}\nselect * from (\n{sql}\n) as with_steps"
-        return self._without_doubles(sql)
+        seeds = [stand_in(step.name).name.lower() for step in steps if step.is_seed]
+        return with_shared_columns_hidden(sql, self._warehouse.dialect, seeds, shown)
 
     def on_day(self, sql: str, day: date) -> str:
         for table in self._graph:
@@ -98,35 +110,44 @@ class ModelSql:
                 sql = sql.replace(mark, str(snapshots.first_day(day)))
         return sql.replace(DAY, str(day))
 
-    def make_stand_ins(self, inputs: Inputs, instead: Mapping[str, str] = {}) -> None:
-        """Create the views that macros can query. Rows given `instead` show only columns."""
-        for name, furthest in inputs.items():
+    def make_stand_ins(
+        self, inputs: Sequence[Inputs], instead: Mapping[str, str] = {}, shown: Collection[str] = ()
+    ) -> None:
+        """Create the views that macros can query. Rows given `instead` show only columns.
+
+        Of the shared columns, a step's view has those that it selects, and those `shown`.
+        """
+        warehouse = self._warehouse
+        # An input that is at fault has none, and fails its readers with its own error.
+        for name in {name for each in inputs for name in self._graph.reading(each).inputs}:
+            with suppress(PiiAssetsError):
+                create_stand_in(warehouse, guarded_view(name), self._guarded(name, instead))
+        for name, furthest in {item for each in inputs for item in each.items()}:
             step = self._graph.steps.get(name)
             if step and (step.is_seed or name not in self._compiled):
                 continue
-            if step:
-                self.make_stand_ins(step.inputs, instead)
-            # An input that is at fault has none, and fails its readers with its own error.
             with suppress(PiiAssetsError):
-                if name in instead:
-                    select = (
-                        f"select * from {instead[name]} where if(false, true, error('{WITHHELD}'))"
-                    )
-                elif step:
-                    select = self._over_stand_ins(step)
+                if step:
+                    select = self._over_guarded_views(step, shown)
                 else:
-                    select = without_personal_values(self._ledger, self._table(name))
+                    select = f"select * from {warehouse.name_of(guarded_view(name))}"
+                    select = with_shared_columns_hidden(select, warehouse.dialect, ())
                 for view in stand_ins(name, furthest).values():
-                    if self._views.get(view) != select:
-                        create_stand_in(self._warehouse, view, select)
-                        self._views[view] = select
+                    create_stand_in(warehouse, view, select)
 
-    def _over_stand_ins(self, step: HandWritten) -> str:
-        warehouse, sql = self._warehouse, self.on_day(self._compiled[step.name], today())
-        views = [view for item in step.inputs.items() for view in stand_ins(*item).values()]
-        checked_query(warehouse, sql, views)
-        sql = self._with_rows(sql, step.inputs, lambda *read: warehouse.name_of(stand_in(*read)))
-        return self._without_doubles(sql)
+    def _guarded(self, name: str, instead: Mapping[str, str]) -> str:
+        if name in instead:
+            return f"select * from {instead[name]} where if(false, true, error('{WITHHELD}'))"
+        return without_personal_values(self._ledger, self._table(name))
+
+    def _over_guarded_views(self, step: HandWritten, shown: Collection[str]) -> str:
+        warehouse = self._warehouse
+        sql = self._inlined(step, lambda name, _: warehouse.name_of(guarded_view(name)), shown)
+        for each in (*self._graph.reading(step.inputs).steps, step):
+            views = [view for item in each.inputs.items() for view in stand_ins(*item).values()]
+            if not each.is_seed:
+                checked_query(warehouse, self._compiled[each.name], views)
+        return self.on_day(sql, today())
 
     def _with_rows(self, sql: str, inputs: Inputs, rows_of: Callable[[str, Macro], str]) -> str:
         warehouse = self._warehouse
@@ -137,20 +158,8 @@ class ModelSql:
         }
         return with_tables_replaced(sql, warehouse.dialect, tables)
 
-    def _without_doubles(self, sql: str) -> str:
-        """A step or a seed may lack the columns that every stored table has."""
-        warehouse = self._warehouse
-        views = {view.name: view for view in map(stand_in, self._graph.steps)}
-
-        def columns_of(table: str) -> Iterable[str]:
-            return dict(warehouse.columns(views[table])) if table in views else SHARED_COLUMNS
-
-        return without_doubled_columns(sql, warehouse.dialect, columns_of)
-
     def _rows(self, name: str, macro: Macro) -> str:
         warehouse = self._warehouse
-        if step := self._graph.steps.get(name):
-            return warehouse.name_of(stand_in(name)) if step.is_seed else self._cte_name(name)
         table = self._graph[self._table(name)]
         recency = table.entity.recency(masked=table.id.layer == POOL) if table.entity else {}
         day, snapshot = f"date '{DAY}'", f"date '{snapshot_mark(table.id)}'"

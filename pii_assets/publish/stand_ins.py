@@ -16,6 +16,11 @@ def stand_ins(name: str, furthest: Macro) -> dict[Macro, TableId]:
     return {macro: stand_in(name, macro) for macro in MACROS[: MACROS.index(furthest) + 1]}
 
 
+def guarded_view(name: str) -> TableId:
+    """What the stand-ins read in the place of a table. It still has the shared columns."""
+    return TableId(SCRATCH, f"guarded_{name}")
+
+
 def without_personal_values(ledger: Ledger, table: TableId) -> str:
     """A select of all days, in which reading a personal column is an error.
 

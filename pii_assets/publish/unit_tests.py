@@ -6,6 +6,7 @@ from pii_assets.ledger.entries import Check
 from pii_assets.modelling.data_tests import DbtTest
 from pii_assets.modelling.dbt import Dbt
 from pii_assets.publish.model_sql import ModelSql
+from pii_assets.publish.shared_columns import SHARED_COLUMNS
 from pii_assets.publish.stage import Stage
 from pii_assets.redaction import redact
 
@@ -37,7 +38,8 @@ class UnitTests:
         for test in tests:
             # dbt types a fixture by the columns of the input that it stands for.
             inputs = models[test.subject].inputs if test.subject in models else {}
-            self._model_sql.make_stand_ins({n: m for n, m in inputs.items() if n in graph.steps})
+            steps = {name: macro for name, macro in inputs.items() if name in graph.steps}
+            self._model_sql.make_stand_ins([steps], shown=SHARED_COLUMNS)
         results = self._dbt.test([test.name for test in tests], run_id)
         for test in tests:
             status, message = results[test.name]
