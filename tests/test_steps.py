@@ -9,7 +9,7 @@ import pytest
 from pii_assets.modelling.dbt import Dbt
 from pii_assets.publish.shared_columns import SHARED_COLUMNS, with_shared_columns_hidden
 from pii_assets.schema.field import AUDIT_COLUMNS
-from tests.projects import MON, TUE
+from tests.projects import MON, TUE, WED
 
 MACROS = """
 {% macro names_in(relation, except=[]) %}
@@ -240,6 +240,34 @@ def test_an_edit_to_a_step_or_a_seed_makes_its_readers_due(built):
     assert built.values("select zone from datamarts.by_zone") == ["icy", "icy"]
     assert built.values("select cost from datapool.spent") == [10, 10]
     assert "by_area" not in progress
+
+
+def test_what_a_model_reads_while_it_compiles_makes_its_days_due(project, monkeypatch):
+    project.entity("sales", "plan")
+    project.write("dbt_project/macros/own.sql", MACROS)
+    project.model(
+        "staging/stg_wide",
+        "select {% for plan in values_in(ref('sales'), 'plan') %} "
+        "count_if(plan = '{{ plan }}') as {{ plan }}, {% endfor %} AUDIT from {{ ref('sales') }}",
+    )
+    project.model("datamarts/wide", "select * from {{ ref('stg_wide') }}")
+    project.model("datamarts/copied", "select * from {{ ref('wide') }}")
+    rate = "length('{{ env_var('RATE', 'x') if execute }}')"
+    project.model("datamarts/rated", f"select {rate} as n from {{{{ ref('sales') }}}}")
+    project.land("sales", MON, "plan\npro\n")
+    project.run()
+    project.land("sales", TUE, "plan\nteam\n")
+    monkeypatch.setenv("RATE", "hush-hush")
+    project.run()
+    both = project.rows("select pro, team from datamarts.copied order by ingest_date")
+    assert both == [(1, 0), (0, 1)]
+    exported = duckdb.read_parquet(f"{project.export('wide', MON)}/*.parquet")
+    assert exported.select("team").fetchall() == [(0,)]
+    assert set(project.values("select n from datamarts.rated")) == {9}
+    assert project.files_holding("hush-hush") == []
+    assert "Nothing is due" in project.cli("status").stdout
+    project.land("sales", WED, "plan\nteam\n")
+    assert MON not in project.run().stderr
 
 
 def test_hooks_around_a_run_are_refused_and_not_run(project):

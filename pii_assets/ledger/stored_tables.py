@@ -20,6 +20,8 @@ class StoredTable(BaseModel):
     """Of a hand-written model."""
     terms: Terms | None = None
     """None for a table that was last built in format 1."""
+    read_by_macros: str = ""
+    """Of a model: the fingerprint of the rows that its macros read when it was last compiled."""
     searched_by: str = ""
     """Of a lake: the fingerprint of the keys and links by which erasure has searched it."""
     has_quarantine: bool = False

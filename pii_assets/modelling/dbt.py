@@ -18,6 +18,12 @@ from pii_assets.errors import PiiAssetsError
 from pii_assets.fingerprint import fingerprint
 from pii_assets.modelling.data_tests import DbtTest, dbt_tests_in
 from pii_assets.modelling.dbt_files import DbtFiles
+from pii_assets.modelling.env_vars import (
+    OWN_ENV_VARS,
+    env_vars_in,
+    env_vars_of,
+    fingerprint_of_values,
+)
 from pii_assets.modelling.generate import packaged_macros, write_dbt_project
 from pii_assets.modelling.graph import Graph
 from pii_assets.modelling.handwritten import HandWritten, hand_written_in
@@ -37,6 +43,8 @@ WITHHELD = "A macro cannot read a key or a personal column"
 
 class _ParsedModels(BaseModel):
     of_files: str
+    env_vars: set[str] = set()
+    of_env_vars: str = ""
     models: list[HandWritten] = []
     tests: list[DbtTest] = []
     broken: dict[str, str] = {}
@@ -53,6 +61,8 @@ class Dbt:
         self.project = project
         self.warehouse = warehouse or warehouse_of(project)
         self._parsing: Future[_Parsed] | None = None
+        self._queries: list[tuple[str, str]] = []
+        """The statements of the last command, each after the unique id of its node."""
 
     @cached_property
     def graph(self) -> Graph:
@@ -87,13 +97,26 @@ class Dbt:
         cache = self.project.state / "models.json"
         with suppress(FileNotFoundError, ValidationError):
             cached = _ParsedModels.model_validate_json(cache.read_bytes())
-            if cached.of_files == of_files:
+            of_env_vars = fingerprint_of_values(cached.env_vars)
+            if (cached.of_files, cached.of_env_vars) == (of_files, of_env_vars):
                 return cached
         parsed.broken |= self._parsed.broken
         parsed.models = hand_written_in(self.manifest, context)
         parsed.tests += dbt_tests_in(self.manifest, context, self._files.singular, parsed.broken)
+        self._add_env_vars(parsed)
         cache.write_text(parsed.model_dump_json(), "utf-8")
         return parsed
+
+    def _add_env_vars(self, parsed: _ParsedModels) -> None:
+        """Make each checksum depend on the environment variables that its SQL reads."""
+        settings = (self.project.dbt / "dbt_project.yml").read_text("utf-8")
+        parsed.env_vars = {*self.manifest.env_vars, *env_vars_in(settings)} - OWN_ENV_VARS
+        for model in (*parsed.models, *parsed.tests):
+            node = self._nodes.get(model.name)
+            if hasattr(node, "raw_code") and (names := env_vars_of(node, self.manifest)):
+                model.checksum = fingerprint(model.checksum, fingerprint_of_values(names))
+                parsed.env_vars |= names
+        parsed.of_env_vars = fingerprint_of_values(parsed.env_vars)
 
     def generate(self) -> None:
         with locked(self.project, "dbt"):
@@ -164,6 +187,14 @@ class Dbt:
             raise self.explain(str(result.exception))
         return {name: self._nodes[name].compiled_code for name in names}
 
+    def queries_of(self, name: str) -> list[str]:
+        """What the macros of a model asked the warehouse in the last command."""
+        return [sql for node, sql in self._queries if node == self._nodes[name].unique_id]
+
+    def _note_query(self, event: Any) -> None:
+        if event.info.name == "SQLQuery":
+            self._queries.append((event.data.node_info.unique_id, event.data.sql))
+
     def test(self, names: Collection[str], run_id: str) -> dict[str, tuple[str, str]]:
         """Run these unit tests. Returns the status and the message of each."""
         result = self.invoke(
@@ -232,4 +263,6 @@ class Dbt:
             *("--no-send-anonymous-usage-stats", "--no-version-check", "--no-use-colors"),
             *("--no-write-json", "--no-populate-cache"),
         ]
-        return dbtRunner(manifest).invoke([*command, *options])
+        self._queries = []
+        callbacks: list[Any] = [self._note_query] if "--introspect" in command else []
+        return dbtRunner(manifest, callbacks).invoke([*command, *options])

@@ -1,12 +1,13 @@
 """dbt on a copy of the project, with a warehouse that has no rows and needs no credentials."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
 from pii_assets.extras import needing
 from pii_assets.fingerprint import fingerprint
 from pii_assets.modelling.dbt import Dbt
+from pii_assets.modelling.env_vars import called_macros
 from pii_assets.modelling.generate import GENERATED
 from pii_assets.plan.empty_duckdb import EmptyDuckDB
 from pii_assets.project.folder import Project
@@ -39,7 +40,9 @@ class OfflineDbt(Dbt):
 
     def reads_rows(self, name: str) -> bool:
         """Whether a macro of this model or test runs a query, whose result may shape the SQL."""
-        return not _QUERYING.isdisjoint(self._called(self._nodes[name].depends_on.macros))
+        return not _QUERYING.isdisjoint(
+            called_macros(self.manifest, self._nodes[name].depends_on.macros)
+        )
 
     @property
     def overrides(self) -> dict[str, str]:
@@ -48,7 +51,9 @@ class OfflineDbt(Dbt):
         built_in = {key: m for key, m in macros.items() if self._is_built_in(m)}
         names = {_base_name(macro) for macro in built_in.values()} | {"dbt_shared"}
         return {
-            macro.name: fingerprint([macros[k].macro_sql for k in sorted(self._called([key]))])
+            macro.name: fingerprint(
+                [macros[k].macro_sql for k in sorted(called_macros(self.manifest, [key]))]
+            )
             for key, macro in macros.items()
             if key not in built_in
             if macro.package_name == "dbt_shared"
@@ -58,13 +63,6 @@ class OfflineDbt(Dbt):
     def _is_built_in(self, macro: Any) -> bool:
         is_copied = Path(macro.original_file_path).parts[:2] == ("macros", GENERATED)
         return is_copied or macro.package_name in ("dbt", f"dbt_{self.warehouse.dialect}")
-
-    def _called(self, macros: Iterable[str]) -> set[str]:
-        found, new = set[str](), set(macros)
-        while new := (new & self.manifest.macros.keys()) - found:
-            found |= new
-            new = {key for each in new for key in self.manifest.macros[each].depends_on.macros}
-        return found
 
 
 def _base_name(macro: Any) -> str:

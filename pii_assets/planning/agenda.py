@@ -55,6 +55,15 @@ class Agenda:
         self.put_back(table, [*later, *days[most:]])
         return {day: versions[day] for day in days[:most]}
 
+    def reopen(self, table: Table, taken: Sequence[date]) -> None:
+        """Take up a table's other days too, and what follows. A forced run leaves them due."""
+        graph = self.planner.graph
+        changed = graph.downstream([table.id])
+        changed |= graph.downstream(t.id for t in graph if not changed.isdisjoint(t.compared_with))
+        for each in () if self._force else changed & {table.id, *self.pending}:
+            days = self._known[each].difference(taken if each == table.id else ())
+            self.put_back(graph[each], list(days - self.planner.frozen(each, days)))
+
     def refresh(self) -> None:
         """Find out anew which days the tables have, since some may have been taken back."""
         self.__dict__.pop("_known", None)

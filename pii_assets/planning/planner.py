@@ -143,6 +143,10 @@ class Inputs:
         if self._table.id.layer == LAKE:
             return self._planner.sources[self._table.id.name].version(day)
         inputs = [source.version(day) for source in (*self.each, *self._compared)]
+        if self._table.model and (
+            read := self._planner.ledger.tables[self._table.id].read_by_macros
+        ):
+            inputs.append(read)
         return fingerprint(
             self._table.definition, self._planner.ledger.key_fingerprint, day, inputs
         )

@@ -15,7 +15,7 @@ from pii_assets.modelling.dbt import Dbt
 from pii_assets.modelling.graph import Table
 from pii_assets.phrases import span_of
 from pii_assets.planning.agenda import MOST_DAYS_AT_ONCE, Agenda
-from pii_assets.planning.planner import Planner
+from pii_assets.planning.planner import Inputs, Planner
 from pii_assets.publish.export import Export
 from pii_assets.publish.masked_stage import MaskedStage
 from pii_assets.publish.stage import Stage
@@ -136,6 +136,17 @@ class _Build:
         for stage in list(self._level):
             with self._failing_alone(stage):
                 stage.write()
+                if stage.table.model:
+                    self._follow_macros(stage, self._model_sql.read_by_macros(stage.table.model))
+
+    def _follow_macros(self, stage: Stage, read: str) -> None:
+        """What macros read shapes the SQL of every day, so a change gives each a new version."""
+        table, stored = stage.table, self._ledger.tables
+        if read != stored[table.id].read_by_macros:
+            stored.update(table.id, read_by_macros=read)
+            inputs = Inputs(self._agenda.planner, table)
+            stage.versions = {day: inputs.version(day) for day in stage.days}
+            self._agenda.reopen(table, stage.days)
 
     @cached_property
     def _unit_tests(self) -> "UnitTests":

@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import date
 
 from pii_assets.errors import PiiAssetsError
+from pii_assets.fingerprint import fingerprint
 from pii_assets.gate.model_rules import checked_query
 from pii_assets.ingest.landing import today
 from pii_assets.ledger.ledger import Ledger
@@ -15,6 +16,7 @@ from pii_assets.publish.seeds import seed_problems
 from pii_assets.publish.shared_columns import with_shared_columns_hidden
 from pii_assets.publish.sql_edits import Replacement, with_tables_replaced
 from pii_assets.publish.stand_ins import (
+    answers_to,
     create_stand_in,
     guarded_view,
     stand_in,
@@ -41,6 +43,8 @@ class ModelSql:
         self._compiled: dict[str, str] = {}
         """The SQL of each model and step; nothing for a seed that is loaded."""
         self._problems: dict[str, str] = {}
+        self._queries: dict[str, list[str]] = {}
+        self._answers: dict[str, list[str]] = {}
 
     def compile(self, models: Sequence[HandWritten], unstored: Mapping[str, str] = {}) -> None:
         """Compile these models with their steps, and load their seeds. `of` raises any error.
@@ -63,6 +67,15 @@ class ModelSql:
         while ready := [m for m in left.values() if left.keys().isdisjoint(m.inputs)]:
             self.make_stand_ins([left.pop(model.name).inputs for model in ready], unstored)
             self._compile_each([model.name for model in ready])
+
+    def read_by_macros(self, model: HandWritten) -> str:
+        """A fingerprint of the rows that shaped a compiled model and its steps. Empty if none."""
+        parts = (*self._graph.reading(model.inputs).steps, model)
+        for part in (part for part in parts if part.name not in self._answers):
+            queries = self._queries.get(part.name, [])
+            self._answers[part.name] = list(answers_to(self._warehouse, queries, part.inputs))
+        answers = [answer for part in parts for answer in self._answers[part.name]]
+        return fingerprint(answers) if answers else ""
 
     def of(self, model: HandWritten, instead: Mapping[str, str] = {}) -> str:
         """A model's SQL for one day, which `on_day` fills in."""
@@ -192,6 +205,7 @@ class ModelSql:
         """dbt gives up at the first error, so the models are halved until that one is alone."""
         try:
             self._compiled |= self._dbt.compile(names, self._ledger.run_id, may_query=True)
+            self._queries |= {name: self._dbt.queries_of(name) for name in names}
         except PiiAssetsError as error:
             if len(names) == 1:
                 self._problems[names[0]] = str(error)

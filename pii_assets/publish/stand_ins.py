@@ -1,8 +1,13 @@
 """The relations that `ref`, `as_of` and `history` return, for macros that query them."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from pii_assets.fingerprint import fingerprint
+from pii_assets.gate.sql_tree import UnreadableSql, one_select
 from pii_assets.ledger.ledger import Ledger
 from pii_assets.modelling.dbt import WITHHELD
-from pii_assets.modelling.handwritten import MACROS, Macro
+from pii_assets.modelling.handwritten import MACROS, Inputs, Macro
 from pii_assets.warehouse.base import Warehouse
 from pii_assets.warehouse.tables import PII, SCRATCH, TableId
 
@@ -36,6 +41,16 @@ def without_personal_values(ledger: Ledger, table: TableId) -> str:
         for quoted in [warehouse.quoted(name)]
     )
     return f"select {', '.join(items)} from {warehouse.name_of(table)}"
+
+
+def answers_to(warehouse: Warehouse, queries: Sequence[str], inputs: Inputs) -> Iterator[str]:
+    """A fingerprint of the rows that each select of a stand-in gives. dbt keeps no results."""
+    views = [warehouse.name_of(v) for item in inputs.items() for v in stand_ins(*item).values()]
+    for sql in queries:
+        if any(view in sql for view in views):
+            with suppress(UnreadableSql):  # only a select is run a second time
+                one_select(sql, warehouse.dialect)
+                yield fingerprint(warehouse.rows(sql))
 
 
 def create_stand_in(warehouse: Warehouse, view: TableId, select: str) -> None:
