@@ -139,6 +139,10 @@ def describe_failures(project):
     project.entity("codes", field("code", data_tests=[cast]))
     for day, code in ((MON, "1"), (TUE, "secret-31337"), (WED, "3")):
         project.land("codes", day, f"code\n{code}\n")
+    project.entity("owners", field("code", data_tests=["unique"]))
+    project.land("owners", MON, "code\na\na\n")
+    project.entity("pets", field("code", data_tests=[related("owners", "code")]))
+    project.land("pets", TUE, "code\na\n")
     project.model("datamarts/asked", "select count(*) as n from {{ ref('sales') }}")
     project.write(
         "dbt_project/tests/asks_early.sql",
@@ -256,6 +260,13 @@ def test_a_blocked_day_vouches_for_no_later_one(tested):
     assert "1 failure " in checks(tested, "datapool_pii.parts", WED)["known"].message
 
 
+def test_a_test_blames_a_blocked_parent_and_not_the_data(tested):
+    check = checks(tested, "datapool_pii.pets", TUE)["known"]
+    assert check.outcome == "block"
+    assert f"datapool_pii.owners is not published for {MON}" in check.message
+    assert "Mend the data" not in check.message
+
+
 def test_each_test_is_a_check_of_its_table(tested):
     table = Dbt(Folder.at(tested.root)).graph[TableId("datapool", "sale_lines")]
     blocking = {check.name: check.blocking for check in checks_of(table)}
@@ -279,7 +290,9 @@ def test_a_change_of_a_test_or_of_what_it_reads_makes_days_due(tested):
     tested.write("dbt_project/tests/takings_add_up.sql", "select 1 from {{ ref('takings') }}")
     tested.land("cards", MON, "email\nzed@example.com\n", "late.csv")
     tested.land("shops", MON, "shop_id\nnorth\neast\n")
+    tested.land("owners", MON, "code\na\n")
     tested.run(status=1)
+    assert days_in(tested, "datapool.pets") == [TUE]
     assert outcomes(tested, "datapool.swipes", "known", (WED,)) == ["pass"]
     assert outcomes(tested, "datapool.sale_lines", "known_shop", (MON,)) == ["block"]
     tested.land("shops", TUE, "shop_id\nnorth\nsouth\n")

@@ -55,4 +55,5 @@ def _check(placed: TableTest, summaries: list[Row]) -> Check:
     rule = f"`error_if: {test.error_if}`" if blocks else f"`warn_if: {test.warn_if}`"
     fix = ", or give the test `severity: warn` to publish the day" if blocks else ""
     problem = f"{test.file}: {found or 'Its `fail_calc` is out of bounds'} ({rule})."
-    return Check.of(placed.name, [problem, f"Mend the data{fix}."], outcome)
+    message = f"{problem} Mend the data{fix}."
+    return Check(name=placed.name, outcome=outcome, message=message, finding=problem)

@@ -6,7 +6,7 @@ from datetime import date
 from functools import cached_property
 from typing import Literal, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from pii_assets.warehouse.tables import TableId
 
@@ -44,6 +44,8 @@ class Check(BaseModel):
     message: str = ""
     """What was found and what to do. It never holds a value."""
     leaks: list[Leak] = []
+    finding: str = Field("", exclude=True)
+    """Of a data test that has just failed: the message, less its advice."""
 
     @classmethod
     def of(

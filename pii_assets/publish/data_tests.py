@@ -1,12 +1,14 @@
 """Run the dbt data tests of a level's candidates, as checks of their days."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
 
 from pii_assets.errors import PiiAssetsError
 from pii_assets.gate.data_tests import cannot_run, data_test_checks
 from pii_assets.ledger.entries import Check
+from pii_assets.ledger.ledger import Ledger
 from pii_assets.modelling.data_tests import TableTest
+from pii_assets.planning.input_days import InputDays
 from pii_assets.publish.model_sql import ModelSql
 from pii_assets.publish.stage import Stage
 from pii_assets.publish.tested_rows import TestedRows, candidate_rows
@@ -41,14 +43,28 @@ def run_data_tests(stage: Stage, model_sql: ModelSql) -> None:
 
 def _run(stage: Stage, placed: TableTest, sql: dict[date, str]) -> None:
     checks = data_test_checks(stage.warehouse, placed, sql)
-    others = [t for t, reach in placed.reads.items() if reach == "day" and t != stage.table.id]
-    for day in sql:
-        # With no rows of the other table, the test might pass without having seen anything.
-        for table in others:
-            if stage.ledger.is_unwell(table, day) and day not in stage.ledger.published[table]:
-                cause = f"{table} is not published for that day. Mend that first."
-                checks[day] = cannot_run(placed, cause)
+    for table, reach in placed.reads.items():
+        if table != stage.table.id:
+            other = InputDays(stage.ledger, table, reach)
+            checks |= dict(_lacking_days(stage.ledger, placed, other, checks))
     _note(stage, checks)
+
+
+def _lacking_days(
+    ledger: Ledger, placed: TableTest, other: InputDays, checks: dict[date, Check]
+) -> Iterator[tuple[date, Check]]:
+    """New checks for the days on which the test lacked rows of the other table."""
+    unwell = sorted(day for day in ledger.latest[other.table] if ledger.is_unwell(other.table, day))
+    for day, check in checks.items():
+        if not (lacking := other.first_among(unwell, day)):
+            continue
+        cause = f"{other.table} is not published for {'that day' if lacking == day else lacking}."
+        if other.reach == "day" and day not in ledger.published[other.table]:
+            # With no rows of the other table, the test might pass without having seen anything.
+            yield day, cannot_run(placed, f"{cause} Mend that first.")
+        elif check.finding:
+            advice = f"That may be because {cause} Mend that first; the test then runs again."
+            yield day, Check.of(placed.name, [check.finding, advice], check.outcome)
 
 
 def _note(stage: Stage, checks: dict[date, Check]) -> None:
