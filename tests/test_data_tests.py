@@ -350,9 +350,14 @@ def test_tests_that_dbt_cannot_parse_block_only_what_they_test(project):
 def test_a_test_does_not_make_an_erasure_empty_a_day(project):
     project.entity("members", "email", primary_key=["email"])
     project.land("members", MON, "email\n" + "".join(f"m{n}@example.com\n" for n in range(6)))
+    project.land("members", TUE, "email\n" + "".join(f"t{n}@example.com\n" for n in range(6)))
     project.model("datamarts/size", "select count(*) as group_size from {{ ref('members') }}")
     project.write("dbt_project/tests/six.sql", "from {{ ref('size') }} where group_size < 6")
     project.run()
-    project.cli("erase", "email", "m0@example.com", "--yes")
-    assert project.values("select group_size from datamarts.size") == [5]
+    erased = project.cli("erase", "email", "m0@example.com", "--yes").stdout
+    assert "1 day of datamarts.size, where the test six now fails" in erased
+    assert project.values("select group_size from datamarts.size order by ingest_date") == [5, 6]
+    assert f"datamarts.size {MON}: six warns" in project.cli("status").stdout
+    project.model("datamarts/size", "select count(1) as group_size from {{ ref('members') }}")
+    project.run()
     assert outcomes(project, "datamarts.size", "six", [MON]) == ["warn"]

@@ -67,10 +67,14 @@ def _last_good(ledger: Ledger, table: TableId) -> Entry | None:
 
 
 def _with_problems(ledger: Ledger, table: TableId) -> list[Entry]:
-    """An old day's warning has been seen or no longer matters; the newest day's still does."""
+    """An old day's warning has been seen or no longer matters; the newest day's still does.
+
+    So does that of a test which would block, but for an erasure.
+    """
     latest, last = ledger.latest[table], _last_good(ledger, table)
     warned = [last] if last and last.problems and last == latest[last.day] else []
-    return [entry for entry in latest.values() if entry.status in UNWELL] + warned
+    lasting = (e for e in latest.values() if e.status in UNWELL or e.failing_since_erasure)
+    return [entry for entry in lasting if entry not in warned] + warned
 
 
 def _row(

@@ -44,6 +44,8 @@ class Check(BaseModel):
     message: str = ""
     """What was found and what to do. It never holds a value."""
     leaks: list[Leak] = []
+    since_erasure: bool = False
+    """It is a data test that warns, and does not block, since an erasure made it fail."""
     finding: str = Field("", exclude=True)
     """Of a data test that has just failed: the message, less its advice."""
 
@@ -158,6 +160,12 @@ class Entry:
     @cached_property
     def evidence(self) -> Evidence:
         return Evidence.model_validate_json(self.details)
+
+    @property
+    def failing_since_erasure(self) -> list[str]:
+        """The names of such tests. `status` asks every day, so few are parsed."""
+        checks = self.evidence.checks if '"since_erasure"' in self.details else []
+        return [check.name for check in checks if check.since_erasure]
 
     @property
     def problems(self) -> list[str]:

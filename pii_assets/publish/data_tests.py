@@ -5,7 +5,7 @@ from datetime import date
 
 from pii_assets.errors import PiiAssetsError
 from pii_assets.gate.data_tests import cannot_run, data_test_checks
-from pii_assets.ledger.entries import Check
+from pii_assets.ledger.entries import Check, Entry
 from pii_assets.ledger.ledger import Ledger
 from pii_assets.modelling.data_tests import TableTest
 from pii_assets.planning.input_days import InputDays
@@ -70,9 +70,18 @@ def _lacking_days(
 def _note(stage: Stage, checks: dict[date, Check]) -> None:
     published = stage.ledger.published[stage.table.id]
     for day, check in checks.items():
-        # These very rows have passed before, so only an erasure has changed them. If a test
-        # blocked the day now, the erasure would have to empty it.
-        has_passed = day in published and published[day].version == stage.versions[day]
-        if has_passed and check.outcome == "block":
-            check = check.model_copy(update={"outcome": "warn"})
+        if check.outcome == "block" and day in published:
+            check = _unless_erased(check, published[day], stage.versions[day])
         stage.verdicts[day].evidence.checks.append(check)
+
+
+def _unless_erased(check: Check, published: Entry, version: str) -> Check:
+    """A warning in the place of a block that an erasure caused, which would cost the day."""
+    # These very rows have passed before, so only an erasure has changed them.
+    has_passed = published.version == version
+    if not check.finding:
+        return check.model_copy(update={"outcome": "warn"}) if has_passed else check
+    message = f"{check.finding} It passed before an erasure, so the day is kept."
+    excused = Check(name=check.name, outcome="warn", message=message, since_erasure=True)
+    # After an edit, it is excused for as long as it finds the same.
+    return excused if has_passed or excused in published.evidence.checks else check

@@ -26,6 +26,7 @@ def rebuild_stale(dbt: Dbt, planner: Planner, receipt: Receipt) -> Iterator[str]
     before = len(ledger.outcomes)
     rebuild(dbt, planner, {t: stale[t] - frozen[t] for t in graph.tables if t in stale})
     made = {(e.table, e.day) for e in ledger.outcomes[before:] if e.status in PUBLISHED}
+    yield from _failing_tests(ledger.outcomes[before:])
     emptied: Days = {}
     for table, days in stale.items():
         left = {day for day in days if (table, day) not in made}
@@ -48,6 +49,15 @@ def rebuild_stale(dbt: Dbt, planner: Planner, receipt: Receipt) -> Iterator[str]
     retract(ledger, whole(emptied), WHY)
     rebuild(dbt, planner, _exports_to_write(planner, receipt))
     _count_outcome(ledger, receipt, ledger.outcomes[before:])
+
+
+def _failing_tests(outcomes: list[Entry]) -> Iterator[str]:
+    failing: dict[tuple[str, TableId], set[date]] = {}
+    for entry in outcomes:
+        for test in entry.failing_since_erasure:
+            failing.setdefault((test, entry.table), set()).add(entry.day)
+    for (test, table), days in failing.items():
+        yield f"Kept with a warning: {_days(days, table)}, where the test {test} now fails."
 
 
 def _count_outcome(ledger: Ledger, receipt: Receipt, outcomes: list[Entry]) -> None:
