@@ -53,6 +53,7 @@ MODELS = {
     "select person_id, (select count(*) from rest) as n, {{ add_audit_columns('mine') }} from mine",
     "datapool/listed": "select '{{ names_in(ref('visits')) }}{{ names_in(ref('stg_all')) }}"
     "{{ names_in(ref('stg_dated')) }}' as names",
+    "datapool/labelled": "select '{{ ref('visits') }}' as a, '{{ ref('stg_all') }}!' as b",
     "datapool/dated": "select seen from {{ ref('stg_dated') }}",
     "datapool/numbers": "with renamed as (select code as text from {{ ref('visits_pii') }}) "
     "select upper(text) as loud, trim(text)::int as n from renamed",
@@ -148,6 +149,10 @@ def test_each_audit_column_is_there_once(built, table):
         ["ingest_date", *AUDIT_COLUMNS]
     )
     assert [row["_run_id"]] == built.values("select distinct _run_id from datapool.people")
+
+
+def test_a_relation_written_as_text_names_the_table_or_step(built):
+    assert on_monday(built, "datapool.labelled", "a, b") == [("datapool.visits", "stg_all!")]
 
 
 def test_the_shared_columns_are_only_where_they_are_named(built):

@@ -165,8 +165,11 @@ class ModelSql:
     def _with_rows(self, sql: str, inputs: Inputs, rows_of: Callable[[str, Macro], str]) -> str:
         warehouse = self._warehouse
         tables = {
-            warehouse.name_of(view): Replacement(rows_of(name, macro), warehouse.quoted(name))
+            warehouse.name_of(view): Replacement(
+                rows_of(name, macro), warehouse.quoted(name), label
+            )
             for name, furthest in inputs.items()
+            for label in [name if name in self._graph.steps else str(self._table(name))]
             for macro, view in stand_ins(name, furthest).items()
         }
         return with_tables_replaced(sql, warehouse.dialect, tables)

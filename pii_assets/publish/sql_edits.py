@@ -19,6 +19,8 @@ class Replacement(NamedTuple):
     rows: str
     name: str
     """What the rows are called where the SQL gives them no alias."""
+    label: str
+    """What stands for the table's name inside a text, as `union_relations` writes one."""
 
 
 def edited(sql: str, edits: Iterable[Edit]) -> str:
@@ -42,5 +44,10 @@ def with_tables_replaced(sql: str, dialect: str, tables: Mapping[str, Replacemen
             start, end = parts[0].meta["start"], parts[-1].meta["end"] + 1
             edits.append(Edit(start, end, rows if is_table else found.name))
     tokens = sqlglot.tokenize(sql, dialect)
+    for token in (token for token in tokens if token.token_type == TokenType.STRING):
+        text = written = sql[token.start : token.end + 1]
+        for name, replacement in tables.items():
+            text = text.replace(name, replacement.label)
+        edits += [Edit(token.start, token.end + 1, text)] if text != written else []
     last = max(token.end for token in tokens if token.token_type != TokenType.SEMICOLON)
     return edited(sql[: last + 1], edits)
