@@ -8,6 +8,7 @@ import pytest
 
 from pii_assets.gate.checks import checks_of
 from pii_assets.lifecycle.opening import opened
+from pii_assets.lifecycle.rename_files import rename_in_project
 from pii_assets.modelling.dbt import Dbt
 from pii_assets.project.folder import Project as Folder
 from pii_assets.warehouse.tables import TableId
@@ -321,6 +322,20 @@ def test_arguments_are_typed_as_in_dbt_but_codes_stay_text(project):
     path.write_text(path.read_text().replace("HERE", written))
     [test] = Folder.at(project.root).entities["sales"].fields[0].data_tests
     assert test == {"range": {"least": 1.5, "open": False, "codes": ["NO", "007", 7, "8"]}}
+
+
+def test_a_rename_reaches_the_tests_that_name_the_entity(project):
+    project.entity("shops", "shop_id")
+    sales = project.entity("sales", field("shop_id", data_tests=[related("shops", "shop_id")]))
+    written = """# ref('shops')
+    - {to: ref('NAME'), name: shops, other: ref('shops_2')}
+    - to: 'ref(''NAME_pii'')'
+    - where: "shops in (select id from {{ ref(\\"NAME\\") }})"
+    """
+    properties = project.write("dbt_project/models/tests.yml", written.replace("NAME", "shops"))
+    rename_in_project(Folder.at(project.root), "shops", "stores")
+    assert properties.read_text() == written.replace("NAME", "stores")
+    assert "ref('stores')" in sales.read_text()
 
 
 def test_a_backfill_compiles_its_tests_once(project):

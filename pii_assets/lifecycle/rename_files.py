@@ -1,6 +1,7 @@
 """Give an entity a new name in the project's own files and in `landing/`."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import jinja2
@@ -44,10 +45,11 @@ def check_renaming(project: Project, old: str, new: str) -> None:
 def rename_in_project(project: Project, old: str, new: str) -> list[Path]:
     """Returns the files that changed. Each step may be done twice."""
     changed = [path for path in project.entity_files if _edit(path, _in_entity, old, new)]
-    for folder in ("models", "macros", "tests", "analyses"):
-        for path in sorted((project.dbt / folder).rglob("*.sql")):
+    for folder in ("models", "macros", "tests", "analyses", "seeds"):
+        for path in sorted((project.dbt / folder).rglob("*.*")):
+            find = {".sql": _in_model, ".yml": _in_yaml, ".yaml": _in_yaml}.get(path.suffix)
             is_own = GENERATED not in path.relative_to(project.dbt).parts
-            changed += [path] if is_own and _edit(path, _in_model, old, new) else []
+            changed += [path] if find and is_own and _edit(path, find, old, new) else []
     if file := project.file_of(old):
         changed = [path for path in changed if path != file] + [file.rename(file.with_stem(new))]
     landing = landing_of(project)
@@ -68,7 +70,8 @@ def _edit(path: Path, find: Callable[[str, str], Iterable[Span]], old: str, new:
 
 
 def _in_entity(text: str, name: str) -> Iterator[Span]:
-    """Where `entity_name` or a link's `entity` is this name."""
+    """Where `entity_name` or a link's `entity` is this name, or a test reads it."""
+    yield from _in_yaml(text, name)
     try:
         keys = _values(yaml.compose(text, yaml.BaseLoader))
     except yaml.YAMLError:  # reading the entity says what is wrong with it
@@ -79,6 +82,21 @@ def _in_entity(text: str, name: str) -> Iterator[Span]:
     for node in (keys.get("entity_name"), *(_values(link).get("entity") for link in links)):
         if node and node.value == name:
             yield node.start_mark.index, node.end_mark.index
+
+
+def _in_yaml(text: str, name: str) -> Iterator[Span]:
+    """Where a value reads the table, as `to: ref('orders')` does."""
+    with suppress(yaml.YAMLError):  # the next run names the file
+        for token in yaml.scan(text, yaml.BaseLoader):
+            if not isinstance(token, yaml.ScalarToken) or name not in token.value:
+                continue
+            code = token.value if "{{" in token.value else f"{{{{ {token.value} }}}}"
+            for start, _ in _in_model(code, name):
+                # Quotes and folds move the name, so it is found by counting.
+                end = token.start_mark.index if token.start_mark else 0
+                for _ in range(code.count(name, 0, start) + 1):
+                    end = text.index(name, end) + len(name)
+                yield end - len(name), end
 
 
 def _values(node: yaml.Node | None) -> dict[str, yaml.Node]:
