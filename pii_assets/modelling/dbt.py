@@ -180,7 +180,10 @@ class Dbt:
         self, names: Collection[str], run_id: str, *, may_query: bool = False
     ) -> dict[str, str]:
         """The SQL of hand-written models or tests. Compiling runs no materialization or hook."""
-        command = ["compile", "--introspect" if may_query else "--no-introspect"]
+        # After an error, dbt returns while its worker still compiles the next model. Without a
+        # worker it can always query, so only a compile that may do so goes without.
+        options = ["--introspect", "--single-threaded"] if may_query else ["--no-introspect"]
+        command = ["compile", *options]
         plans = {self._nodes[name].name: {"is_hand_written": True} for name in names}
         result = self.invoke([*command, *self._selection(names)], plans, run_id)
         if result.exception:
@@ -217,8 +220,11 @@ class Dbt:
         self.project.transfers.mkdir(parents=True, exist_ok=True)
         # A macro may have read values into the SQL that dbt writes out, so that is not kept.
         # Ctrl-C must not reach dbt, which would close a connection under a running statement.
+        has_no_values = "--no-introspect" in command  # and a late worker may still be writing
         with (
-            TemporaryDirectory(dir=self.project.transfers) as target,
+            TemporaryDirectory(
+                dir=self.project.transfers, ignore_cleanup_errors=has_no_values
+            ) as target,
             ThreadPoolExecutor(1) as thread,
         ):
             command = [*command, "--threads", "1", "--target-path", target]
