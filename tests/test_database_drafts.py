@@ -41,6 +41,30 @@ SCHEMA = f"""
     create table projects (id integer primary key, user_id integer references auth_user);
     create table tasks (id integer primary key, project_id integer references projects);
 
+    create table wp_users (ID integer primary key, user_email text);
+    insert into wp_users values (1, 'ann@example.com'), (2, 'bob@example.com');
+    create table wp_posts (ID integer primary key, post_author integer);
+    insert into wp_posts values (11, 1), (12, 2), (13, 0);
+    create table drafts (id integer primary key, author integer);
+    insert into drafts values (1, 77);
+    create table account (login text primary key, email text);
+    insert into account values ('anndevon', 'ann@example.com'), ('cmoreno', 'cy@example.com');
+    create table ticket (id integer primary key, opened_by text references account,
+        assignee text references account);
+    insert into ticket values (1, 'anndevon', 'cmoreno');
+    create table depot_addresses (id integer primary key, street text);
+    insert into depot_addresses values (1, '12 Oak Street');
+    create table pickups (user_id integer references auth_user,
+        depot integer references depot_addresses);
+    insert into pickups values (1, 1), (2, 1);
+
+    create table clients (code text primary key, email text);
+    insert into clients values ('ALFKI', 'ma@example.com'), ('ANATR', 'at@example.com');
+    create table coupons (code text primary key, pct integer);
+    insert into coupons values ('SAVE10', 10);
+    create table loyalty (code text, points integer);
+    insert into loyalty values ('ALFKI', 10);
+
     create table bills (id integer primary key, user_id integer references auth_user,
         carriage text, duty text, status text);
     insert into bills values (1, 1, '200.0000', '0.0000', 'paid'),
@@ -87,3 +111,23 @@ def test_things_belong_to_no_contact_and_no_category(links):
 def test_amounts_with_four_places_are_no_coordinates(links):
     assert masks(links, "bills") == {}
     assert list(masks(links, "pings")) == ["x", "y"]
+
+
+def test_a_row_belongs_to_whoever_opened_or_wrote_it(links):
+    assert owners(links, "ticket") == {"opened_by": "account"}
+    assert owners(links, "wp_posts") == {"post_author": "wp_users"}
+
+
+def test_add_names_the_tables_that_no_link_reaches(links, added):
+    [note] = [line for line in added.splitlines() if "No link says" in line]
+    assert owners(links, "depot_addresses") == owners(links, "drafts") == {}
+    assert "depot_addresses" in note
+    assert "drafts" in note
+    assert "wp_posts" not in note
+
+
+def test_a_code_is_another_tables_key_only_if_its_values_are(links):
+    assert masks(links, "coupons") == {}
+    assert links.entities["coupons"].belongs_to == []
+    assert masks(links, "loyalty") == {"code": "TOKEN"}
+    assert owners(links, "loyalty") == {"code": "clients"}

@@ -19,6 +19,9 @@ SCHEMA = f"""
         partition by hash (id);
     create table orders_0 partition of orders for values with (modulus 1, remainder 0);
     create table lines (order_id int references orders, product_id int references products);
+    create table addresses (id int primary key, street text, phone text);
+    create table purchases (id int primary key, user_id int references users,
+        address_id int references addresses);
     create schema mail;
     create table mail.orders (id int primary key, recipient text references users (email));
     create table mail.bounces (id int primary key, recipient text references users (email));
@@ -35,6 +38,8 @@ SCHEMA = f"""
     insert into products values (1, 2, 10);
     insert into orders values (1, 1, 'Ann', 'Kowalski', 2, null), (2, 1, 'Lars', 'Berg', 2, now());
     insert into lines values (1, 1), (2, 1);
+    insert into addresses values (1, '12 Oak Street', null), (2, '14 Elm Road', null);
+    insert into purchases values (1, 1, 1), (2, 2, 2), (3, 2, 2);
     insert into mail.orders values (1, 'bob@example.com');
 """
 
@@ -64,6 +69,8 @@ def test_only_the_keys_that_say_whose_a_row_is_become_links(project):
         "products": [],
         "orders": ["user_id"],
         "lines": ["order_id"],
+        "addresses": ["id"],
+        "purchases": ["user_id"],
         "mail_orders": ["recipient"],
         "bounces": ["recipient"],
     }
@@ -88,7 +95,11 @@ def test_comments_become_descriptions(project):
 
 
 def test_erasing_a_user_spares_what_they_only_handled(project):
-    project.cli("erase", "email", "bob@example.com", "--yes")
+    receipt = project.cli("erase", "email", "bob@example.com", "--yes").stdout
+    assert project.values("select id from datapool.addresses") == [1]
+    [unreached] = [line for line in receipt.splitlines() if "no link leads" in line]
+    assert "employees" in unreached
+    assert "addresses" not in unreached
     tables = ("users", "patients", "mail_orders", "products", "orders", "lines")
     left = project.rows(
         f"select {', '.join(f'(select count(*) from datapool.{t}) as {t}' for t in tables)}"

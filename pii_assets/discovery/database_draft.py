@@ -7,6 +7,7 @@ from duckdb import DuckDBPyConnection
 
 from pii_assets.discovery.cells import Cells
 from pii_assets.discovery.change_feeds import deleted_when, with_marker_explained
+from pii_assets.discovery.database_links import implied_keys, link_notes
 from pii_assets.discovery.database_samples import Sample
 from pii_assets.discovery.database_secrets import is_secret
 from pii_assets.discovery.database_types import declared_types, holds_bytes
@@ -34,12 +35,18 @@ def draft_tables(
 ) -> tuple[list[Draft], list[str]]:
     """The drafts, which share their `links`, and notes on them all."""
     drafts = {base.name: _draft(db, connection, base, sample) for base, sample in samples.items()}
-    keys = _foreign_keys(drafts, {base.name: sample for base, sample in samples.items()})
+    declared = _foreign_keys(drafts, {base.name: sample for base, sample in samples.items()})
     gate = Rehearsal(next(iter(samples)).project, db)
+    gate.drafted |= {name: (draft.profile, draft.records) for name, draft in drafts.items()}
+    entities = {name: draft.entity() for name, draft in drafts.items()}
+    evidence = dict.fromkeys(declared, "its foreign key")
+    evidence |= dict.fromkeys(implied_keys(gate, entities, declared), "its name and values")
+    keys = list(evidence)
     align_masks(drafts, keys)
-    settle(gate, list(drafts.values()), keys)
+    links = settle(gate, list(drafts.values()), evidence)
     align_masks(drafts, keys)  # the gate may have had a key masked
-    return list(drafts.values()), list(broken_joins(drafts, keys))
+    new = [draft for draft in drafts.values() if draft.fields]
+    return list(drafts.values()), [*broken_joins(drafts, keys), *link_notes(links, new)]
 
 
 def _draft(db: DuckDBPyConnection, connection: str, base: EntityFile, sample: Sample) -> Draft:

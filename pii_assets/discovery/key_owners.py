@@ -2,8 +2,9 @@
 
 from collections.abc import Collection
 
+from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.headings import STAFF, THINGS, Heading, topic_of, vocabulary
-from pii_assets.subjects.links import Link, Links
+from pii_assets.subjects.links import Link, Links, is_mere_namesake
 from pii_assets.subjects.people import is_table_of_people, signs_of_a_person
 
 _EDITS = vocabulary("""
@@ -20,10 +21,12 @@ def may_own(key: Link) -> bool:
 
 def is_ruled_out(links: Links, link: Link, keys: Collection[Link], every: Collection[Link]) -> bool:
     """Whether the table's foreign keys speak against a link, which is one of `every`."""
-    if links.entities[link.entity].connection and _is_to_nobody(links, link):
+    entity, owner = links.entities[link.entity], links.entities[link.owner]
+    if entity.connection and _is_to_nobody(links, link):
         return True
     if link not in keys:
-        return any(key.fields == link.fields for key in keys)
+        is_chance = link.fields == link.to and is_mere_namesake(entity, owner)
+        return is_chance or any(key.fields == link.fields for key in keys)
     # An order's line is the buyer's, and not also that of whoever sells the product.
     has_better = any(not _is_thing(other.owner) and may_own(other) for other in every)
     return not may_own(link) or (_is_thing(link.owner) and has_better)
@@ -34,7 +37,13 @@ def shows_its_owner(links: Links, key: Link) -> bool:
     if _is_thing(key.owner):
         return _is_thing(key.entity)
     is_staff = Heading.of((" ".join([*key.fields, topic_of(key.owner)]),)).says(STAFF)
-    return not is_staff and (is_table_of_people(links, key.owner) or bool(links.owners(key.owner)))
+    is_person = is_table_of_people(links, key.owner) or has_a_name(links.entities[key.owner])
+    return not is_staff and (is_person or bool(links.owners(key.owner)))
+
+
+def has_a_name(entity: EntitySchema) -> bool:
+    """Or an email, by which a request can find the person."""
+    return not {"NAME", "EMAIL"}.isdisjoint(signs_of_a_person(entity))
 
 
 def is_to_anybody(key: Link) -> bool:

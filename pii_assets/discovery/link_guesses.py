@@ -18,13 +18,13 @@ from pii_assets.subjects.links import Link, Links
 from pii_assets.subjects.people import (
     is_beside_the_owner,
     is_table_of_people,
+    leads_to_a_subject,
     may_be_other_people,
     signs_of_a_person,
 )
 from pii_assets.warehouse.base import Warehouse
 
 BY_DEFAULT = "its name"
-BY_CATALOGUE = "its foreign key"
 
 
 @dataclass(frozen=True)
@@ -39,9 +39,10 @@ class LinkGuesser:
         warehouse: Warehouse,
         entities: Mapping[str, EntitySchema],
         rows_of: Callable[[str], Rows],
-        foreign_keys: Collection[Link] = (),
+        foreign_keys: Mapping[Link, str],
     ) -> None:
         self._foreign_keys = foreign_keys
+        """Each with its evidence."""
         self._warehouse = warehouse
         self._entities = entities
         self._rows_of = rows_of
@@ -80,13 +81,31 @@ class LinkGuesser:
         return [link for link in earlier if is_named(link) or link.fields not in named]
 
     def _residents(self, links: Links, name: str) -> dict[Link, str]:
-        """An address belongs to the people who have its key, if no two of them have the same."""
-        return {
-            Link(name, link.to, link.entity, link.fields): f"its use in {link.entity}"
-            for link in (*links, *self._foreign_keys)
-            if link.owner == name and len(link.fields) == 1
-            if is_table_of_people(links, link.entity) and self._is_unique(link.entity, *link.fields)
-        }
+        """An address belongs to the people who have its key, if no two of them have the same.
+
+        If none shares one, it belongs to their purchases and the like in the same way.
+        """
+        uses = [x for x in (*links, *self._foreign_keys) if x.owner == name and len(x.fields) == 1]
+        of_people = [x for x in uses if is_table_of_people(links, x.entity)]
+        own = [x for x in of_people if self._is_unique(x.entity, *x.fields)]
+        if own == of_people:
+            own += [x for x in uses if x not in of_people and self._has_one_owner(links, x)]
+        return {Link(name, x.to, x.entity, x.fields): f"its use in {x.entity}" for x in own}
+
+    def _has_one_owner(self, links: Links, use: Link) -> bool:
+        """Whether the records that point at one address are all the same person's."""
+        rows, quoted = self._rows_of(use.entity), self._warehouse.quoted
+        owners = [
+            x for x in links.owners(use.entity) if may_own(x) and leads_to_a_subject(links, x)
+        ]
+        fields = dict.fromkeys(field for link in (use, *owners) for field in link.fields)
+        if not owners or not rows.has(fields):
+            return False
+        address = quoted(use.fields[0])
+        return self._warehouse.rows(
+            f"select count(distinct {address}) = count({address}) "
+            f"from (select distinct {', '.join(map(quoted, fields))} from {rows.table})"
+        ) == [(True,)]
 
     def _with(self, name: str, links: Collection[Link] | None) -> EntitySchema:
         belongs_to = None if links is None else list(map(self._written, links))
@@ -110,7 +129,7 @@ class LinkGuesser:
         links = self._links()
         keys = [k for k in keys if links.can_own(k.owner) and not links.is_address_book(k.owner)]
         self._tried.update(keys)
-        self._found[name] |= dict.fromkeys(_without_circles(links, keys), BY_CATALOGUE)
+        self._found[name] |= {k: self._foreign_keys[k] for k in _without_circles(links, keys)}
         return bool(keys)
 
     def _search(self, name: str) -> bool:
@@ -172,6 +191,8 @@ class LinkGuesser:
         open_links = [x for x in open_links if not (x in keys and x.owner in dead_ends)]
         others = [link for link in open_links if may_be_other_people(links, link)]
         others = [link for link in others if not (link in keys and self._is_same_person(link))]
+        if links.is_address_book(name):
+            others = [link for link in others if link not in self._residents(links, name)]
         if not is_table_of_people(links, name):
             others = [x for x in others if not (x in keys and shows_its_owner(links, x))]
             if others and not set(others) <= set(keys):

@@ -16,14 +16,16 @@ if TYPE_CHECKING:
     from pii_assets.discovery.draft import Draft
 
 
-def settle(gate: Rehearsal, drafts: Sequence[Draft], foreign_keys: Sequence[Link] = ()) -> None:
+def settle(
+    gate: Rehearsal, drafts: Sequence[Draft], foreign_keys: Mapping[Link, str] | None = None
+) -> Links:
     """Guess the links of the drafts and the other entities, and mask what the gate would block."""
     gate.drafted |= {draft.base.name: (draft.profile, draft.records) for draft in drafts}
     written = drafts[0].base.others() | {draft.base.name: draft.entity() for draft in drafts}
     personal = None
     # A table in which the gate finds its first PII can own others, so the links are guessed again.
     while personal != (personal := {name for name in written if written[name].own_treatments}):
-        guesses = _guess_links(gate, written, foreign_keys) if len(written) > 1 else {}
+        guesses = _guess_links(gate, written, foreign_keys or {}) if len(written) > 1 else {}
         links = Links(_entities(written, guesses))
         # Owners come first, since the values of theirs that are masked are sought in the others.
         depths = {name: max(map(len, links.chains(name)), default=0) for name in written}
@@ -33,6 +35,7 @@ def settle(gate: Rehearsal, drafts: Sequence[Draft], foreign_keys: Sequence[Link
             _rehearse(gate, draft, written)
     for draft in drafts:
         draft.notes[:] = dict.fromkeys(draft.notes)
+    return Links(_entities(written, guesses))
 
 
 def _entities(
@@ -48,7 +51,7 @@ def _entities(
 
 
 def _guess_links(
-    gate: Rehearsal, written: Mapping[str, EntitySchema], foreign_keys: Sequence[Link]
+    gate: Rehearsal, written: Mapping[str, EntitySchema], foreign_keys: Mapping[Link, str]
 ) -> dict[str, Guess]:
     files = LinkFiles(gate.project)
     guesser = LinkGuesser(

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 from pydantic import ValidationError
 
-from pii_assets.catalogue import kind_of_name
+from pii_assets.catalogue import kind_of_name, words_of
 from pii_assets.errors import UsageError
 from pii_assets.schema.entity import EntitySchema
-from pii_assets.schema.headings import topic_of
+from pii_assets.schema.headings import IDS, topic_of
 from pii_assets.schema.lifecycle import BelongsTo
 from pii_assets.schema.masks import HASHES
 from pii_assets.schema.treatment import Treatment
@@ -106,6 +106,8 @@ class Links:
             for entity in self._written.values():
                 if entity is owner or not _has_fields(entity, owner.primary_key):
                     continue
+                if is_mere_namesake(entity, owner):
+                    continue
                 link = Link(entity.entity_name, key, name, key)
                 if entity.belongs_to is not None or self.is_address_book(name):
                     if owner.own_treatments and link not in self._links[link.entity]:
@@ -148,6 +150,14 @@ class Links:
 
 def file_of(entity: str) -> str:
     return f"dbt_project/entities/{entity}.yml"
+
+
+def is_mere_namesake(entity: EntitySchema, owner: EntitySchema) -> bool:
+    """Whether it has the name of the owner's key, as many tables of one database have `code`."""
+    if not entity.connection or entity.connection != owner.connection:
+        return False
+    is_plain = IDS.issuperset(words_of(" ".join(owner.primary_key))) and _has_a_telling_key(owner)
+    return is_plain and _has_fields(entity, owner.primary_key)
 
 
 def _has_a_telling_key(entity: EntitySchema) -> bool:

@@ -39,6 +39,8 @@ def not_searched(
         yield from _look_alikes(
             planner, field, [n for n in graph.entities if n not in searched], command
         )
+    if unreached := _unreached(planner, searched):
+        yield f"Out of reach: {', '.join(unreached)}, with personal data to which no link leads."
     if left := leftovers(graph, ledger):
         yield leftovers_note(left)
     for table, days in unknown_exports(ledger).items():
@@ -48,6 +50,11 @@ def not_searched(
 def still_elsewhere(project: Project) -> Iterator[str]:
     for env in sorted({path.name for path in project.warehouse.parent.glob("*/")} - {project.env}):
         yield f"Still in {env}, until its next run: `PII_ASSETS_ENV={env} pii-assets run`."
+
+
+def _unreached(planner: Planner, searched: Collection[str]) -> list[str]:
+    links = planner.graph.links
+    return sorted(n for n in links.entities if n not in searched and links.is_about_people(n))
 
 
 def _look_alikes(
