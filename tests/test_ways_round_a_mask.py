@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.projects import MON
+from tests.projects import MON, field
 
 RAW = "from {{ ref('customers_pii') }}"
 MODELS = {
@@ -17,12 +17,19 @@ MODELS = {
     "datapool/vip": "select tier from {{ ref('vips') }} join {{ ref('customers') }} "
     "using (customer_id)",
     "datamarts/vip_list": "select * from {{ ref('vips') }}",
+    "staging/stg_regions": "select region as area, label from {{ ref('regions') }}",
+    "datapool/wide": "select c.customer_id, c.plan, r.*, note from {{ ref('customers') }} c "
+    "left join {{ ref('stg_regions') }} r on r.area = c.region "
+    "join {{ ref('plans') }} using (plan)",
+    "datapool/wider": "select upper(label) as loud, note from {{ ref('wide') }}",
     "datamarts/of_tokens": "select tier from {{ ref('tokens') }}",
     "datamarts/ordinary": "select * from {{ ref('countries') }}, {{ ref('products') }}, "
     "{{ ref('ranges') }}",
 }
 SEEDS = {
     "vips.csv": "customer_id,tier\n1,gold\n",
+    "regions.csv": "region,label\nnorth,Upland\n",
+    "plans.csv": "plan,note\npro,paid\n",
     "tokens.csv": "Email_Hash,tier\nabc,gold\n",
     "countries.csv": "code,country,phone\nSE,Sweden,46\n",
     "products.csv": "id,sku,store_id,price\n1,JAF-001,4,1100\n",
@@ -34,6 +41,10 @@ SEEDS = {
 @pytest.fixture(scope="module")
 def built(shared_project):
     project = shared_project
+    project.write(
+        "dbt_project/models/wide.yml",
+        "models: [{name: wide, columns: [{name: label, data_tests: [not_null]}]}]",
+    )
     project.entity(
         "customers", "customer_id", "email", "region", "plan", primary_key=["customer_id"]
     )
@@ -77,3 +88,14 @@ def test_ordinary_and_allowed_seeds_pass_and_stay(built):
     assert built.rows("select country, sku, customer_id from datamarts.ordinary") == [
         ("Sweden", "JAF-001", 1000)
     ]
+
+
+def test_a_new_mask_empties_what_was_looked_up_by_the_column(built):
+    assert built.rows("select distinct loud, note from datapool.wider") == [("UPLAND", "paid")]
+    region = field("region", is_pii=True, mask="TOKEN", publish_as="region")
+    built.entity("customers", "customer_id", "email", region, "plan", primary_key=["customer_id"])
+    built.run(status=1)  # the join finds nothing now, so the test on `label` blocks the day
+    assert built.rows("select distinct area, label, plan, note from datapool.wide") == [
+        (None, None, "pro", "paid")
+    ]
+    assert built.rows("select distinct loud, note from datapool.wider") == [(None, "paid")]

@@ -1,14 +1,16 @@
 """Follow a hand-written model's SQL from each output column to its inputs' columns."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
 from sqlglot.lineage import Node, lineage
+from sqlglot.optimizer.qualify import qualify
 
 from pii_assets.gate.digests import has_digest, without_masks
+from pii_assets.gate.lookups import with_keys_for_lookups
 from pii_assets.gate.sql_tree import input_alias, is_coarse_mask, is_scrubbing
 from pii_assets.modelling.facts import ColumnFacts
 from pii_assets.schema.field import AUDIT_COLUMNS
@@ -42,6 +44,9 @@ class Lineage:
             input_alias(number): {column.name.lower(): column for column in columns}
             for number, columns in enumerate(inputs)
         }
+        self._schema: dict[str, Any] = {
+            alias: dict.fromkeys(names, "unknown") for alias, names in self._columns.items()
+        }
 
     @cached_property
     def sources(self) -> Sources:
@@ -69,6 +74,23 @@ class Lineage:
             return lambda output: []
         return self._follow(rest.transform(_flat), _below_digests)
 
+    def with_lookup_keys(self, lookups: Collection[int]) -> Sources:
+        """The sources, with the columns that it is joined on for what comes from these inputs."""
+        if not lookups:
+            return self.sources
+        try:
+            query = qualify(
+                self._query.copy(),
+                dialect=self._dialect,
+                schema=self._schema,
+                validate_qualify_columns=False,
+                identify=False,
+            )
+            query = with_keys_for_lookups(query, [*map(input_alias, lookups)])
+        except SqlglotError:
+            return self.sources
+        return self._follow(query.transform(_values_only).transform(_flat))
+
     def _follow(self, query: Any, walk: Walk = Node.walk) -> Sources:
         every = [column for columns in self._columns.values() for column in columns.values()]
         named = {column.name for column in query.find_all(exp.Column)} if query else set()
@@ -90,9 +112,8 @@ class Lineage:
         return sources
 
     def _traced(self, query: Any, walk: Walk) -> dict[str, list[ColumnFacts]]:
-        schema = {alias: dict.fromkeys(names, "unknown") for alias, names in self._columns.items()}
         try:
-            outputs = lineage(None, query, schema=schema, dialect=self._dialect)
+            outputs = lineage(None, query, schema=self._schema, dialect=self._dialect)
         except SqlglotError:
             return {}
         return {

@@ -25,7 +25,7 @@ def exposed_columns(graph: Graph, ledger: Ledger) -> dict[TableId, list[str]]:
         found[table] = [
             column.name
             for column in ledger.tables[table].columns
-            if not origins.isdisjoint(column.origins)
+            if not origins.isdisjoint([*column.origins, *column.looked_up_by])
             or (allowed is not None and not allowed.issuperset(column.allow))
         ]
     return {table: names for table, names in found.items() if names}

@@ -30,6 +30,8 @@ class ColumnFacts(BaseModel):
     """The generated columns that it is made from, each as layer, entity and name."""
     inputs: list[tuple[str, str, str]] = []
     """Of a hand-written model: the columns that it reads directly, named in the same way."""
+    looked_up_by: list[tuple[str, str, str]] = []
+    """The generated columns that picked its value from a table about nobody, such as a seed."""
     field: str = ""
     is_expression: bool = False
     is_quasi: bool = False

@@ -111,6 +111,11 @@ class ModelStage(Stage):
             )
             for column in self._columns
         ]
+        is_lookup = [not self.graph[s].about_people for s in table.inputs] + [True] * len(seeds)
+        with_keys = lineage.with_lookup_keys([n for n, is_one in enumerate(is_lookup) if is_one])
+        for column in (column for column in self.facts if column.name not in added):
+            keys = {o for key in with_keys(column.name) for o in (*key.origins, *key.looked_up_by)}
+            column.looked_up_by = sorted(keys - set(column.origins))
         problems = [
             problem
             for seed, facts in zip(self._seeds, seeds, strict=True)
