@@ -25,6 +25,7 @@ from pii_assets.schema.paths import path_of
 FLAG, MEASURE, KEY = "a flag", "a measure", "a key"
 CATEGORY, EVENT, SOFTWARE = "a category", "an event's date", "user agents"
 _SURE_IDS = frozenset({"id", "ids", "uuid", "guid", "pk", "sk", "fk"})
+_RUN_TOGETHER_ID = re.compile(r"(?i)\w{3}(?<!pa)id$")  # `personid`, but not `amountpaid`
 # Such columns hold a label in one table, and whatever someone typed in the next.
 _OFTEN_TYPED = frozenset({"title", "location", "place", "site", "tag", "event", "source"})
 _LABELS = (THINGS | CATEGORIES) - _OFTEN_TYPED - {"file"}
@@ -44,7 +45,7 @@ def why_harmless(cells: Cells, people: int) -> str | None:
     if plain_values.are_moments(values):
         return None
     if plain_values.are_measures(values):
-        return MEASURE
+        return KEY if _RUN_TOGETHER_ID.search(heading.own) else MEASURE
     is_a_count = re.search(r"[^su]s$", heading.own)  # views, followers
     if (heading.says(FIGURES) or is_a_count) and plain_values.are_numbers(values):
         return MEASURE

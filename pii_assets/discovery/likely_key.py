@@ -9,7 +9,7 @@ from pii_assets.discovery.fields import DraftField
 from pii_assets.discovery.survey import RECORDS
 from pii_assets.discovery.wrappers import unwrapped
 from pii_assets.macros import macros_for
-from pii_assets.schema.headings import IDS, singular, topic_of
+from pii_assets.schema.headings import IDS, ROLES, singular, topic_of
 
 
 def likely_key(db: DuckDBPyConnection, entity: str, fields: Sequence[DraftField]) -> str | None:
@@ -19,7 +19,11 @@ def likely_key(db: DuckDBPyConnection, entity: str, fields: Sequence[DraftField]
 
 def named_as_key(entity: str, fields: Sequence[DraftField]) -> list[DraftField]:
     """`id`, or `customer_id` in a table of customers but not in one of their orders."""
-    owners = {topic_of(entity), singular(topic_of(entity))} - {""}
+    joined = entity.replace("_", "")
+    topics = {topic_of(entity), joined, joined.removesuffix("s").removesuffix("header")}
+    owners = {*topics, *map(singular, topics)} - {""}
+    if singular(topic_of(entity)) in ROLES:
+        owners.add("businessentity")  # where people and firms share one series of keys
     names = {"id", "uuid", "guid"} | {owner + ending for owner in owners for ending in IDS}
     names |= {f"id{owner}" for owner in owners}
     return [

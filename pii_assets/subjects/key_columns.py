@@ -1,5 +1,6 @@
 """Find the columns that plainly hold another entity's keys, by their names and their values."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -15,6 +16,7 @@ SAYS_NOTHING = (
     "'not given', 'not provided', 'not available', 'not applicable', 'no name'"
 )
 _ANYBODY = {"user", "customer", "client", "member", "person", "subscriber", "buyer", "guest"}
+_ID_ENDING = re.compile(rf"(?<=...)(?:{'|'.join(sorted(IDS))})$")
 _DISTINCTIVE = r"\pL.|.\pL|.{7}"
 """A UUID, a code or a long number. Small numbers turn up in any column."""
 
@@ -59,10 +61,14 @@ def key_columns(
         shared, distinctive = overlaps.get((field, link.owner), (0, 0))
         if _names_the_key(link):
             yield KeyColumn(link, shared, "its name")
-        elif (shared and _names_the_owner(link) and is_telling_share(shared, totals[field])) or (
-            link.fields not in named
-            and _names_a_synonym(link)
-            and shared > 0.9 * totals.get(field, 0)
+        elif (
+            (shared and _is_the_owners_id(link))
+            or (shared and _names_the_owner(link) and is_telling_share(shared, totals[field]))
+            or (
+                link.fields not in named
+                and _names_a_synonym(link)
+                and shared > 0.9 * totals.get(field, 0)
+            )
         ):
             yield KeyColumn(link, shared, "its name and values")
         elif distinctive and is_telling_share(distinctive, totals[field]):
@@ -103,13 +109,19 @@ def is_telling_share(matches: int, total: int) -> bool:
     return matches * 2 > total or (matches >= 3 and matches * 5 >= total)
 
 
+def _without_id(name: str) -> list[str]:
+    """A name's words, less what only says "id", be it a word or an ending as in `personid`."""
+    return [_ID_ENDING.sub("", word) for word in words_of(name) if word not in IDS]
+
+
 def _subject_of(link: Link) -> list[str]:
-    """The words of the field's name, less those that only say "id"."""
-    return [singular(word) for word in words_of(link.fields[0]) if word not in IDS]
+    """The field's last telling word, with its ending and without: `casino` is no number."""
+    whole = [word for word in words_of(link.fields[0]) if word not in IDS]
+    return [singular(word) for word in (*whole[-1:], *_without_id(link.fields[0])[-1:])]
 
 
 def _owner_names(link: Link) -> set[str]:
-    by_key = [word for word in words_of(link.to[0]) if word not in IDS]
+    by_key = _without_id(link.to[0])
     return {topic_of(link.owner), singular(topic_of(link.owner)), *by_key[-1:]} - {""}
 
 
@@ -121,14 +133,20 @@ def _names_the_key(link: Link) -> bool:
     return any(name in (owner + key, key + owner) for owner in _owner_names(link))
 
 
+def _is_the_owners_id(link: Link) -> bool:
+    """As `personid` is beside `person.businessentityid`."""
+    name, key = ("".join(words_of(field)) for field in (*link.fields, *link.to))
+    return key.endswith("id") and name == f"{singular(topic_of(link.owner))}id"
+
+
 def _names_the_owner(link: Link) -> bool:
     """As `customer`, `customer_no` and `billing_customer_id` do."""
-    return not _owner_names(link).isdisjoint(_subject_of(link)[-1:])
+    return not _owner_names(link).isdisjoint(_subject_of(link))
 
 
 def _names_a_synonym(link: Link) -> bool:
     """As `user_id` does beside `customers`."""
-    subject = _subject_of(link)[-1:]
+    subject = _subject_of(link)
     return not (_ANYBODY.isdisjoint(subject) or _ANYBODY.isdisjoint(_owner_names(link)))
 
 
