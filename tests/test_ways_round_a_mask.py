@@ -90,6 +90,12 @@ def test_ordinary_and_allowed_seeds_pass_and_stay(built):
     ]
 
 
+def test_the_receipt_counts_the_rows_that_left_a_model_with_no_key(built):
+    receipt = built.cli("erase", "email", "user1@example.com", "--yes", status=None).stdout
+    assert built.values("select count(*) from datapool.of_plans") == [5]
+    assert re.search(r"datapool.of_plans\W+1\W+1 day made again", receipt), receipt
+
+
 def test_a_new_mask_empties_what_was_looked_up_by_the_column(built):
     assert built.rows("select distinct loud, note from datapool.wider") == [("UPLAND", "paid")]
     region = field("region", is_pii=True, mask="TOKEN", publish_as="region")

@@ -23,7 +23,7 @@ class Change(BaseModel):
     remade: set[date] | None = None
     """Those of them that were, once that has been tried."""
     rows_before: int = 0
-    """What an export held on those days."""
+    """What an export, or a model in which the person cannot be found, held on those days."""
     is_traced: bool = False
     """Whether the person's own rows can be found, should a stale day fail to build."""
     kept_because: str = ""

@@ -61,7 +61,7 @@ def _failing_tests(outcomes: list[Entry]) -> Iterator[str]:
 
 
 def _count_outcome(ledger: Ledger, receipt: Receipt, outcomes: list[Entry]) -> None:
-    """Put on the receipt which days were really made again, and how many rows left each export."""
+    """Put on the receipt which days were really made again, and count untraced rows that went."""
     for name, change in receipt.changes.items():
         table = TableId.named(name)
         now = {day: e for day, e in ledger.published[table].items() if day in change.stale}
@@ -69,6 +69,7 @@ def _count_outcome(ledger: Ledger, receipt: Receipt, outcomes: list[Entry]) -> N
         change.remade = made & now.keys()
         if table.layer == EXPORT:
             change.remade = {day for day in change.remade if has_files(now[day])}
+        if change.rows_before and not change.is_traced:
             change.rows = max(0, change.rows_before - sum(entry.rows for entry in now.values()))
 
 

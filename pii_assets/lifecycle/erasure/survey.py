@@ -105,7 +105,7 @@ class Survey:
             changes[table] = change = changes.pop(table, Change())
             if table in ledger.tables:
                 change.stale = days & ledger.published[table].keys()
-            if table.layer == EXPORT:
+            if not change.is_traced:
                 change.rows_before = sum(ledger.published[table][day].rows for day in change.stale)
         return changes
 
