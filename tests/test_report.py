@@ -36,6 +36,13 @@ def troubled(project):
     people(project, "PARTIAL")
     project.entity("parcels", "person_id", "depot", export=True)
     project.entity("invoices", "person_id", "total INTEGER", legal_hold="Kept ten years, by law.")
+    project.entity("staff", "staff_no", "first_name", primary_key=["staff_no"])
+    project.entity("shifts", "staff_no", "hours INTEGER")
+    project.model(
+        "datapool/rota", "{{ config(meta={'export': true}) }} select * from {{ ref('shifts') }}"
+    )
+    project.land("staff", MON, "staff_no,first_name\nS-1,Una\n")
+    project.land("shifts", MON, "staff_no,hours\nS-1,8\n")
     for name in ("north", "south"):
         project.entity(LONG + name, "email")
         project.land(LONG + name, MON, "email\nzed@corp.example\n")
@@ -131,6 +138,11 @@ def test_it_describes_what_is_stored_and_not_the_files(page):
     assert "ssn_masked PARTIAL" in ssn and ssn.endswith("people")
     assert the(page, ".flow tr", f"{LONG}south leftover Raw 1 file 1 day Raw 1 row")
     assert "Email addresses" in the(page, "#processing article", f"{LONG}south")
+
+
+def test_rows_that_only_link_to_people_are_personal_and_their_exports_are_named(page):
+    assert the(page, ".flow tr", "shifts").endswith("Linked 1 row 1 day Linked 1 row 1 day")
+    assert "hours (exported in rota)" in the(page, "#fields article", "shifts")
 
 
 def test_a_leak_and_a_block_read_differently(page):

@@ -27,7 +27,7 @@ class Holding:
     count: int
     """Of files in landing, and of rows elsewhere."""
     content: str
-    """`raw`, `masked` or `clear`."""
+    """`raw`, `masked`, `linked` (to people, with nothing to mask) or `clear`."""
     set_aside: int = 0
 
 
@@ -83,9 +83,10 @@ class Holdings:
             return "raw"
         # Rows about single people stay personal data, whichever columns a model picks.
         inputs = (t for t in ledger.tables.inputs_of(table) if t.layer != LAKE)
-        read = (column for source in (table, *inputs) for column in ledger.tables[source].columns)
-        is_personal = any(column.per_person or column.kind for column in read)
-        return "masked" if is_personal and table.layer == POOL else "clear"
+        read = [column for source in (table, *inputs) for column in ledger.tables[source].columns]
+        if table.layer == MARTS or not any(column.per_person or column.kind for column in read):
+            return "clear"
+        return "masked" if any(column.kind for column in read) else "linked"
 
 
 def sources_of(planner: Planner, model: TableId) -> list[str]:
