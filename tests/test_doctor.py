@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 
@@ -16,6 +17,14 @@ def test_a_new_project_is_ready_and_stays_untouched(project):
     assert "the first run makes one" in output
     assert not (project.root / "warehouse").exists()
     assert not (project.root / ".pii_assets/key").exists()
+
+
+def test_a_copy_is_pointed_at_its_own_dagster_storage(project, tmp_path):
+    original, project.root = project.root, shutil.copytree(project.root, tmp_path / "copy")
+    findings(project)
+    for name in (".env", ".pii_assets/dagster/dagster.yaml"):
+        text = (project.root / name).read_text()
+        assert str(project.root) in text and str(original) not in text
 
 
 def test_all_problems_are_named_at_once(project):

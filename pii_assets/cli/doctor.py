@@ -17,6 +17,7 @@ from pii_assets.lifecycle.upkeep import check_safe_to_build
 from pii_assets.modelling.dbt import Dbt
 from pii_assets.phrases import counted
 from pii_assets.planning.planner import Planner
+from pii_assets.project.dagster_home import dagster_home
 from pii_assets.project.folder import Project
 from pii_assets.project.key import find_key, key_file
 from pii_assets.publish.keys import check_key
@@ -54,6 +55,7 @@ def _findings(dbt: Dbt) -> Iterator[Diagnosis]:
     with suppress(PiiAssetsError):  # a wrong entity file has been named above
         for name in sorted({e.connection for e in project.entities.values() if e.connection}):
             yield from _tried(name, partial(_connection, project, name))
+    yield from _tried("dagster", lambda: _dagster(project))
     yield from _tried("key", lambda: _key(project))
     if all(finding.state != "failed" for finding in basics):
         yield from _tried("warehouse", lambda: _contents(dbt))
@@ -102,6 +104,11 @@ def _connection(project: Project, name: str) -> Iterator[Diagnosis]:
     from pii_assets.ingest.databases.diagnosis import diagnose
 
     return diagnose(project, name)
+
+
+def _dagster(project: Project) -> Iterator[Diagnosis]:
+    """Looking for the storage also points a copied or moved project at its own."""
+    yield Diagnosis("dagster", "ok", f"Its storage is {project.shown(dagster_home(project))}.")
 
 
 def _key(project: Project) -> Iterator[Diagnosis]:
