@@ -41,7 +41,7 @@ def test_masks_counts_and_tests_are_no_such_digest(dialect):
     masks = [token, macros.mask_sha256("email"), macros.mask_domain("email")]
     others = [
         macros.mask_fake("email", "EMAIL"),
-        macros.mask_shift("email", "email"),
+        macros.mask_shift("email", "email", "users"),
         macros.mask_scrub("email"),
         f"concat({token}, substr(email, 1, 1))",
         "count(distinct md5(email))",

@@ -92,7 +92,7 @@ MODELS = {
     "datapool/own_fakes": """
         select {{ mask_fake('first_name') }} as who, {{ mask_fake('email') }} as sent_to,
             {{ mask_domain('email') }} as provider, {{ mask_area('zip') }} as district,
-            {{ mask_shift('dob', 'patient_id') }} as moved
+            {{ mask_shift('dob', 'patient_id', 'patients') }} as moved
         from {{ ref('patients_pii') }}""",
     "datamarts/by_provider": """
         select email_domain, zip_area, count(distinct patient_id_hash) as group_size
@@ -177,6 +177,28 @@ def test_erase_finds_a_person_by_a_field_with_several_masks(clinic):
     assert "T2" not in clinic.values("select test_id from datapool.tests")
 
 
+def test_offsets_differ_between_entities_of_people_and_outlive_a_rename(project):
+    rows = [["id", "seen_on"], *([number, "2020-06-01"] for number in range(20))]
+    for name in ("customers", "employees"):
+        project.entity(name, "id", shifted("seen_on DATE"), primary_key=["id"])
+        project.land(name, MON, rows)
+    link = {"entity": "customers", "fields": ["id"]}
+    project.entity("orders", "id", shifted("seen_on DATE"), belongs_to=[link])
+    project.land("orders", MON, rows)
+    project.run()
+
+    def dates(table):
+        return project.values(f"select seen_on_shifted from datapool.{table} order by id")
+
+    before = dates("customers")
+    assert len(before) == 20 and dates("orders") == before
+    assert sum(map(str.__eq__, before, dates("employees"))) < 5, "1 in 730 agrees by chance"
+    project.cli("rename", "customers", "clients")
+    renamed = project.root / "dbt_project/entities/clients.yml"
+    assert "shift_name: customers\n" in renamed.read_text()
+    assert dates("clients") == dates("orders") == before
+
+
 def entity(name, *fields, **keys):
     fields = [field(item) if isinstance(item, str) else item for item in fields]
     return validated(EntitySchema, {"entity_name": name, "fields": fields, **keys}, f"{name}.yml")
@@ -215,6 +237,22 @@ def test_a_link_by_email_looks_up_the_persons_key():
     assert [c.name for c in links.entities["mails"].published] == ["sent_to_hash", "at_shifted"]
     route = shift_route(links, "mails")
     assert (route.key, route.lookups[0].gives) == ({"sent_to": "EMAIL"}, {"user_id": "PII"})
+
+
+def test_a_second_table_about_a_person_has_their_offset():
+    users = entity("users", "user_id", "email", primary_key=["user_id"])
+    link = {"entity": "users", "fields": ["user_id"]}
+    fields = ("user_id", "email", shifted("at DATE"))
+    profiles = entity("profiles", *fields, primary_key=["user_id"], belongs_to=[link])
+    links = Links({"users": users, "profiles": profiles})
+    assert shift_route(links, "profiles").shift_name == "users"
+
+
+def test_new_people_cannot_take_the_offsets_of_renamed_ones():
+    users = entity("users", "id", shifted("at DATE"), primary_key=["id"])
+    clients = entity("clients", "id", "email", primary_key=["id"], shift_name="users")
+    with pytest.raises(UsageError, match="strangers would share one"):
+        shift_route(Links({"users": users, "clients": clients}), "users")
 
 
 def test_add_mentions_the_useful_masks(project):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import cast
 
 import jinja2
 import yaml
@@ -14,6 +15,8 @@ from pii_assets.project.folder import Project
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.files import validated
 from pii_assets.storage import landing_of
+from pii_assets.subjects.links import Links
+from pii_assets.subjects.shifts import shift_route
 
 _READS_A_TABLE = ("ref", "as_of", "history")
 Span = tuple[int, int]
@@ -58,14 +61,38 @@ def rename_in_project(project: Project, old: str, new: str) -> list[Path]:
     return changed
 
 
+def keep_offsets(project: Project, links: Links, old: str, new: str) -> list[Path]:
+    """Write the old name as `shift_name` if dates move by it. Returns the files that changed."""
+    routes = filter(None, (shift_route(links, name) for name in links.entities))
+    file = project.file_of(new)
+    if not file or links.entities[new].shift_name or all(r.people != new for r in routes):
+        return []
+    if file.parent.name == GENERATED:
+        raise UsageError(
+            f"{new} is described in Python, and its people's SHIFT offsets follow from its name. "
+            f'Give it `shift_name="{old}"` there, load the definitions, and repeat this.'
+        )
+    text = file.read_bytes().decode()
+    root = cast(yaml.MappingNode, yaml.compose(text, yaml.BaseLoader))
+    place = next(key.start_mark for key, _ in root.value if key.value == "fields")
+    line_end = "\r\n" if "\r\n" in text else "\n"
+    gap = ", " if root.flow_style else line_end + " " * place.column
+    _replace(file, f"{text[: place.index]}shift_name: {old}{gap}{text[place.index :]}")
+    return [file]
+
+
+def _replace(path: Path, text: str) -> None:
+    draft = path.with_name(f".{path.name}.part")
+    draft.write_bytes(text.encode(errors="surrogateescape"))
+    draft.replace(path)
+
+
 def _edit(path: Path, find: Callable[[str, str], Iterable[Span]], old: str, new: str) -> bool:
     before = text = path.read_bytes().decode(errors="surrogateescape")
     for start, end in sorted(find(text, old), reverse=True):
         text = text[:start] + text[start:end].replace(old, new, 1) + text[end:]
     if text != before:
-        draft = path.with_name(f".{path.name}.part")
-        draft.write_bytes(text.encode(errors="surrogateescape"))
-        draft.replace(path)
+        _replace(path, text)
     return text != before
 
 

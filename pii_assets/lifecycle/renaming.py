@@ -5,7 +5,7 @@ from pathlib import Path
 from pii_assets.errors import UsageError
 from pii_assets.ledger.lists import rename_in_withdrawn
 from pii_assets.lifecycle.opening import opened
-from pii_assets.lifecycle.rename_files import check_renaming, rename_in_project
+from pii_assets.lifecycle.rename_files import check_renaming, keep_offsets, rename_in_project
 from pii_assets.lifecycle.renames import finish_renames, has_days, unknown_on_lists
 from pii_assets.modelling.dbt import Dbt
 from pii_assets.project.folder import Project
@@ -23,8 +23,9 @@ def rename(project: Project, old: str, new: str) -> list[Path]:
         graph, ledger = planner.graph, planner.ledger
         if not (changed or has_days(ledger, old) or old in unknown_on_lists(graph, ledger)):
             raise UsageError(f"Nothing here has the name {old}. Check its spelling.")
+        changed += keep_offsets(project, graph.links, old, new)
         rename_in_withdrawn(project, old, new)
         with ledger.erased.editing() as erased:
             erased.rename(Rename(old=old, new=new))
         finish_renames(graph, ledger)
-    return changed
+    return list(dict.fromkeys(changed))

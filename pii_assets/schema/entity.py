@@ -24,7 +24,7 @@ from pii_assets.schema.treatment import (
 
 MAX_FIELDS = 2000
 LIFECYCLE_KEYS = {
-    *("belongs_to", "legal_hold", "retention", "source_trimmed", "files"),
+    *("belongs_to", "legal_hold", "retention", "source_trimmed", "files", "shift_name"),
     *("owner", "purpose", "lawful_basis"),
 }
 """These shape no row themselves, so they are no part of a table's definition."""
@@ -109,6 +109,8 @@ class EntitySchema(Strict):
     """Days on which a snapshot is known to be smaller."""
     belongs_to: list[BelongsTo] | None = None
     """Whose records these are. Left out, it follows the entities of people whose key it has."""
+    shift_name: TableName | None = None
+    """The name from which its people's SHIFT offsets follow, if not its own. `rename` sets it."""
     legal_hold: Reason | None = None
     """Why the law makes us keep these records when their person is erased."""
     retention: Retention = Retention()

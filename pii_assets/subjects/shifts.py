@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pii_assets.errors import UsageError
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.headings import ROLES, Heading, topic_of
-from pii_assets.subjects.links import Chain, Links, file_of
+from pii_assets.subjects.links import Chain, Link, Links, file_of
 from pii_assets.subjects.people import is_table_of_people, leads_to_a_subject
 
 Key = dict[str, str]
@@ -25,6 +25,8 @@ class Lookup:
 class Route:
     people: str
     """The table of people at its end."""
+    shift_name: str
+    """What sets their offsets apart from those of other people with the same keys."""
     key: Key
     """The row's own fields from which it starts."""
     lookups: list[Lookup]
@@ -45,6 +47,9 @@ def shift_route(links: Links, name: str) -> Route | None:
             "these records link to nobody. Add `belongs_to`, leading to a table of people that "
             "has a `primary_key`, or use another mask. A table of people says `belongs_to: []`."
         )
+    # A table whose own key links to a person says more of that person, and of nobody new.
+    details = [c[:-1] for c in chains if c and _starts_at_the_key(links, c[-1])]
+    chains = [chain for chain in chains if chain not in details]
     # A visit's dates are its patient's, not its doctor's.
     chain = min(chains, key=lambda c: (not all(leads_to_a_subject(links, x) for x in c), len(c)))
     people = links.entities[chain[-1].owner if chain else name]
@@ -56,7 +61,24 @@ def shift_route(links: Links, name: str) -> Route | None:
             lookups.insert(0, Lookup(link.owner, by, key))
             key = by
         key = {own_field[field]: kind for field, kind in key.items()}
-    return Route(people.entity_name, key, lookups)
+    return Route(people.entity_name, _shift_name(links, people), key, lookups)
+
+
+def _shift_name(links: Links, people: EntitySchema) -> str:
+    name = people.shift_name or people.entity_name
+    for other, entity in links.entities.items():
+        is_twin = other != people.entity_name and (entity.shift_name or other) == name
+        if is_twin and _ends_in_a_person(links, other, ()):
+            raise UsageError(
+                f"{file_of(people.entity_name)} and {file_of(other)} both take their SHIFT offsets "
+                f"from the name {name}, so strangers would share one. Give the newer entity a "
+                "`shift_name` that no entity has had."
+            )
+    return name
+
+
+def _starts_at_the_key(links: Links, link: Link) -> bool:
+    return set(link.fields) == set(links.entities[link.entity].primary_key)
 
 
 def _key(entity: EntitySchema, fields: list[str]) -> Key:

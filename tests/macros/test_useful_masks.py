@@ -4,6 +4,7 @@ import hmac
 import re
 from datetime import date, datetime, timedelta
 from decimal import Decimal
+from functools import partial
 
 import pytest
 
@@ -49,7 +50,7 @@ def results(engine, sql, values, type_="STRING", key=KEY):
 
 
 def offset(person):
-    digest = hmac.new(KEY.encode(), f" shift {person}".encode(), "sha256").hexdigest()
+    digest = hmac.new(KEY.encode(), f" shift users {person}".encode(), "sha256").hexdigest()
     return timedelta([*range(1, 366), *range(-365, 0)][int(digest[:15], 16) % 730])
 
 
@@ -73,10 +74,10 @@ def test_area_of_numbers(engine):
 def test_shift_moves_by_the_persons_own_days(engine):
     people = [f"P{number}" for number in range(40)]
     moment = datetime.fromisoformat("2024-02-29 23:30")
-    shift = engine.macros.mask_shift
+    shift = partial(engine.macros.mask_shift, people="users")
     days = results(engine, shift("date '2024-02-29'", "x"), [*people, " P0 ", None, ""])
     assert days == [*(moment.date() + offset(p) for p in [*people, "P0"]), None, None]
-    times = results(engine, shift("x", "'P1'", "TIMESTAMP"), [moment, None], "TIMESTAMP")
+    times = results(engine, shift("x", "'P1'", type="TIMESTAMP"), [moment, None], "TIMESTAMP")
     assert times == [moment + offset("P1"), None]
     placeholders = [date.max, date.min, date(1900, 1, 1)]
     assert results(engine, shift("x", "'P1'"), placeholders, "DATE") == [None] * 3
@@ -84,7 +85,7 @@ def test_shift_moves_by_the_persons_own_days(engine):
 
 def test_every_offset_up_to_a_year_occurs_but_not_zero():
     engine = DuckDB()
-    found = results(engine, engine.macros.pii_shift_days("x"), map(str, range(12_000)))
+    found = results(engine, engine.macros.pii_shift_days("x", "a"), map(str, range(12_000)))
     assert set(found) == set(range(-365, 366)) - {0}
 
 
@@ -151,3 +152,5 @@ def test_a_mask_that_lacks_an_argument_fails_to_compile():
         Macros("duckdb").mask_pii("x", "FAKE")
     with pytest.raises(UsageError, match="SHIFT needs a person"):
         Macros("duckdb").mask_pii("x", "SHIFT")
+    with pytest.raises(UsageError, match="SHIFT needs the entity of people"):
+        Macros("duckdb").mask_shift("x", "id")

@@ -1,9 +1,10 @@
 {#-
     The rows with `_shift_days`, their person's offset; NULL where the person is not known.
+    `people` is the name that sets their offsets apart from those of other entities.
     `key` is the columns that start the way to the person, with their kinds. Each of `lookups` is a step on
     that way: the record of `entity` that has the key so far in `by` gives the next key.
 -#}
-{% macro with_shift_days(rows, key, lookups=[]) %}
+{% macro with_shift_days(rows, people, key, lookups=[]) %}
     {%- set pii = dbt_shared | default(context) -%}
     with keyed_0 as (select *, {{ pii.key_text(key) }} as _person from {{ rows }})
     {%- for lookup in lookups %},
@@ -14,7 +15,7 @@
             on own._person = found._person and own.ingest_date = found.ingest_date
     )
     {%- endfor %}
-    select *, {{ pii.pii_shift_days('_person') }} as _shift_days from keyed_{{ lookups | length }}
+    select *, {{ pii.pii_shift_days('_person', people) }} as _shift_days from keyed_{{ lookups | length }}
 {%- endmacro %}
 
 {#- A key of one or more columns as one text; NULL if a part is missing. -#}

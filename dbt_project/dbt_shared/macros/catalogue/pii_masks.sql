@@ -103,7 +103,7 @@
             'visible': 'The last four characters, and mostly the length.',
         },
         'SHIFT': {
-            'reveals': 7, 'suffix': '_shifted', 'macro': 'mask_shift', 'arguments': ['person', 'type'],
+            'reveals': 7, 'suffix': '_shifted', 'macro': 'mask_shift', 'arguments': ['person', 'people', 'type'],
             'nameable': true, 'types': ['DATE', 'TIMESTAMP'], 'gives': {'DATE': 'DATE', 'TIMESTAMP': 'TIMESTAMP'},
             'coarse': true,
             'explanation': "All of a person's dates move by one secret number of days, up to a year.",

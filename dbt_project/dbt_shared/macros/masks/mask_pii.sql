@@ -20,7 +20,7 @@
     {%- elif mask in tiers -%}
         {{ return(pii.bucket(column, tiers[mask])) }}
     {%- elif mask == 'SHIFT' -%}
-        {{ exceptions.raise_compiler_error("SHIFT needs a person. Call mask_shift('%s', '<their key>')." % column) }}
+        {{ exceptions.raise_compiler_error("SHIFT needs a person. Call mask_shift('%s', '<their key>', '<their entity>')." % column) }}
     {%- elif mask == 'DROP' -%}
         {#- An expression cannot remove its own column. -#}
         {{ return(pii.sql_dialect().text('null')) }}

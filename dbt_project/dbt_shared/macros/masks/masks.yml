@@ -126,6 +126,9 @@ macros:
       - name: person
         type: string
         description: The column of the person's key. Where that is NULL, so is the result.
+      - name: people
+        type: string
+        description: The name of their entity, or its `shift_name` if it has one.
       - name: type
         type: string
         description: DATE, or TIMESTAMP to keep the time of day.
