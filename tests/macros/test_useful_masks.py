@@ -29,6 +29,7 @@ AREAS = {
     **{"94110-1234": "941", "941101234": "941", " 02134 ": "021", "100-0001": "100"},
     **{"SW1A 1AA": "SW1A", "m11ae": "M1", "K1A 0B1": "K1A", "D02 X285": "D02"},
     **{"1012 AB": "10", "8001": "80", "00-950": "00", "01310-100": "013"},
+    **{"H-1073": "10", "d-10115": "101", "SE-114 55": "114", "FIN-00100": "001", "H-10": "****"},
     **{"37.7749": "37.8", "-0.04": "0", "37.75, -122.41": "37.8, -122.4"},
     **{"941": "***", "SW1A": "****", "1 Elm St 94110": "*" * 14, "999.123": "*******"},
 }
@@ -99,6 +100,13 @@ def test_a_fake_follows_from_the_value_and_the_scan_leaves_it_out(engine, kind):
     assert fakes != results(duck, duck.macros.mask_fake("x", kind), values, key="another key")
     left = results(engine, macros.pii_without_fakes("x"), [*fakes[:-3], *FAKES[kind]])
     assert left == [None] * len(FAKES[kind]) + FAKES[kind]
+
+
+def test_only_a_postcode_gets_a_fake_postcode(engine):
+    postcodes = ["94110-1234", "SW1A 1AA", "1012 AB", "H-1073", "SE-114 55", "FIN-00100", "8001"]
+    streets = ["8210 111 ST NW", "302 S 700 E", "12 E ST", "61 Lake Street", "1 Elm"]
+    fakes = results(engine, engine.macros.mask_fake("x", "ADDRESS"), postcodes + streets)
+    assert list(map(str.isdigit, fakes)) == [True] * len(postcodes) + [False] * len(streets)
 
 
 def test_fake_emails_and_phones_are_reserved_ones():

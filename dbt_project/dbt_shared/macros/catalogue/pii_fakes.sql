@@ -19,12 +19,15 @@
         Thackeray Thornbury Underhill Valcourt Wakefield Westbrook Whitlock Winslow Yardley Zeller'.split() %}
     {% set streets = 'Alder Aspen Birch Cedar Chestnut Elm Hazel Juniper Larch Laurel Linden Maple Poplar Rowan
         Spruce Walnut Willow'.split() %}
+    {#- A postcode is one or two groups with no word in them, perhaps after a country's letters. -#}
+    {% set group = '[^\\pL\\s]*(?:\\pL{1,2}[^\\pL\\s]+)*\\pL{0,2}' %}
+    {% set postcode = '^(?:\\pL{1,3}-|\\pL{1,2} )?' ~ group ~ '(?:\\s+' ~ group ~ ')?$' %}
     {{ return({
         'NAME': [{'when': '\\S\\s+\\S', 'parts': [names, ' ', last_names]}, {'parts': [names]}],
         'EMAIL': [{'parts': [names | map('lower') | list, '.', last_names | map('lower') | list, 7, '@example.net']}],
         'PHONE': [{'parts': ['+1-', '202 206 212 303 305 312 404 415 503 512 602 617 702'.split(), '-555-01', 2]}],
         'ADDRESS': [
-            {'when': '^[^\\pL]*(?:\\pL{1,2}[^\\pL]+)*\\pL{0,2}$', 'parts': ['000', 2]},
+            {'when': postcode, 'parts': ['000', 2]},
             {'parts': ['1', 3, ' ', streets, ' ', ['Street', 'Road', 'Avenue']]},
         ],
         'SSN': [{'parts': ['666-', '14 27 35 48 52 69 83'.split(), '-', 4]}],

@@ -13,7 +13,7 @@
         '([A-Z]{1,2}\\d[A-Z\\d]?) ?\\d[A-Z]{2}',
         '([A-Z]\\d[A-Z])[ -]?\\d[A-Z]\\d|([A-Z]\\d[\\dW]) [A-Z\\d]{4}',
     ] -%}
-    {%- set postcode = pii.sql_literal('^\\s*(?:%s)\\s*$' % postcodes | join('|')) -%}
+    {%- set postcode = pii.sql_literal('^\\s*(?:[A-Z]{1,3}-)?(?:%s)\\s*$' % postcodes | join('|')) -%}
     {%- set coordinates = [] -%}
     {%- for form in ['({0})', '({0}), ?{0}', '{0}, ?({0})'] -%}
         {%- set number = sql.extract(text, pii.sql_literal('^\\s*' ~ form.format(degrees) ~ '\\s*$')) -%}
