@@ -186,7 +186,7 @@ def seen(tmp_path_factory):
 
     clone = tmp_path_factory.mktemp("clone")
     git(clone, "clone", "-q", repository, ".")
-    result = cli("plan", "--against", "origin/main", "--json", folder=clone / "data team/pipeline")
+    result = cli("plan", "--against", "main", "--json", folder=clone / "data team/pipeline")
     assert result.status == 1, result.output
     seen.plan = json.loads(result.stdout)
     seen.written = git(clone, "status", "--short", "--ignored")
@@ -327,6 +327,28 @@ def test_settings_and_overriding_macros_are_compared(project):
     assert "cents" not in found["dbt_project"]
     assert "`retention` has changed" in said(plan["other"])["dbt_project/entities/people.yml"]
     assert "secret" not in json.dumps(plan)
+
+
+def test_a_value_that_is_no_longer_blanked_is_listed_under_any_name(project):
+    def people(*fields, **keys):
+        project.entity(
+            "people", "person_id", *fields, primary_key=["person_id"], export=True, **keys
+        )
+
+    masks = ["TOKEN", "DOMAIN"]
+    people("city", "gender", "country", field("email", mask=masks), k_anonymity=3)
+    commit(project.root)
+    people(
+        field("location", path="city"),
+        field("sex", path="gender"),
+        field("country", path="Country"),
+        field("contact", path="EMail", mask=masks),
+        k_anonymity=3,
+        quasi_identifiers=["sex", "country", "contact_domain"],
+    )
+    assert said(plan_of(project, "--against", "main")["exposes"]) == {
+        "export.people.location": "no longer blanked by `k_anonymity` "
+    }
 
 
 def test_a_project_that_is_missing_or_wrong_at_the_ref_is_all_new(tmp_path):

@@ -31,6 +31,10 @@ def describe_members(project):
     )
     project.land("members", MON, [HEADER, *MEMBERS])
     project.entity("orders", "order_id", "member_id", "shipping_city", export="csv")
+    town = field("location", path="city")
+    project.entity("cards", "member_id", town, "colour", quasi_identifiers=["colour"])
+    cards = [[row[0], row[-1], "red"] for row in MEMBERS]
+    project.land("cards", MON, [["member_id", "city", "colour"], *cards])
     orders = [[f"O{n}", "M0", "Bath"] for n in range(7)]
     orders += [[f"O1{n}", f"M{n + 1}", "Leeds"] for n in range(5)]
     project.land("orders", MON, [["order_id", "member_id", "shipping_city"], *orders])
@@ -53,6 +57,8 @@ def club(tmp_path_factory):
     project.model("datapool/keyless", f"{anonymous} select order_id, age {both}")
     named = "{{ config(meta={'export': 'csv', 'quasi_identifiers': ['gender']}) }}"
     project.model("datapool/genders", named + " select gender, city from {{ ref('members') }}")
+    cards = "select member_id, location, colour from {{ ref('cards') }}"
+    project.model("datapool/holders", f"{anonymous} {cards}")
     project.first_run = " ".join(project.run(status=1).output.split())
     return project
 
@@ -102,6 +108,12 @@ def test_hand_written_models(club):
     assert not club.export("keyless", MON).exists()
 
 
+def test_an_inputs_list_adds_to_a_models_default_and_does_not_narrow_it(club):
+    assert exported(club, "holders", "location", "colour") == {("York", "red"): 9, ("", ""): 7}
+    figures = club.manifest("holders", MON)["singling_out"]
+    assert figures["quasi_identifiers"] == ["location", "colour"]
+
+
 def test_a_withdrawal_and_an_erasure_blank_those_who_are_rare_now(club):
     assert exported(club, "members", "city", day=TUE) == {("Leeds",): 6, ("York",): 5}
     club.cli("withdraw", f"landing/members/{TUE}/more.csv", status=None)
@@ -127,6 +139,12 @@ def test_quasi_identifiers_by_name_and_mask():
         *("Sex", "billing_city", "customer_country_code", "year_of_birth", "salary_tier"),
         *("age", "email_domain", "age_bucket"),
     ]
+
+
+def test_a_path_counts_as_a_name_does():
+    paths = {"location": "billing_city", "place": "home.town", "stage": "order_state"}
+    people = entity("people", "email", *(field(name, path=path) for name, path in paths.items()))
+    assert people.quasi_columns == ["location", "place"]
 
 
 def test_a_named_column_brings_those_that_show_as_much():

@@ -14,7 +14,9 @@ def with_expressions_traced(
     traced = {column.name: column for column in facts}
     for column in (column for column in entity.published if column.expression):
         personal = [
-            re.escape(c.name) for c in traced.values() if c.kind or c.per_person or c.is_quasi
+            re.escape(c.name)
+            for c in traced.values()
+            if c.kind or c.per_person or c.is_quasi or c.is_quasi_by_default
         ]
         if personal and re.search("|".join([*personal, "masked|columns"]), column.expression, re.I):
             # This loads sqlglot, which most expressions do without.

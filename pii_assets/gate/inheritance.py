@@ -9,7 +9,7 @@ from pii_assets.schema.treatment import mask_by_environment
 from pii_assets.warehouse.tables import PII, Column
 
 RISKS = [None, "MEDIUM", "HIGH", "CRITICAL"]
-_PASSED_ON = ("per_person", "has_fakes", "is_quasi")
+_PASSED_ON = ("per_person", "has_fakes", "is_quasi", "is_quasi_by_default")
 
 
 def inherited(column: ColumnFacts, sources: Sequence[ColumnFacts]) -> ColumnFacts:
@@ -41,8 +41,10 @@ def inherited_facts(
         inputs=sorted({place for source in sources for place in source.inputs}),
     )
     facts = inherited(own, [past_the_gate(source) for source in sources])
+    if all(source.name != column.name for source in sources):
+        facts.is_quasi_by_default |= is_quasi_name(column.name)
     if (named := model.options.quasi_identifiers) is not None:
         facts.is_quasi = column.name.lower() in map(str.lower, named)
-    elif all(source.name != column.name for source in sources):
-        facts.is_quasi |= is_quasi_name(column.name)
+    else:
+        facts.is_quasi |= facts.is_quasi_by_default
     return facts

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from pii_assets.schema.entity import EntitySchema
+from pii_assets.schema.quasi_identifiers import quasi_columns
 from pii_assets.schema.treatment import PublishedColumn
 from pii_assets.warehouse.tables import LAKE, MARTS, PII, POOL, Labels, TableId
 
@@ -36,6 +37,8 @@ class ColumnFacts(BaseModel):
     is_expression: bool = False
     is_quasi: bool = False
     """A quasi-identifier, or made from one."""
+    is_quasi_by_default: bool = False
+    """It would be one if no table had a list of its own."""
     has_fakes: bool = False
     """It may hold what FAKE has made, which the gate then leaves out of its scan."""
 
@@ -81,7 +84,10 @@ RAW_CONTENT = ColumnFacts(
 
 
 def raw_facts(entity: EntitySchema, person_keys: set[str]) -> list[ColumnFacts]:
-    quasi = {c.field.name for c in entity.published if c.name in entity.quasi_columns}
+    quasi, by_default = (
+        {c.field.name for c in entity.published if c.name in names}
+        for names in (entity.quasi_columns, quasi_columns(entity.published, None))
+    )
     return [
         ColumnFacts(
             name=field.name,
@@ -93,14 +99,17 @@ def raw_facts(entity: EntitySchema, person_keys: set[str]) -> list[ColumnFacts]:
             per_person=bool(treatment) or field.name in person_keys,
             allow=entity.allowances(field),
             origins=[(PII, entity.entity_name, field.name)],
-            is_quasi=field.name in quasi and not (treatment and treatment.rules.distinct),
+            is_quasi=field.name in quasi and not is_distinct,
+            is_quasi_by_default=field.name in by_default and not is_distinct,
         )
         for field in entity.fields
         for treatment in [entity.treatments.get(field.name)]
+        for is_distinct in [treatment and treatment.rules.distinct]
     ]
 
 
 def masked_facts(entity: EntitySchema, person_keys: set[str], env: str) -> list[ColumnFacts]:
+    by_default = quasi_columns(entity.published, None)
     return [
         ColumnFacts(
             name=column.name,
@@ -116,6 +125,7 @@ def masked_facts(entity: EntitySchema, person_keys: set[str], env: str) -> list[
             field=column.field.name,
             is_expression=bool(column.expression),
             is_quasi=column.name in entity.quasi_columns,
+            is_quasi_by_default=column.name in by_default,
             has_fakes=bool(column.treatment and column.treatment.mask == "FAKE"),
         )
         for column in entity.published

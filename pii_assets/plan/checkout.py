@@ -45,7 +45,7 @@ class Checkout:
         self._root = root
         self._prefix = self._git("rev-parse", "--show-prefix").decode().removesuffix("\n")
         try:
-            found = self._git("rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}")
+            found = self._commit_of(ref)
         except UsageError:
             is_shallow = self._git("rev-parse", "--is-shallow-repository").strip() == b"true"
             raise UsageError(
@@ -69,6 +69,13 @@ class Checkout:
         options = ("-z", "--others", "--ignored", "--exclude-standard", "--directory")
         listing = self._git("ls-files", *options, "--", *paths)
         return listing.decode(errors="surrogateescape").split("\0")[:-1]
+
+    def _commit_of(self, ref: str) -> bytes:
+        """A fresh clone has the other branches only as origin's."""
+        try:
+            return self._git("rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}")
+        except UsageError:
+            return self._git("show-ref", "--verify", "--hash", f"refs/remotes/origin/{ref}")
 
     def _extract(self, path: str, place: Path, links_followed: int = 0) -> None:
         for mode, name, content in self._files(path):

@@ -2,13 +2,15 @@
 
 import json
 from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from pii_assets.macros import macros_for
 from pii_assets.modelling.facts import READABLE, ColumnFacts
 from pii_assets.plan.shape import Shape
 from pii_assets.schema.masks import MASKS
+from pii_assets.schema.paths import folded, steps_of
 from pii_assets.schema.treatment import mask_by_environment
 from pii_assets.warehouse.local import connect
 from pii_assets.warehouse.tables import EXPORT, PII, POOL, TableId
@@ -17,18 +19,20 @@ BY_HAND = "HAND-WRITTEN"
 _NAMING_KEYS = ("column", "target", "prefix")
 
 
-class Holding(NamedTuple):
+@dataclass(frozen=True, order=True)
+class Holding:
     """One value of the source, in one form. No field's or column's name is a part of it."""
 
-    entity: str
-    path: str
+    value: tuple[str, str]
+    """The entity, and the path in the one spelling by which a source is matched."""
+    path: str = field(compare=False)
     mask: str
     rule: str = "{}"
     """As JSON: the tiers or other rule that shape it, or the model that masks it by hand."""
 
     @property
-    def value(self) -> tuple[str, str]:
-        return self.entity, self.path
+    def entity(self) -> str:
+        return self.value[0]
 
     @property
     def is_plain(self) -> bool:
@@ -75,9 +79,9 @@ def _of_generated(shape: Shape, table: TableId, column: ColumnFacts, env: str) -
     yield from _of_field(shape, table.name, column.field, mask or READABLE, json.dumps(rule))
 
 
-def _of_field(shape: Shape, entity: str, field: str, mask: str, rule: str) -> Iterator[Holding]:
-    for path in shape.terms(TableId(POOL, entity)).paths.get(field, [field]):
-        yield Holding(entity, path, mask, rule)
+def _of_field(shape: Shape, entity: str, name: str, mask: str, rule: str) -> Iterator[Holding]:
+    for path in shape.terms(TableId(POOL, entity)).paths.get(name, [name]):
+        yield Holding((entity, folded(steps_of(path))), path, mask, rule)
 
 
 def is_covered(new: Holding, before: Collection[Holding], after: Collection[Holding]) -> bool:

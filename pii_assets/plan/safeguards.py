@@ -6,6 +6,7 @@ from pii_assets.gate.inheritance import RISKS
 from pii_assets.modelling.facts import ColumnFacts
 from pii_assets.modelling.handwritten import MIN_GROUP_SIZE
 from pii_assets.plan.changes import Change, Exposure, code
+from pii_assets.plan.holdings import Holding, holdings_of, is_covered
 from pii_assets.plan.shape import Shape
 from pii_assets.subjects.links import Link
 from pii_assets.warehouse.tables import EXPORT, OPEN_LAYERS, PII, TableId
@@ -69,7 +70,7 @@ def _of_column(before: Shape, after: Shape, table: TableId, column: ColumnFacts)
     old = was.get(column.name.lower())
     if table.layer == EXPORT:
         has_k = before.terms(table).k_anonymity and after.terms(table).k_anonymity
-        if has_k and old and old.is_quasi and not column.is_quasi:
+        if has_k and not column.is_quasi and _was_blanked(before, after, table, column):
             yield "safeguard", "no longer blanked by `k_anonymity`"
         return
     if not (old or column.allow):
@@ -82,6 +83,31 @@ def _of_column(before: Shape, after: Shape, table: TableId, column: ColumnFacts)
             yield "allowance", f"the scan now allows {kind}, because {code(reason)}"
     if old and column.field and column.risk and RISKS.index(column.risk) < RISKS.index(old.risk):
         yield "safeguard", f"counts as {column.kind}, a lower risk than {old.kind}"
+
+
+def _was_blanked(before: Shape, after: Shape, export: TableId, column: ColumnFacts) -> bool:
+    """Whether the export blanked this column, or a value that it holds under any name."""
+    held = holdings_of(after, export, column, after.env)
+    if old := before.columns(export).get(column.name.lower()):
+        if old.is_quasi:
+            return True
+        held = held - holdings_of(before, export, old, before.env)
+    if not held:
+        return False
+    blanked, shown_then = (_held(before, export, is_quasi=each) for each in (True, False))
+    shown_now = _held(after, export, is_quasi=False)
+    # A token that was always shown is not the domain that was blanked, though both are the email.
+    return any(
+        new in blanked
+        or not is_covered(new, [h for h in shown_then if h.value == new.value], shown_now)
+        for new in held
+        if any(h.value == new.value for h in blanked)
+    )
+
+
+def _held(shape: Shape, export: TableId, *, is_quasi: bool) -> set[Holding]:
+    columns = (c for c in shape.columns(export).values() if c.is_quasi == is_quasi)
+    return {h for column in columns for h in holdings_of(shape, export, column, shape.env)}
 
 
 def shown(link: Link) -> str:

@@ -55,7 +55,7 @@ def quasi_columns(columns: Sequence[PublishedColumn], named: list[str] | None) -
 def _is_quasi(column: PublishedColumn) -> bool:
     if column.treatment:
         return column.treatment.rules.quasi
-    is_derived = _shows_a_part(column) and is_quasi_name(column.field.name)
+    is_derived = _shows_a_part(column) and any(map(is_quasi_name, column.field.source_names))
     return is_derived or is_quasi_name(column.name)
 
 
