@@ -5,6 +5,7 @@ from datetime import date, datetime, timedelta
 import pytest
 
 from pii_assets.errors import UsageError
+from pii_assets.modelling.facts import masked_facts
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.files import validated
 from pii_assets.subjects.links import Links
@@ -40,7 +41,8 @@ def describe_clinic(project):
     )
     project.entity("doctors", "doctor_id", "last_name", primary_key=["doctor_id"])
     project.entity("visits", *VISITS[:3], shifted("began TIMESTAMP"), primary_key=["visit_id"])
-    project.entity("tests", *TESTS[:2], shifted("taken_on DATE"), primary_key=["test_id"])
+    taken_on = shifted("taken_on DATE", enrichment_rules=[{"type": "DATE_PARTS"}])
+    project.entity("tests", *TESTS[:2], taken_on, primary_key=["test_id"])
     project.entity("cards", "card_id", "patient_id", primary_key=["card_id"], delivery="snapshot")
     for name in ("payments", "refunds"):
         project.entity(name, "card_id", shifted("paid_on DATE"))
@@ -77,6 +79,10 @@ def assert_spans_are_kept(project):
     taken = dict(project.rows("select test_id, taken_on_shifted from datapool.tests"))
     assert taken["T1"] == str(date(2026, 3, 4) + offset)
     assert taken["T2"] == str(date(2026, 3, 11) + other)
+    day = date(2026, 3, 4) + offset
+    parts = ", ".join(f"taken_on_shifted_{part}" for part in ("year", "month", "day", "day_name"))
+    found = project.rows(f"select {parts} from datapool.tests where test_id = 'T1'")
+    assert list(map(tuple, found)) == [(day.year, day.month, day.day, f"{day:%A}")]
     paid = project.values("select paid_on_shifted from datapool.payments order by ingest_date")
     third = date.fromisoformat(born["*****"]) - date(1971, 11, 3)
     assert paid == [str(date(2026, 6, 1) + days) for days in (offset, third)], "K1 changed hands"
@@ -237,6 +243,13 @@ def test_a_link_by_email_looks_up_the_persons_key():
     assert [c.name for c in links.entities["mails"].published] == ["sent_to_hash", "at_shifted"]
     route = shift_route(links, "mails")
     assert (route.key, route.lookups[0].gives) == ({"sent_to": "EMAIL"}, {"user_id": "PII"})
+
+
+def test_the_parts_of_a_shifted_date_count_as_shifted():
+    users = entity("users", shifted("at DATE", enrichment_rules=[{"type": "DATE_PARTS"}]))
+    facts = masked_facts(users, set(), "prod")
+    assert [column.type for column in facts] == ["DATE", "INTEGER", "INTEGER", "INTEGER", "STRING"]
+    assert {column.mask for column in facts} == {"SHIFT"}
 
 
 def test_a_second_table_about_a_person_has_their_offset():

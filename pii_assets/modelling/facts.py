@@ -133,7 +133,7 @@ def masked_facts(entity: EntitySchema, person_keys: set[str], env: str) -> list[
 
 
 def _type_of(column: PublishedColumn) -> str:
-    if column.treatment:
+    if column.treatment and not column.is_added:
         return column.treatment.rules.column_type(column.field.field_type)
     if not column.rule:
         return column.field.field_type

@@ -96,7 +96,7 @@ def masked_model(entity: EntitySchema, linked: list[str], route: Route | None) -
     masked = defaultdict(list)
     rules = []
     for column in entity.published:
-        if column.treatment or not column.rule:
+        if not (column.rule and column.is_added):
             masked[column.field.name].append(column)
         elif _rule(column.rule) not in rules:
             rules.append(_rule(column.rule))

@@ -24,7 +24,7 @@ def create_entity_table(
 ) -> Sequence[ColumnFacts]:
     """Create it in `datapool_pii` or the datapool, binding its rules. Returns its facts."""
     is_raw = table.id.layer == PII
-    rules = {} if is_raw else {c.name: c.rule for c in entity.published if not c.treatment}
+    rules = {} if is_raw else {c.name: c.rule for c in entity.published if c.is_added}
     own = ({DELETED: "BOOLEAN"} if entity.deleted_when else {}) | _OWN_COLUMNS
     own |= {"_arrival": "INTEGER", "_record": "INTEGER"} if is_raw else {}
     types = {

@@ -83,6 +83,11 @@ class PublishedColumn:
         return self.treatment.rules.distinct if self.treatment else self.rule is None
 
     @property
+    def is_added(self) -> bool:
+        """Whether an enrichment rule makes it from the masked row. A tier's rule is its mask."""
+        return "type" in (self.rule or {})
+
+    @property
     def expression(self) -> str:
         return str((self.rule or {}).get("expression", ""))
 
@@ -157,9 +162,15 @@ def published_columns(
         else:
             columns.append(PublishedColumn(field.publish_as or field.name, field))
     hidden = {name.lower() for name in treated} - {column.name.lower() for column in columns}
+    shifted = {c.field.name: c for c in columns if c.treatment and c.treatment.mask == "SHIFT"}
     for field in fields:
         for rule in field.enrichment_rules:
-            columns += _rule_columns(field, rule, treated.get(field.name), hidden)
+            if rule.type == "DATE_PARTS" and (date := shifted.get(field.name)):
+                # The parts count as shifted too, or the true date would seem to be still readable.
+                parts = _rule_outputs(field, rule, date.name)
+                columns += [replace(part, treatment=date.treatment) for part in parts]
+            else:
+                columns += _rule_columns(field, rule, treated.get(field.name), hidden)
     return columns
 
 
@@ -223,7 +234,11 @@ def _rule_columns(
     fitting = {"DATE_PARTS": ("DATE", "TIMESTAMP"), "BUCKET": NUMBER_TYPES}.get(rule.type)
     if fitting and field.field_type not in fitting:
         raise ValueError(f"field {field.name}: {rule.type} needs a {' or '.join(fitting)} field")
-    source = field.publish_as or field.name
+    return _rule_outputs(field, rule, field.publish_as or field.name)
+
+
+def _rule_outputs(field: SchemaField, rule: EnrichmentRule, source: str) -> list[PublishedColumn]:
+    """The columns that a rule makes from the datapool column `source`."""
     output = {
         "DATE_PARTS": {"prefix": source},
         "BUCKET": {"target": f"{source}_bucket"},
