@@ -43,14 +43,15 @@ def describe_clinic(project):
     project.entity("visits", *VISITS[:3], shifted("began TIMESTAMP"), primary_key=["visit_id"])
     taken_on = shifted("taken_on DATE", enrichment_rules=[{"type": "DATE_PARTS"}])
     project.entity("tests", *TESTS[:2], taken_on, primary_key=["test_id"])
-    project.entity("cards", "card_id", "patient_id", primary_key=["card_id"], delivery="snapshot")
+    cards = {"primary_key": ["card_id"], "delivery": "snapshot"}
+    project.entity("bank_cards", "card_id", "patient_id", **cards)
     for name in ("payments", "refunds"):
         project.entity(name, "card_id", shifted("paid_on DATE"))
     both = "{{ ref('payments') }} left join {{ ref('refunds') }} using (card_id)"
     project.model("datapool/card_uses", f"select card_id from {both}")
     project.land("patients", MON, PATIENTS)
-    project.land("cards", MON, "card_id,patient_id\nK1,P1\n")
-    project.land("cards", WED, "card_id,patient_id\nK1,P3\n")
+    project.land("bank_cards", MON, "card_id,patient_id\nK1,P1\n")
+    project.land("bank_cards", WED, "card_id,patient_id\nK1,P3\n")
     for day in (TUE, WED):
         project.land("payments", day, "card_id,paid_on\nK1,2026-06-01\n")
     project.land(
