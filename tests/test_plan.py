@@ -351,6 +351,14 @@ def test_a_value_that_is_no_longer_blanked_is_listed_under_any_name(project):
     }
 
 
+def test_columns_that_differ_only_in_spelling_are_two_values(project):
+    plain = field("ours", path="Ref")
+    project.entity("cases", plain, field("theirs", path="ref", is_pii=True, mask="FULL"))
+    commit(project.root)
+    project.entity("cases", plain, field("theirs", path="ref"))
+    assert list(said(plan_of(project, "--against", "main")["exposes"])) == ["datapool.cases.theirs"]
+
+
 def test_a_project_that_is_missing_or_wrong_at_the_ref_is_all_new(tmp_path):
     commit(tmp_path)
     project = Project(tmp_path / "new")

@@ -1,6 +1,7 @@
 """What a published column holds of the source's values, and whether one holding hides another."""
 
 import json
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -81,7 +82,19 @@ def _of_generated(shape: Shape, table: TableId, column: ColumnFacts, env: str) -
 
 def _of_field(shape: Shape, entity: str, name: str, mask: str, rule: str) -> Iterator[Holding]:
     for path in shape.terms(TableId(POOL, entity)).paths.get(name, [name]):
-        yield Holding((entity, folded(steps_of(path))), path, mask, rule)
+        spelling = folded(steps_of(path))
+        # Where fields spell it differently, the source has a column for each.
+        key = f"exactly {path}" if len(_spellings(shape, entity)[spelling]) > 1 else spelling
+        yield Holding((entity, key), path, mask, rule)
+
+
+@lru_cache(maxsize=2**10)
+def _spellings(shape: Shape, entity: str) -> dict[str, set[str]]:
+    found: dict[str, set[str]] = defaultdict(set)
+    for paths in shape.terms(TableId(POOL, entity)).paths.values():
+        for spelling, path in {folded(steps_of(path)): path for path in paths}.items():
+            found[spelling].add(path)
+    return found
 
 
 def is_covered(new: Holding, before: Collection[Holding], after: Collection[Holding]) -> bool:
