@@ -59,6 +59,9 @@ def club(tmp_path_factory):
     project.model("datapool/genders", named + " select gender, city from {{ ref('members') }}")
     cards = "select member_id, location, colour from {{ ref('cards') }}"
     project.model("datapool/holders", f"{anonymous} {cards}")
+    project.write("dbt_project/seeds/shades.csv", "colour,country\nred,Wales\n")
+    shaded = "from {{ ref('cards') }} join {{ ref('shades') }} using (colour)"
+    project.model("datapool/shaded", f"{anonymous} select member_id, country {shaded}")
     project.first_run = " ".join(project.run(status=1).output.split())
     return project
 
@@ -112,6 +115,10 @@ def test_an_inputs_list_adds_to_a_models_default_and_does_not_narrow_it(club):
     assert exported(club, "holders", "location", "colour") == {("York", "red"): 9, ("", ""): 7}
     figures = club.manifest("holders", MON)["singling_out"]
     assert figures["quasi_identifiers"] == ["location", "colour"]
+
+
+def test_a_seeds_column_counts_by_its_name(club):
+    assert club.manifest("shaded", MON)["singling_out"]["quasi_identifiers"] == ["country"]
 
 
 def test_a_withdrawal_and_an_erasure_blank_those_who_are_rare_now(club):

@@ -41,8 +41,7 @@ def inherited_facts(
         inputs=sorted({place for source in sources for place in source.inputs}),
     )
     facts = inherited(own, [past_the_gate(source) for source in sources])
-    if all(source.name != column.name for source in sources):
-        facts.is_quasi_by_default |= is_quasi_name(column.name)
+    facts.is_quasi_by_default |= is_quasi_name(column.name)
     if (named := model.options.quasi_identifiers) is not None:
         facts.is_quasi = column.name.lower() in map(str.lower, named)
     else:
