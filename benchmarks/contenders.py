@@ -5,11 +5,15 @@ import shutil
 import subprocess
 import sys
 import time
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from unittest.mock import patch
 
 BASELINE = Path(__file__).parent / "baseline"
 BIN = Path(sys.executable).parent
 DAY = "2026-12-01"
+RELEASE, RELEASE_COMMIT = "0.2.0", "e84862d"
+Line = tuple[str, float, str]
 
 
 def timed(folder: Path, *command: object, fine: int = 0, **variables: str) -> float:
@@ -26,6 +30,25 @@ def timed(folder: Path, *command: object, fine: int = 0, **variables: str) -> fl
     if result.returncode != fine:
         sys.exit(f"{command} failed:\n{(result.stdout + result.stderr).decode()[-3000:]}")
     return seconds
+
+
+def on_release(work: Path, measure: Callable[[], float]) -> float:
+    """What `measure` gives when each process that it starts runs the last release."""
+    folder = work / "release"
+    if not folder.exists():
+        archive = work / "release.tar"
+        timed(BASELINE.parents[1], "git", "archive", "--output", archive, RELEASE_COMMIT)
+        shutil.unpack_archive(archive, folder)
+        timed(folder, "python", "-m", "compileall", "pii_assets")
+    with patch.dict(os.environ, PYTHONPATH=str(folder)):
+        return measure()
+
+
+def beside_release(work: Path, label: str, measure: Callable[[], float]) -> Iterator[Line]:
+    """Measure the last release, then the checkout. `measure` must make its own project."""
+    before, now = on_release(work, measure), measure()
+    yield f"{label}: {RELEASE}", before, ""
+    yield label, now, f"{before / now:.1f} times as fast as {RELEASE}"
 
 
 def customers(work: Path, rows: int, seed: int) -> Path:
