@@ -16,6 +16,7 @@ BOTH = [
     "substr(md5(regexp_replace(email, 'a', '')), 1, 8)",
     "(select max(k) from (select md5(e) as k from (select email as e from people)))",
     "(select md5(e) from unnest([email]) as e)",
+    "(select md5(email) from unnest([email]) as email)",
 ]
 OWN = {
     "duckdb": ["hash(email)", "md5_number(email)", "base64(encode(email))", "md5(people::text)"],

@@ -10,21 +10,21 @@ from pii_assets.errors import UsageError
 from tests.projects import MON, TUE, Project, field
 from tests.test_masks_in_a_run import entity
 
-HEADER = ["member_id", "email", "dob", "gender", "city"]
+HEADER = ["member_id", "email", "dob", "gender", "city", "_group"]
 TRAITS = [
     *[("1990-03-01", "F", "Leeds")] * 6,
     *[("1985-07-09", "M", "York")] * 5,
     *[("1970-01-20", "F", "York")] * 4,
     ("1961-11-30", "M", "Hull"),
 ]
-MEMBERS = [[f"M{n}", f"m{n}@corp.com", *traits] for n, traits in enumerate(TRAITS)]
+MEMBERS = [[f"M{n}", f"m{n}@corp.com", *traits, "all"] for n, traits in enumerate(TRAITS)]
 QUASI = ["dob_masked", "age", "gender", "city"]
 
 
 def describe_members(project):
     project.entity(
         "members",
-        *("member_id", "email", "dob DATE", "gender", "city"),
+        *("member_id", "email", "dob DATE", "gender", "city", "_group"),
         primary_key=["member_id"],
         export="csv",
         k_anonymity=5,
@@ -33,7 +33,7 @@ def describe_members(project):
     project.entity("orders", "order_id", "member_id", "shipping_city", export="csv")
     town = field("location", path="city")
     project.entity("cards", "member_id", town, "colour", quasi_identifiers=["colour"])
-    cards = [[row[0], row[-1], "red"] for row in MEMBERS]
+    cards = [[row[0], row[4], "red"] for row in MEMBERS]
     project.land("cards", MON, [["member_id", "city", "colour"], *cards])
     orders = [[f"O{n}", "M0", "Bath"] for n in range(7)]
     orders += [[f"O1{n}", f"M{n + 1}", "Leeds"] for n in range(5)]

@@ -156,7 +156,7 @@ class GroupSize:
 
     def _repeats(self, rows: str, person: Sequence[str], key: Sequence[str]) -> bool:
         """Whether a person has several rows or, given a key, several keys."""
-        names = [f"_person_{number}" for number in range(len(person))]
+        names = [f"_pii_person_{number}" for number in range(len(person))]
         items = ", ".join([*map("{} as {}".format, person, names), *key])
         select = f"select {'distinct' if key else ''} {items} from {rows}"
         is_known = " or ".join(f"{name} is not null" for name in names)

@@ -147,9 +147,24 @@ def _flat(node: Any) -> Any:
     is_a_value = isinstance(node, exp.Subquery) and not isinstance(node.parent, exp.From | exp.Join)
     if not is_a_value or not node.find(exp.Unnest) or node.find(exp.Table):
         return node
-    own = {name.name for alias in node.find_all(exp.TableAlias) for name in [alias, *alias.columns]}
-    read = (column.copy() for column in node.find_all(exp.Column) if column.name not in own)
+    read = (column.copy() for column in node.find_all(exp.Column) if not _is_bound(column, node))
     return exp.Anonymous(this="hash" if has_digest(node) else "made_of", expressions=list(read))
+
+
+def _is_bound(column: exp.Column, subquery: exp.Expr) -> bool:
+    """Whether it is a variable of the subquery. In `unnest([x]) as x`, the first `x` is not."""
+    node, left_array = column.parent, None
+    while node and node is not subquery:
+        left_array = node if isinstance(node, exp.Unnest) else left_array
+        for clause in (node.args.get("from_"), *(node.args.get("joins") or [])):
+            if clause and clause.this is not left_array and column.name in _names_of(clause.this):
+                return True
+        node = node.parent
+    return False
+
+
+def _names_of(source: exp.Expr) -> set[str]:
+    return {source.alias, *source.alias_column_names}
 
 
 def _whole_values_only(node: Any) -> Any:

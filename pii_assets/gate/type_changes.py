@@ -20,10 +20,10 @@ def days_losing_values(
         name = warehouse.quoted(old.name)
         is_lost = f"{name} is not null"
         if not (old.is_nested or new.is_nested):
-            there = warehouse.macros.sql_text("_converted")
+            there = warehouse.macros.sql_text("_pii_converted")
             is_lost += f" and {warehouse.sql['try_cast'](there, old.type)} is distinct from {name}"
         value = "null" if old.is_nested or new.is_nested else warehouse.converted(old, new)
-        rows = f"(select *, {value} as _converted from {warehouse.days_of(table, days)})"
+        rows = f"(select *, {value} as _pii_converted from {warehouse.days_of(table, days)})"
         if found := warehouse.rows(f"select distinct ingest_date from {rows} where {is_lost}"):
             losing[new] = {day for (day,) in found}
     return losing

@@ -16,7 +16,7 @@ from pii_assets.warehouse.base import Warehouse
 from pii_assets.warehouse.tables import SCRATCH, Column, TableId
 
 K_ANONYMITY = "k_anonymity"
-IS_BLANKED = "_is_blanked"
+IS_BLANKED = "_pii_is_blanked"
 
 
 class Anonymity:
@@ -95,7 +95,7 @@ def with_rare_rows_blanked(
     people = "count(distinct _person)" if counting.person else "count(*)"
     is_blank = " and ".join(f"{warehouse.quoted(name)} is null" for name in counting.columns)
     items = [
-        f"if(shown._group is null, null, keyed.{quoted}) as {quoted}"
+        f"if(shown._pii_group is null, null, keyed.{quoted}) as {quoted}"
         if name in counting.columns
         else f"keyed.{quoted}"
         for name in columns
@@ -103,26 +103,26 @@ def with_rare_rows_blanked(
     ]
     return f"""
         with keyed as (
-            select *, {group} as _group, {person} as _person,
-                {is_blank} as _is_blank
+            select *, {group} as _pii_group, {person} as _person,
+                {is_blank} as _pii_is_blank
             from {rows}
         ),
         common as (
-            select _group, {people} as people
-            from keyed where not _is_blank
-            group by _group having {people} >= {k}
+            select _pii_group, {people} as people
+            from keyed where not _pii_is_blank
+            group by _pii_group having {people} >= {k}
         ),
         blank as (
             select count(*) > 0 and {people} < {k} as is_too_small
-            from keyed left join common on keyed._group = common._group
-            where common._group is null
+            from keyed left join common on keyed._pii_group = common._pii_group
+            where common._pii_group is null
         ),
         shown as (
-            select _group
-            from (select _group, row_number() over (order by people, _group) as place from common)
+            select _pii_group
+            from (select *, row_number() over (order by people, _pii_group) as place from common)
             cross join blank
             where place > 1 or not is_too_small
         )
-        select {", ".join(items)}, shown._group is null and not _is_blank as {IS_BLANKED}
-        from keyed left join shown on keyed._group = shown._group
+        select {", ".join(items)}, shown._pii_group is null and not _pii_is_blank as {IS_BLANKED}
+        from keyed left join shown on keyed._pii_group = shown._pii_group
     """

@@ -29,7 +29,8 @@ RESERVED_NAMES = {
     *("ingest_date", "_arrival", "_record", "_reason", "_day", "_day_first", "_decimal_comma"),
     *("_person", "_shift_days"),
 }
-_WORKING_COLUMN = r"_(fault|this_row|(this_row|typed|json|texts|key|cell|scrubbed|owner)_\d+)"
+_WORKING_NAME = r"_(pii_.*|fault|this_row|(this_row|typed|json|texts|key|cell|scrubbed|owner)_\d+)"
+"""What our SQL calls its variables, and the columns that it adds. A new one starts with `_pii_`."""
 
 
 def _upper(value: object) -> object:
@@ -39,7 +40,7 @@ def _upper(value: object) -> object:
 def _usable_name(name: str) -> str:
     if not name or name != name.strip() or not name.isprintable():
         raise ValueError("a name is one line of text with no space around it")
-    if name.lower() in RESERVED_NAMES or re.fullmatch(_WORKING_COLUMN, name.lower()):
+    if name.lower() in RESERVED_NAMES or re.fullmatch(_WORKING_NAME, name.lower()):
         raise ValueError(f"every table has its own {name}; use another name, and `path: {name}`")
     return name
 

@@ -10,5 +10,5 @@
 
 {#- BigQuery may refuse a correlated subquery that reads a table. -#}
 {% macro bigquery__sql_let(value, name, body) %}
-    {{ return(body.replace(name, value)) }}
+    {{ return(modules.re.split('\\b%s\\b' % name, body) | join(value)) }}
 {% endmacro %}

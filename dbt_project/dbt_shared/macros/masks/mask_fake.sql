@@ -8,12 +8,12 @@
         ) }}
     {%- endif -%}
     {%- set value = pii.pii_canonical(column, kind) -%}
-    {%- set first = pii.pii_fake(fakes[kind], 'pii_value', 'pii_pick') -%}
-    {%- set second = pii.pii_fake(fakes[kind], 'pii_value', 'pii_pick + 1') -%}
+    {%- set first = pii.pii_fake(fakes[kind], '_pii_value', '_pii_pick') -%}
+    {%- set second = pii.pii_fake(fakes[kind], '_pii_value', '_pii_pick + 1') -%}
     {#- By its ending, since a phone number is the same with or without its country's code. -#}
-    {%- set is_own = 'ends_with({0}, {1})'.format(pii.pii_bare('pii_first'), pii.pii_bare('pii_value')) -%}
-    {%- set fake = pii.sql_let(first, 'pii_first', 'if({0}, {1}, pii_first)'.format(is_own, second)) -%}
-    {{ return(pii.sql_let(pii.pii_keyed_number(value, 'fake'), 'pii_pick', pii.sql_let(value, 'pii_value', fake))) }}
+    {%- set is_own = 'ends_with({0}, {1})'.format(pii.pii_bare('_pii_first'), pii.pii_bare('_pii_value')) -%}
+    {%- set fake = pii.sql_let(first, '_pii_first', 'if({0}, {1}, _pii_first)'.format(is_own, second)) -%}
+    {{ return(pii.sql_let(pii.pii_keyed_number(value, 'fake'), '_pii_pick', pii.sql_let(value, '_pii_value', fake))) }}
 {% endmacro %}
 
 {#- The fake that a number picks, in the form that fits the value. -#}

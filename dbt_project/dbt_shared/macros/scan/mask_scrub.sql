@@ -9,8 +9,8 @@
         {%- set scrubbed = 'if(%s, %s, %s)' % (own.may_occur, pii.pii_without_identifiers(scrubbed, own), scrubbed) -%}
     {%- endif -%}
     {#- A cell with nothing to hide keeps its spelling. -#}
-    {%- set spelt = 'if(pii_cell = {0} or pii_cell = {1}, {0}, pii_cell)'.format(text, pii.pii_normalized(text)) -%}
-    {{ let(let(scrubbed, 'pii_cell', spelt), 'pii_kept', pii.pii_without_own('pii_kept', names, kind)) }}
+    {%- set spelt = 'if(_pii_cell = {0} or _pii_cell = {1}, {0}, _pii_cell)'.format(text, pii.pii_normalized(text)) -%}
+    {{ let(let(scrubbed, '_pii_cell', spelt), '_pii_kept', pii.pii_without_own('_pii_kept', names, kind)) }}
 {%- endmacro %}
 
 {#- The last step of SCRUB: the row's own names, and a bare value of the column's `kind`. -#}
@@ -23,6 +23,6 @@
     {%- endif -%}
     {#- Digits with no word beside them are a value of that kind which no pattern knows. -#}
     {%- set word = '(?:^|\\s)[{spaced}]{{3,}}[.,:;!?]?(?:\\s|$)|[{unspaced}]'.format(**pii.pii_letters()) -%}
-    {%- set is_bare = '%s and not %s' % (sql.matches('pii_cell', "'[0-9]'"), sql.matches('pii_cell', pii.sql_literal(word))) -%}
-    {{ return(pii.scan_dialect().let(scrubbed, 'pii_cell', "if(%s, '[%s]', pii_cell)" % (is_bare, kind))) }}
+    {%- set is_bare = '%s and not %s' % (sql.matches('_pii_cell', "'[0-9]'"), sql.matches('_pii_cell', pii.sql_literal(word))) -%}
+    {{ return(pii.scan_dialect().let(scrubbed, '_pii_cell', "if(%s, '[%s]', _pii_cell)" % (is_bare, kind))) }}
 {% endmacro %}

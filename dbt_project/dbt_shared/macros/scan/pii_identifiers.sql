@@ -19,7 +19,7 @@
             {% do verbatim.append(' or case when %s or %s then %s else %s end' % (
                 sql.contains(value, "','"),
                 sql.contains(value, 'chr(10)'),
-                lists.any(parts(value), 'pii_part', sql.contains(text, 'trim(pii_part)')),
+                lists.any(parts(value), '_pii_part', sql.contains(text, 'trim(_pii_part)')),
                 sql.contains(text, value),
             )) %}
             {% set value = 'left(%s, 200)' % value %}

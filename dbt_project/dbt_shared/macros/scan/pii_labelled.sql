@@ -12,30 +12,30 @@
         {%- do steps.append((pattern, replacement if tally else modules.re.sub('\x1f([A-Z]+)\x1f', '[\\1]', replacement))) -%}
     {%- endfor -%}
 
-    {%- set value = 'substr(pii_part, 3)' -%}
+    {%- set value = 'substr(_pii_part, 3)' -%}
     {%- set digits = sql.replace_all(value, pii.sql_literal('(\\d{12})\\.0+$|\\D'), pii.sql_literal('\\1')) -%}
-    {%- set luhn = lists.sum('length(pii_digits)', 'pii_i',
-        "strpos(if(mod(pii_i, 2) = 1, '123456789', '516273849'), substr(pii_digits, -pii_i, 1))") -%}
+    {%- set luhn = lists.sum('length(_pii_digits)', '_pii_i',
+        "strpos(if(mod(_pii_i, 2) = 1, '123456789', '516273849'), substr(_pii_digits, -_pii_i, 1))") -%}
     {%- set run, issuer = label('run'), label('run') ~ ' || ' ~ label('issuer') -%}
     {%- set card -%}
         case
-            when not {{ sql.matches('pii_digits', pii.sql_literal(patterns.issuer)) }}
-                then {{ "if(substr(pii_digits, 1, 4) in ('0000', '1111', '1234', '9999'), '', %s)" % run if tally else value }}
+            when not {{ sql.matches('_pii_digits', pii.sql_literal(patterns.issuer)) }}
+                then {{ "if(substr(_pii_digits, 1, 4) in ('0000', '1111', '1234', '9999'), '', %s)" % run if tally else value }}
             when mod({{ luhn }}, 10) <> 0 then {{ issuer if tally else value }}
             {%- if tally %}
-            when substr(pii_part, 2, 1) = 'r' then {{ issuer }} || {{ label('luhn') }}
+            when substr(_pii_part, 2, 1) = 'r' then {{ issuer }} || {{ label('luhn') }}
             {%- endif %}
             else {{ label('PAYMENT') }}
         end
     {%- endset -%}
     {%- set checked -%}
         case
-            when starts_with(pii_part, chr(31) || 'a')
+            when starts_with(_pii_part, chr(31) || 'a')
                 then if({{ pii.pii_iban_holds(value) }}, {{ label('ACCOUNT') }}, {{ value }})
-            when starts_with(pii_part, chr(31) || 'c') or starts_with(pii_part, chr(31) || 'r')
-                then {{ lists.let(digits, 'pii_digits', card) }}
-            else pii_part
+            when starts_with(_pii_part, chr(31) || 'c') or starts_with(_pii_part, chr(31) || 'r')
+                then {{ lists.let(digits, '_pii_digits', card) }}
+            else _pii_part
         end
     {%- endset -%}
-    {{ lists.join(lists.map('split(%s, chr(30))' % pii.pii_replaced(text, steps), 'pii_part', checked)) }}
+    {{ lists.join(lists.map('split(%s, chr(30))' % pii.pii_replaced(text, steps), '_pii_part', checked)) }}
 {%- endmacro %}

@@ -8,17 +8,17 @@
         {%- do wide.append('%c' % (code + 65248)) -%}
         {%- do narrow.append('%c' % code) -%}
     {%- endfor -%}
-    {%- set unescaped = ('[%&\\\\]', pii.pii_unescaped('pii_text')) -%}
+    {%- set unescaped = ('[%&\\\\]', pii.pii_unescaped('_pii_text')) -%}
     {%- set decoded = namespace(text=pii.pii_replaced(text, [('[\\x1c-\\x1f]', ' ')])) -%}
     {#- Base64 can stand between escapes, and hold more of them. -#}
     {%- for sign, change in [
         unescaped,
-        (spellings.base64, pii.pii_from_base64('pii_text')),
+        (spellings.base64, pii.pii_from_base64('_pii_text')),
         unescaped,
-        (spellings.wide, 'translate(pii_text, %s, %s)' % (pii.sql_literal(wide | join), pii.sql_literal(narrow | join))),
+        (spellings.wide, 'translate(_pii_text, %s, %s)' % (pii.sql_literal(wide | join), pii.sql_literal(narrow | join))),
     ] -%}
-        {%- set if_needed = 'if(%s, %s, pii_text)' % (sql.matches('pii_text', pii.sql_literal(sign)), change) -%}
-        {%- set decoded.text = lists.let(decoded.text, 'pii_text', if_needed) -%}
+        {%- set if_needed = 'if(%s, %s, _pii_text)' % (sql.matches('_pii_text', pii.sql_literal(sign)), change) -%}
+        {%- set decoded.text = lists.let(decoded.text, '_pii_text', if_needed) -%}
     {%- endfor -%}
     {%- set encoded = 'if(%s, %s, %s)' % (sql.matches(text, pii.sql_literal(spellings.encoded)), decoded.text, text) -%}
     {{ return('case when %s then %s else %s end' % (

@@ -19,19 +19,19 @@
     {#- An initial is not a word, but a Chinese character is. Digits go with the word: `ann84`. -#}
     {%- set word = '[{spaced}]{{2,}}|[{unspaced}]'.format(**letters) -%}
     {%- set starts = 'left(%s, 120)' % filled | join(", 120) || ' ' || left(") -%}
-    {%- set own = "regexp_extract_all(%s, '%s')" % ('pii_names', word) -%}
+    {%- set own = "regexp_extract_all(%s, '%s')" % ('_pii_names', word) -%}
     {%- set part = '(?s)\\[[A-Z]+\\]|[0-9]*[{spaced}]+[0-9]*|[^\\[0-9{spaced}{unspaced}]+|[0-9]+|.'.format(**letters) -%}
-    {%- set bare = fold("trim(pii_word, '0123456789')") -%}
-    {%- set is_genitive = "(length(pii_word) > 5 and %s)" % lists.has(own, "rtrim(%s, 's')" % bare) -%}
+    {%- set bare = fold("trim(_pii_word, '0123456789')") -%}
+    {%- set is_genitive = "(length(_pii_word) > 5 and %s)" % lists.has(own, "rtrim(%s, 's')" % bare) -%}
     {#- The first two tests only spare the third. -#}
-    {%- set is_own = "case when pii_word = ' ' then false when %s then %s else false end"
-        % (sql.contains('pii_names', "rtrim(%s, 's')" % bare), lists.has(own, bare) ~ ' or ' ~ is_genitive) -%}
-    {%- set parts = 'regexp_extract_all(pii_plain, %s)' % literal(part) -%}
-    {%- set labelled = lists.join(lists.map(parts, 'pii_word', "if(%s, '[NAME]', pii_word)" % is_own)) -%}
+    {%- set is_own = "case when _pii_word = ' ' then false when %s then %s else false end"
+        % (sql.contains('_pii_names', "rtrim(%s, 's')" % bare), lists.has(own, bare) ~ ' or ' ~ is_genitive) -%}
+    {%- set parts = 'regexp_extract_all(_pii_plain, %s)' % literal(part) -%}
+    {%- set labelled = lists.join(lists.map(parts, '_pii_word', "if(%s, '[NAME]', _pii_word)" % is_own)) -%}
     {%- set joined = sql.replace_all(labelled, literal("(?:\\b[OD]')?\\[NAME\\](?:-?\\[NAME\\])*"), "'[NAME]'") -%}
-    {%- set occurs = lists.let(fold('pii_plain'), 'pii_folded', lists.any(own, 'pii_word', sql.contains('pii_folded', 'pii_word'))) -%}
-    {%- set replaced = 'if(%s, nullif(%s, pii_plain), null)' % (occurs, joined) -%}
+    {%- set occurs = lists.let(fold('_pii_plain'), '_pii_folded', lists.any(own, '_pii_word', sql.contains('_pii_folded', '_pii_word'))) -%}
+    {%- set replaced = 'if(%s, nullif(%s, _pii_plain), null)' % (occurs, joined) -%}
     {{ return('coalesce(if(%s, %s, null), %s)' % (
-        quick | join(' or '), lists.let(pii.pii_normalized(text), 'pii_plain', lists.let(fold(sql.composed(starts)), 'pii_names', replaced)), text
+        quick | join(' or '), lists.let(pii.pii_normalized(text), '_pii_plain', lists.let(fold(sql.composed(starts)), '_pii_names', replaced)), text
     )) }}
 {% endmacro %}

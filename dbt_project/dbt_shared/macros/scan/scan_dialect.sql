@@ -1,4 +1,5 @@
-{#- The list operations that the detectors need. `map` and `let` take a value, a name and a body. -#}
+{#- The list operations that the detectors need. `map` and `let` take a value, a name and a body.
+    The name starts with `_pii_`, as no field may, since it would hide that field from the body. -#}
 {% macro scan_dialect() %}
     {{ return(adapter.dispatch('scan_dialect', 'dbt_shared')()) }}
 {% endmacro %}
