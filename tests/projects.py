@@ -117,6 +117,10 @@ class Project:
     def manifest(self, table, day, env="prod"):
         return json.loads((self.export(table, day, env) / "manifest.json").read_text())
 
+    def tree(self):
+        """When each file and folder last changed. Root can write whatever their modes say."""
+        return {path: path.lstat().st_ctime_ns for path in (self.root, *self.root.rglob("*"))}
+
     def files_holding(self, text, restricted=False):
         """Searches bytes, and opens Parquet and DuckDB files, whose bytes are compressed."""
         skipped = () if restricted else ("datalake.duckdb", "datapool_pii.duckdb")

@@ -1,5 +1,8 @@
 """Files in `landing/` that say the lists have entries, so that a rebuild from it alone notices.
 
+With `state` set, nothing is written to a `landing/` in the project's folder. The reminders then lie
+beside the exports, which also outlive the state.
+
 A reminder's name is the id of a request or the checksum of a file, and nothing personal.
 """
 
@@ -11,7 +14,9 @@ from pathlib import Path
 from pii_assets.errors import PiiAssetsError
 from pii_assets.ledger.lists import LEADING_ENV
 from pii_assets.project.folder import Project
-from pii_assets.storage import landing_of
+from pii_assets.schema.address import is_url
+from pii_assets.storage import folder_at, landing_of
+from pii_assets.storage.base import Folder
 
 FOLDER = ".pii_assets"
 _TEXT = "pii-assets will not load these files without its lists of erasures and withdrawals.\n"
@@ -26,14 +31,25 @@ def of_withdrawal(env: str, checksum: str) -> str:
     return f"withdrawn-{env}-{checksum}"
 
 
+def places(project: Project) -> list[Folder]:
+    """The folders that may have reminders. New ones go into the last."""
+    settings = project.settings
+    landing = project.root / Path(settings.landing).expanduser()
+    is_in_project = not is_url(settings.landing) and landing.resolve().is_relative_to(project.root)
+    if project.is_state_moved and is_in_project:
+        return [landing_of(project), folder_at(project, settings.exports)]
+    return [landing_of(project)]
+
+
 def reminders(project: Project) -> set[str]:
     """Those that count in this environment."""
     starts = (of_erasure(""), of_withdrawal(LEADING_ENV, ""), of_withdrawal(project.env, ""))
-    return {name for name in landing_of(project).entries(FOLDER) if name.startswith(starts)}
+    names = (name for place in places(project) for name in place.entries(FOLDER))
+    return {name for name in names if name.startswith(starts)}
 
 
 def leave_reminders(project: Project, names: Collection[str]) -> None:
-    landing = landing_of(project)
+    place = places(project)[-1]
     if not (missing := names and set(names) - reminders(project)):
         return
     try:
@@ -41,11 +57,11 @@ def leave_reminders(project: Project, names: Collection[str]) -> None:
             file.write(_TEXT)
             file.flush()
             for name in missing:
-                landing.put(Path(file.name), f"{FOLDER}/{name}")
+                place.put(Path(file.name), f"{FOLDER}/{name}")
     except (PiiAssetsError, OSError):
         log.warning(
-            "%s/%s cannot be written, so a rebuild from there alone would not notice that people "
-            "were erased or files withdrawn. Let pii-assets write that folder.",
-            landing.shown,
+            "%s/%s cannot be written, so a rebuild from `landing/` alone would not notice that "
+            "people were erased or files withdrawn. Let pii-assets write that folder.",
+            place.shown,
             FOLDER,
         )

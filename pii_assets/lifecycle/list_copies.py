@@ -11,10 +11,10 @@ from pii_assets.ledger.reminders import (
     leave_reminders,
     of_erasure,
     of_withdrawal,
+    places,
     reminders,
 )
 from pii_assets.phrases import counted
-from pii_assets.storage import landing_of
 from pii_assets.warehouse.tables import LAKE
 
 
@@ -43,8 +43,9 @@ def check_lists_are_whole(ledger: Ledger) -> None:
     known = {of_withdrawal(env, f.checksum) for f in files for env in (project.env, LEADING_ENV)}
     known |= {of_erasure(request.id) for request in ledger.erased.read().requests}
     if missing := expected - known:
+        folders = " or ".join(f"{place.shown}/{FOLDER}/" for place in places(project))
         raise PiiAssetsError(
-            f"{landing_of(project).shown}/{FOLDER}/ has {counted(len(missing), 'reminder')} of "
+            f"{folders} has {counted(len(missing), 'reminder')} of "
             f"erasures or withdrawals that {project.shown(project.state)}/ and the warehouse lack, "
             "so erased people would come back. Restore the newest copy of either. If both are "
             "lost for good, erase and withdraw again, then delete the reminders."

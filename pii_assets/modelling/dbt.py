@@ -28,6 +28,7 @@ from pii_assets.modelling.generate import packaged_macros, write_dbt_project
 from pii_assets.modelling.graph import Graph
 from pii_assets.modelling.handwritten import HandWritten, hand_written_in
 from pii_assets.modelling.parse_errors import one_line, parse_what_works
+from pii_assets.modelling.project_copy import copy_for_dbt
 from pii_assets.modelling.refusals import refusal_of_run_hooks
 from pii_assets.modelling.tested_tables import add_tests
 from pii_assets.project.folder import Project
@@ -123,6 +124,7 @@ class Dbt:
             self._write_files()
 
     def _write_files(self) -> None:
+        copy_for_dbt(self.project, self._files.own)
         write_dbt_project(self.project, self.warehouse)
 
     def start_parsing(self) -> None:
@@ -137,7 +139,8 @@ class Dbt:
         return self._parsing.result()
 
     def _parse(self) -> _Parsed:
-        folder, spare = self.project.dbt, self.project.state / f"dbt_project_{self.project.env}"
+        folder = self.project.dbt_build
+        spare = self.project.state / f"dbt_project_{self.project.env}"
         with locked(self.project, "dbt"):
             self._write_files()
             parse = partial(self._invoke, ["parse", "--target-path", f"target/{self.project.env}"])

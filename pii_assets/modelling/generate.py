@@ -48,7 +48,7 @@ def write_dbt_project(project: Project, warehouse: Warehouse) -> None:
     links = Links(project.entities)
     for entity in links.entities.values():
         files |= _entity_files(links, entity, project.env)
-    _write_changed(project.dbt, files)
+    _write_changed(project.dbt_build, files)
     write_json_schema(project)
 
 

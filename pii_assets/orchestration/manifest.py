@@ -30,7 +30,7 @@ def manifest_of(dbt: Dbt) -> dict[str, Any]:
 
 
 def _fingerprint(dbt: Dbt) -> str:
-    tops = (path for path in dbt.project.dbt.iterdir() if path.name not in _NOT_PARSED)
+    tops = (path for path in dbt.project.dbt_build.iterdir() if path.name not in _NOT_PARSED)
     files = sorted(path for top in tops for path in (top, *top.rglob("*")) if path.is_file())
     contents = {str(path): path.read_bytes() for path in files}
     # The definitions cover a package that is linked from elsewhere.

@@ -1,41 +1,23 @@
 """A project's files as they are now, or at a git ref, in a folder of their own."""
 
 import posixpath
-import shutil
 import subprocess
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from pii_assets.errors import UsageError
-from pii_assets.modelling.generate import GENERATED
+from pii_assets.modelling.project_copy import copy_own_files
 from pii_assets.project.settings import SETTINGS_FILE
 
 PATHS = (SETTINGS_FILE, "definitions.py", "dbt_project")
-_WRITTEN_BY_RUNS = (
-    *("target", "logs", "profiles.yml", ".user.yml"),
-    *(GENERATED, f"macros/{GENERATED}", f"models/*/{GENERATED}"),
-)
 _LINK, _SUBMODULE = b"120000", b"160000"
 _MOST_LINKS = 8
 
 
-def copy_project(root: Path, folder: Path, names: Iterable[str] = PATHS) -> None:
+def copy_project(root: Path, folder: Path, names: Collection[str] = PATHS) -> None:
     """Copy these files and folders, following links, but not what a run has written."""
-    written = {path for pattern in _WRITTEN_BY_RUNS for path in root.glob(f"dbt_project/{pattern}")}
-
-    def copy(source: Path, inside: frozenset[Path]) -> None:
-        if source in written or source.name == ".git":
-            return
-        if source.is_file():
-            (place := folder / source.relative_to(root)).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source, place)
-        elif source.is_dir() and source.resolve() not in inside:
-            for child in source.iterdir():
-                copy(child, inside | {source.resolve()})
-
     folder.mkdir()
-    for name in names:
-        copy(root / name, frozenset([root]))
+    copy_own_files(root, folder, names)
 
 
 class Checkout:

@@ -10,6 +10,7 @@ from typing import get_args
 from pii_assets.errors import PiiAssetsError, UsageError
 from pii_assets.modelling.dbt import Dbt
 from pii_assets.modelling.dbt_files import DbtFiles
+from pii_assets.modelling.project_copy import copy_own_files
 from pii_assets.plan.changes import Change, Exposure, Plan
 from pii_assets.plan.checkout import PATHS, Checkout, copy_project
 from pii_assets.plan.dry_run import DryRun
@@ -35,6 +36,8 @@ def plan_against(project: Project, ref: str) -> Plan:
         now, then, work = (Path(temporary, name) for name in ("now", "then", "work"))
         copy_project(project.root, now)
         checkout.write(then)
+        for folder in (now, then):
+            _add_python_entities(project, folder)
         after, before = _shape_of(now, project.settings, work), Shape(project.env)
         changes = list(_ignored_entities(project, checkout))
         try:
@@ -59,6 +62,7 @@ def plan_for_published(project: Project) -> Plan:
         before, due = Shape.stored_in(planner.ledger, planner.graph), due_days(planner)
     with TemporaryDirectory() as temporary:
         copy_project(project.root, Path(temporary, "now"))
+        _add_python_entities(project, Path(temporary, "now"))
         after = _shape_of(Path(temporary, "now"), project.settings, Path(temporary, "work"))
     # The ledger does not say under which macros a table was built.
     overrides = changed_overrides({}, after.overrides)
@@ -77,12 +81,20 @@ def _check_is_whole(project: Project) -> None:
             )
 
 
+def _add_python_entities(project: Project, copy: Path) -> None:
+    """With `state` set they lie outside the project's folder, and so are not in its copy."""
+    if project.is_state_moved and project.python_entities.is_dir():
+        inside = project.python_entities.relative_to(project.output)
+        copy_own_files(project.output, copy, [str(inside)])
+
+
 def _ignored_entities(project: Project, checkout: Checkout) -> Iterator[Change]:
     ignored = [
         project.root / name for name in checkout.ignored(project.shown(project.entity_folder))
     ]
+    moved = [project.python_entities] if project.is_state_moved else []
     for file in project.entity_files:
-        if any(map(file.is_relative_to, ignored)):
+        if any(map(file.is_relative_to, [*ignored, *moved])):
             message = "git ignores it, so it is not compared"
             yield Change(kind="unchecked", subject=project.shown(file), message=message)
 

@@ -10,7 +10,7 @@ from pii_assets.project.settings import SETTINGS_FILE, Settings
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.subjects.links import file_of
 
-_PLACES = ("exports", "warehouse")
+_PLACES = ("exports", "warehouse", "state")
 """Whoever can read the new place gets the data."""
 _COMPARED_BY_TABLE = {
     *("fields", "export", "k_anonymity", "quasi_identifiers", "belongs_to"),

@@ -30,14 +30,17 @@ event_log_storage:
 
 
 def dagster_home(project: Project) -> Path:
-    """`DAGSTER_HOME` if the user has set one; else the project's own, which `.env` then names."""
+    """`DAGSTER_HOME` if the user has set one; else the project's own, which `.env` then names.
+
+    With `state` set, `.env` is left as it is.
+    """
     own, env_file = project.state / "dagster", project.root / ".env"
     written = dotenv_values(env_file).get("DAGSTER_HOME")
     chosen = Path(os.environ.get("DAGSTER_HOME") or written or own)
     # A path that ends like ours is ours, from before the project was moved or copied.
     if chosen.parts[-2:] != own.parts[-2:]:
         return chosen
-    if written != str(own):
+    if written != str(own) and not project.is_state_moved:
         env_file.touch(mode=0o600)
         set_key(env_file, "DAGSTER_HOME", str(own))
     _write_settings(project, own)

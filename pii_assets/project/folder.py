@@ -11,6 +11,12 @@ from pii_assets.project.settings import Settings, read_settings
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.files import read_entity
 
+STATE = ".pii_assets"
+_ENTITY_FILES = "[!.]*.y*ml"
+_PYTHON_ENTITIES = "dbt_project/entities/generated"
+_IRREPLACEABLE = ("key", "erased.json", "withdrawn/*", "uses/*/*", "alerts/*/*/*.txt")
+"""What the state folder has that no run can make again."""
+
 
 @dataclass(frozen=True)
 class Project:
@@ -25,7 +31,20 @@ class Project:
                 f"{root} is not a pii-assets project. Change to one, or make one with "
                 "`pii-assets init DIR`."
             )
-        return cls(root, read_settings(root))
+        project = cls(root, read_settings(root))
+        project._check_nothing_is_left_behind()
+        return project
+
+    def _check_nothing_is_left_behind(self) -> None:
+        """Refuse to start afresh elsewhere while the project's folder has a key, lists or rows."""
+        patterns = [f"{STATE}/{pattern}" for pattern in _IRREPLACEABLE]
+        patterns += ["warehouse/*/*.duckdb"] if self.settings.warehouse == "duckdb" else []
+        found = (path for pattern in patterns for path in self.root.glob(pattern))
+        if self.is_state_moved and (left := next(found, None)):
+            raise UsageError(
+                f"`state` is set, but {self.shown(left)} is still in the project's folder, where "
+                f"nothing would read it. Move {STATE}/ and any warehouse/ into {self.output}/."
+            )
 
     @property
     def env(self) -> str:
@@ -39,15 +58,38 @@ class Project:
     def entity_folder(self) -> Path:
         return self.dbt / "entities"
 
+    @cached_property
+    def output(self) -> Path:
+        """Where runs write all but the exports: the setting `state`, or the project's folder."""
+        return (self.root / Path(self.settings.state or ".").expanduser()).resolve()
+
+    @property
+    def is_state_moved(self) -> bool:
+        return self.output != self.root.resolve()
+
+    @property
+    def dbt_build(self) -> Path:
+        """The dbt project with its generated files, on which dbt works."""
+        return self.state / self.dbt.name if self.is_state_moved else self.dbt
+
+    @property
+    def generated(self) -> Path:
+        """Has what is written for editors and for other dbt projects."""
+        return self.output / self.dbt.name / "generated"
+
+    @property
+    def python_entities(self) -> Path:
+        return self.output / _PYTHON_ENTITIES
+
     @property
     def warehouse(self) -> Path:
-        return self.root / "warehouse" / self.env
+        return self.output / "warehouse" / self.env
 
     @cached_property
     def state(self) -> Path:
         """Private and git-ignored: the key, Dagster's storage, unsent alerts and caches."""
-        folder = self.root / ".pii_assets"
-        folder.mkdir(mode=0o700, exist_ok=True)
+        folder = self.output / STATE
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         return folder
 
     @property
@@ -57,7 +99,12 @@ class Project:
 
     @property
     def entity_files(self) -> list[Path]:
-        return sorted(self.entity_folder.rglob("[!.]*.y*ml"))
+        """Those that Python has written under `state` replace those that it wrote before."""
+        files = sorted(self.entity_folder.rglob(_ENTITY_FILES))
+        if self.is_state_moved and self.python_entities.is_dir():
+            files = [file for file in files if file.parent != self.root / _PYTHON_ENTITIES]
+            files += sorted(self.python_entities.glob(_ENTITY_FILES))
+        return files
 
     @cached_property
     def entities(self) -> dict[str, EntitySchema]:

@@ -9,6 +9,6 @@ EDITOR_HINT = "# yaml-language-server: $schema=../generated/entity.schema.json"
 
 
 def write_json_schema(project: Project) -> None:
-    path = project.dbt / "generated" / "entity.schema.json"
-    path.parent.mkdir(exist_ok=True)
+    path = project.generated / "entity.schema.json"
+    path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps(EntitySchema.model_json_schema(), indent=1), encoding="utf-8")

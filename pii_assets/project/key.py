@@ -52,7 +52,17 @@ def find_key(project: Project) -> Key | None:
     raise UsageError(f"{project.shown(key_file(project))} is empty. Restore it from your backup.")
 
 
+def check_key_would_last(project: Project) -> None:
+    """BigQuery's tokens outlive a state folder, which may be a new one for each run."""
+    if project.is_state_moved and project.settings.warehouse == "bigquery":
+        raise UsageError(
+            "No key is set, and one made under `state` could be lost with that folder. Set "
+            "PII_ASSETS_KEY from your secret store. Make a new one with `openssl rand -hex 32`."
+        )
+
+
 def make_key(project: Project) -> Key:
+    check_key_would_last(project)
     secret = secrets.token_hex(32).encode()
     with tempfile.NamedTemporaryFile(dir=project.state) as draft:
         draft.write(secret + b"\n")

@@ -10,7 +10,7 @@ from pii_assets.schema.entity import EntitySchema
 
 
 def write_python_entities(project: Project, entities: Iterable[EntitySchema]) -> None:
-    folder = project.entity_folder / "generated"
+    folder = project.python_entities
     wanted = {
         folder / f"{entity.entity_name}.yml": yaml.safe_dump(
             entity.model_dump(mode="json", exclude_defaults=True), sort_keys=False
@@ -22,6 +22,8 @@ def write_python_entities(project: Project, entities: Iterable[EntitySchema]) ->
         for stale in set(folder.glob("*.yml")) - set(wanted):
             stale.unlink()
         for path, text in wanted.items():
+            if path.exists() and path.read_text(encoding="utf-8") == text:
+                continue  # the sensor would take a new time for a change, after every run
             draft = path.with_suffix(".draft")
             draft.write_text(text, encoding="utf-8")
             draft.replace(path)

@@ -44,6 +44,8 @@ class Settings(Strict):
     """A folder, or a `gs://`, `s3://` or `sftp://` URL. `{env}` stands for the environment."""
     exports: str = "exports"
     """Likewise. Each environment gets a folder below it."""
+    state: str | None = None
+    """A folder for all that runs write, except exports. By default, the project's own."""
     sftp_key: str | None = None
     """The file of a private SSH key; by default, the agent's keys and those in ~/.ssh."""
     sftp_known_hosts: str = "~/.ssh/known_hosts"
@@ -76,6 +78,13 @@ class Settings(Strict):
     @classmethod
     def _folder_or_url(cls, place: str) -> str:
         return str(Address.of(place)) if is_url(place) else place
+
+    @field_validator("state")
+    @classmethod
+    def _no_url(cls, place: str | None) -> str | None:
+        if place and is_url(place):
+            raise ValueError("name a folder on this machine, not a URL")
+        return place
 
     @field_validator("sftp_logins")
     @classmethod

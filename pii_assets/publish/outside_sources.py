@@ -3,7 +3,7 @@
 from typing import Any
 
 from pii_assets.ledger.ledger import Ledger
-from pii_assets.modelling.generate import GENERATED, dbt_yaml, write_if_changed
+from pii_assets.modelling.generate import dbt_yaml, write_if_changed
 from pii_assets.modelling.graph import Graph, Table
 from pii_assets.warehouse.tables import OPEN_LAYERS, POOL, current_view_of
 
@@ -18,7 +18,7 @@ def write_outside_sources(graph: Graph, ledger: Ledger) -> None:
                 {"name": layer, "database": database, "schema": schema, "tables": tables}
             )
     project = graph.project
-    path = project.dbt / GENERATED / project.env / "sources.yml"
+    path = project.generated / project.env / "sources.yml"
     write_if_changed(path, dbt_yaml({"sources": sources}).encode())
 
 

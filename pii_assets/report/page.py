@@ -27,7 +27,7 @@ MOST_LISTED = 100
 
 
 def write_report(planner: Planner, verdict: Verdict | None = None) -> Path:
-    path = planner.graph.project.root / "report.html"
+    path = planner.graph.project.output / "report.html"
     path.write_text(_render(planner, verdict or Verdict(planner)), encoding="utf-8")
     return path
 
