@@ -8,7 +8,7 @@ from pii_assets.ledger.ledger import Ledger
 from pii_assets.modelling.graph import Table
 from pii_assets.redaction import redact_path
 from pii_assets.schema.scrubbing import identifier_fields, name_fields
-from pii_assets.subjects.file_names import is_neutral, open_name
+from pii_assets.subjects.file_names import file_renaming, is_neutral, open_name
 
 _FIRST_RECORDS = 3
 _SHORTEST_VALUE = 6
@@ -27,12 +27,7 @@ def hide_file_names(
         if file.name in own or redact_path(file.name) != file.name
     ]
     if names := list({name[1]: name for name in names}.values()) if any_day else names:
-        columns = {"on_day": "DATE", "old_name": "STRING", "new_name": "STRING"}
-        warehouse.execute(
-            f"update {candidate} set _source_file = new_name "
-            f"from {warehouse.stage_rows(columns, names)} as names "
-            f"where _source_file = old_name{'' if any_day else ' and ingest_date = on_day'}"
-        )
+        warehouse.execute(file_renaming(warehouse, candidate, names, any_day=any_day))
 
 
 def _named_after_their_rows(ledger: Ledger, raw: Table, days: Collection[date]) -> Iterator[str]:

@@ -1,13 +1,15 @@
-"""Recognise an erased person in the name of a file."""
+"""Recognise an erased person in the name of a file, and give a file a neutral name."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from datetime import date
 from pathlib import PurePosixPath
 
 from pii_assets.catalogue import words_of
 from pii_assets.redaction import redact_path
 from pii_assets.subjects.erased_list import ErasedList
+from pii_assets.warehouse.base import Warehouse
 
 _NEUTRAL = "[erased"
 _SHORTEST_VALUE = 8
@@ -63,6 +65,23 @@ def open_name(name: str, arrival: int) -> str:
 def neutral_name(name: str, arrival: int, start: str = _NEUTRAL) -> str:
     ending = PurePosixPath(name).suffix
     return f"{start} {arrival}]{ending if re.fullmatch(r'[.][a-z]{2,7}', ending) else ''}"
+
+
+def file_renaming(
+    warehouse: Warehouse,
+    table: str,
+    names: Collection[tuple[date, str, str]],
+    *,
+    any_day: bool = False,
+) -> str:
+    """The statement that changes `_source_file`, given each file's day, old name and new name."""
+    columns = {"_pii_day": "DATE", "_pii_old": "STRING", "_pii_new": "STRING"}
+    on_its_day = f"{warehouse.on_days({day for day, *_ in names})} and ingest_date = _pii_day"
+    return (
+        f"update {table} set _source_file = _pii_new "
+        f"from {warehouse.stage_rows(columns, names)} as names "
+        f"where _source_file = _pii_old and {'true' if any_day else on_its_day}"
+    )
 
 
 def _values_in(name: str) -> Iterator[str]:

@@ -10,7 +10,7 @@ from pii_assets.lifecycle.retraction import Cut
 from pii_assets.planning.planner import Planner
 from pii_assets.redaction import redact_path
 from pii_assets.subjects.erased_list import ErasedList
-from pii_assets.subjects.file_names import FileNames, is_neutral, neutral_name
+from pii_assets.subjects.file_names import FileNames, file_renaming, is_neutral, neutral_name
 from pii_assets.warehouse.tables import EXPORT, LAKE, PII, TableId, quarantine_of, rejects_of
 
 
@@ -48,17 +48,10 @@ def cuts_for_names(ledger: Ledger) -> Iterator[Cut]:
     for table in _tables_with_names(ledger) if neutral else ():
         rows = warehouse.days_of(table, {day for day, _ in neutral})
         stored = warehouse.rows(f"select distinct ingest_date, _source_file from {rows}")
-        found = [(day, old, neutral.get((day, id_of_name(old)))) for day, old in stored]
-        if found := [row for row in found if row[2]]:
-            days = {day for day, *_ in found}
-            columns = {"on_day": "DATE", "old_name": "STRING", "new_name": "STRING"}
-            update = (
-                f"update {warehouse.name_of(table)} set _source_file = new_name "
-                f"from {warehouse.stage_rows(columns, found)} as names "
-                f"where {warehouse.on_days(days)} and ingest_date = on_day "
-                "and _source_file = old_name"
-            )
-            yield Cut(table, days, [update])
+        found = ((day, old, neutral.get((day, id_of_name(old)))) for day, old in stored)
+        if names := [(day, old, new) for day, old, new in found if new]:
+            update = file_renaming(warehouse, warehouse.name_of(table), names)
+            yield Cut(table, {day for day, *_ in names}, [update])
 
 
 def _tables_with_names(ledger: Ledger) -> list[TableId]:
