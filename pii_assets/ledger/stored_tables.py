@@ -8,7 +8,7 @@ from pii_assets.ledger.documents import Documents
 from pii_assets.modelling.facts import ColumnFacts, Grain, Reach
 from pii_assets.modelling.terms import Terms
 from pii_assets.warehouse.base import Warehouse
-from pii_assets.warehouse.tables import TableId
+from pii_assets.warehouse.tables import EXPORT, PII, TableId, quarantine_of, rejects_of
 
 _WIDTHS = ("day", "snapshot", "history")
 
@@ -39,6 +39,12 @@ class StoredTables:
 
     def __getitem__(self, table: TableId) -> StoredTable:
         return self._documents.all.get(str(table)) or StoredTable()
+
+    def with_copies(self) -> list[TableId]:
+        """Each table in the warehouse, with the quarantines and the rejects."""
+        tables = [table for table in self if table.layer != EXPORT]
+        quarantines = [quarantine_of(table) for table in tables if self[table].has_quarantine]
+        return [*tables, *quarantines, *(rejects_of(t.name) for t in tables if t.layer == PII)]
 
     def inputs_of(self, table: TableId) -> dict[TableId, Reach]:
         return {TableId.named(name): reach for name, reach in self[table].inputs.items()}

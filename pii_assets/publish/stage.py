@@ -15,7 +15,7 @@ from pii_assets.modelling.graph import Table
 from pii_assets.modelling.terms import terms_of
 from pii_assets.phrases import span_of
 from pii_assets.planning.planner import Planner
-from pii_assets.warehouse.tables import SCRATCH, Column, TableId
+from pii_assets.warehouse.tables import OPEN_LAYERS, SCRATCH, Column, TableId
 
 
 @dataclass(frozen=True)
@@ -113,6 +113,9 @@ class Stage(ABC):
         self.before_swap()
         staying = ledger.published[table].keys() - set(days)
         self._guard_values(columns, staying)
+        had_rows = {*ledger.published[table], *ledger.unfinished[table]}
+        if table.layer in OPEN_LAYERS and not had_rows.isdisjoint(days):
+            warehouse.close_history(table)  # the old rows may show what the new ones hide
         ledger.mark(table, days, "started")
         inputs, terms = self.table.inputs, terms_of(self.graph, self.table)
         ledger.tables.built(table, self.facts, inputs, self.grain, terms, whole=not staying)

@@ -136,7 +136,7 @@ class Warehouse(ABC):
         return {}
 
     def close_history(self, table: TableId) -> None:  # noqa: B027  (a file has none)
-        """Keep a table's readers from the rows that are about to be taken back."""
+        """Keep a table's readers from the rows that it has lost, or is about to lose."""
 
     def kept_copies(self) -> list[str]:
         """What a receipt must say of deleted rows that no purge reaches."""

@@ -30,10 +30,8 @@ def test_a_person_is_erased_and_a_day_expires(project, emulated, traffic):
 
     receipt = project.cli("erase", "email", ZED, "--yes").stdout
     assert "9 days: 2 of time travel" in receipt and "may still query" not in receipt
-    closed = {
-        name[1:] for q in traffic.queries(start) if "drop all row" in q.sql for name in q.tables
-    }
-    assert {(layer, "people") for layer in ("datalake", "datapool_pii", "datapool")} <= closed
+    layers = ("datalake", "datapool_pii", "datapool")
+    assert {f"{layer}.people" for layer in layers} <= traffic.closed(start)
     project.land("people", TUE, "person_id,email\n007,other@example.com\n8,bea@example.com\n")
     project.run()
     assert project.values("select person_id from datapool.people") == [8, 8]

@@ -117,9 +117,9 @@ def test_a_column_keeps_its_rows_and_its_tag_through_a_new_type(emulated, traffi
         assert set(warehouse.columns(PEOPLE)) == set(wanted)
         assert warehouse.rows(f"select salary from {PEOPLE}") == [(1200,)]
     steps = traffic.requests[since:]
-    first = next(r for r in steps if r.method == "PATCH" or r.sql.startswith("update"))
+    first = next(r for r in steps if "_retyped" in str(r.body) and not r.sql.startswith("alter"))
     assert tags_in(first.body) == {"salary": [tag(1)], "_retyped_salary": [tag(1)]}
-    assert not any(request.sql.startswith("create") for request in steps)
+    assert not any(request.sql.startswith("create table") for request in steps)
 
 
 def test_an_answer_that_is_lost_does_not_double_the_rows(emulated, traffic):
@@ -271,24 +271,36 @@ def test_query_needs_pii_for_a_tables_history(rows):
         refuse_unless_allowed(connection, f"select * from {rows}", OPEN_LAYERS)
 
 
-def test_time_travel_is_closed_unless_a_policy_has_done_so_and_a_failure_is_told(emulated, traffic):
-    def answering(answer):
+def test_time_travel_is_closed_once_and_a_failure_is_told(emulated, traffic):
+    def closing(name, policies=dict):
         def interfere(request, send):
-            return answer() if request.path.endswith("/rowAccessPolicies") else send()
+            return policies() if request.path.endswith("/rowAccessPolicies") else send()
 
+        warehouse.create_if_missing(table := TableId(PII, name), TYPES)
         traffic.interfere, since = interfere, len(traffic.requests)
-        warehouse.close_history(PEOPLE)
+        warehouse.close_history(table)
         return [request.sql for request in traffic.queries(since)]
 
     with emulated().opened(write=True) as warehouse:
-        warehouse.create_if_missing(PEOPLE, TYPES)
-        [script] = answering(dict)
-        assert script.endswith(f"drop all row access policies on {warehouse.name_of(PEOPLE)}")
-        theirs = {"rowAccessPolicies": [{"rowAccessPolicyReference": {"policyId": "uk_only"}}]}
-        assert answering(lambda: theirs) == []
-        assert len(warehouse.kept_copies()) == 1
-        answering(mock.Mock(side_effect=Forbidden("Access Denied")))
+        assert closing("people", mock.Mock(side_effect=Forbidden("Access Denied"))) == []
         assert "Readers of datapool_pii.people may still query" in warehouse.kept_copies()[1]
+        [script] = closing("people")
+        assert script.endswith(f"drop all row access policies on {warehouse.name_of(PEOPLE)}")
+        assert closing("people") == []
+        theirs = {"rowAccessPolicies": [{"rowAccessPolicyReference": {"policyId": "uk_only"}}]}
+        assert closing("staff", lambda: theirs) == []
+        assert len(warehouse.kept_copies()) == 1
+
+
+def test_time_travel_is_closed_before_a_table_or_a_column_is_dropped(emulated, traffic):
+    grown, shrunk, dropped = (TableId(PII, name) for name in ("grown", "shrunk", "dropped"))
+    with emulated().opened(write=True) as warehouse:
+        for table in (grown, shrunk, dropped):
+            warehouse.create_if_missing(table, TYPES)
+        warehouse.reshape(grown, [*warehouse.columns(grown), Column("more", "BOOL")], "")
+        warehouse.reshape(shrunk, [DAY], "")
+        warehouse.drop(dropped)
+    assert traffic.closed() == {str(shrunk), str(dropped)}
 
 
 def test_each_datasets_own_window_is_read(project, emulated, traffic):

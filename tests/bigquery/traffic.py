@@ -46,6 +46,11 @@ class Traffic:
     def queries(self, since=0):
         return [request for request in self.requests[since:] if request.sql]
 
+    def closed(self, since=0):
+        """The tables whose time travel was closed."""
+        scripts = (query for query in self.queries(since) if "drop all row access" in query.sql)
+        return {".".join(name[1:]) for script in scripts for name in script.tables}
+
     def last_sent(self, path_end):
         sent = [r for r in self.requests if r.method == "PATCH" and r.path.endswith(path_end)]
         return sent[-1].body

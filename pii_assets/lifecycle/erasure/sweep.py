@@ -4,6 +4,8 @@ import logging
 from datetime import UTC, datetime
 
 from pii_assets.fingerprint import fingerprint
+from pii_assets.ledger.deliveries import DELIVERIES
+from pii_assets.ledger.formats import LEDGER
 from pii_assets.ledger.ledger import Ledger
 from pii_assets.ledger.receipts import Receipt
 from pii_assets.ledger.trails import learn_from, new_trail
@@ -57,6 +59,9 @@ def finish_erasures(dbt: Dbt, planner: Planner) -> Receipt | None:
     ledger.receipts.save({receipt.id: receipt})
     if receipt.changes:
         log.info("Erasing, under receipt %s", receipt.id)
+    # Any table's history may hold the person, in rows that have expired or were replaced.
+    for table in (*ledger.tables.with_copies(), DELIVERIES, LEDGER) if marks else ():
+        ledger.warehouse.close_history(table)
     rename_deliveries(ledger, survey, erased)
     retract(ledger, cuts_for_names(ledger), WHY)
     retract(ledger, cuts_for(ledger, survey, receipt), WHY)

@@ -9,12 +9,15 @@ from pii_assets.macros import macros_for
 from pii_assets.warehouse.base import WarehouseError
 from pii_assets.warehouse.bigquery.connection import Connection
 from pii_assets.warehouse.bigquery.errors import guarded
+from pii_assets.warehouse.bigquery.schema import annotate
 from pii_assets.warehouse.tables import LAYERS, SCRATCH, TableId
 
 SHORTEST_HOURS = 48
 DEFAULT_HOURS = 168
 FAIL_SAFE_DAYS = 7
 POLICY = "pii_assets_closes_time_travel"
+CLOSED = {"time_travel": "closed"}
+"""The label of a table that has had a policy, and so needs none again."""
 log = logging.getLogger("pii_assets")
 
 
@@ -38,7 +41,8 @@ def close_time_travel(connection: Connection, table: TableId) -> str | None:
 
     BigQuery does so once a table has had a row access policy. Ours hides no row, and goes at once.
     """
-    if not (stored := connection.table(connection.id_of(table))):
+    stored = connection.table(connection.id_of(table))
+    if not stored or CLOSED.items() <= stored.labels.items():
         return None
     parts = (stored.project, stored.dataset_id, stored.table_id)
     name = ".".join(map(macros_for("bigquery").sql_name, parts))
@@ -50,6 +54,9 @@ def close_time_travel(connection: Connection, table: TableId) -> str | None:
                 "grant to ('allAuthenticatedUsers') filter using (true);\n"
                 f"drop all row access policies on {name}"
             )
+        # It is read again, since an update is refused if the table has changed meanwhile.
+        if closed := connection.table(connection.id_of(table)):
+            annotate(connection, closed, {}, labels=CLOSED)
     except WarehouseError as error:
         warning = f"Readers of {table} may still query its deleted rows, by time travel. {error}"
         log.warning("%s", warning)

@@ -117,9 +117,16 @@ class BigQueryWarehouse(Warehouse):
 
     def reshape(self, table: TableId, columns: Sequence[Column], new_rows: str) -> None:
         if present := self.columns(table):
+            if not set(present) <= set(columns):
+                self.close_history(table)
             alter_columns(self, table, present, columns)
         else:
             self.create(table, columns)
+
+    def drop(self, table: TableId, kind: str = "table") -> None:
+        if kind == "table" and table.layer != SCRATCH:
+            self.close_history(table)  # its readers could restore it
+        super().drop(table, kind)
 
     def label(self, table: TableId, labels: Labels) -> None:
         apply_labels(self.connection, self.stored(table), labels)
