@@ -10,6 +10,7 @@ from statistics import median
 
 from benchmarks import contenders as run
 from benchmarks import scaling
+from benchmarks.linked import timing as linked
 
 Line = tuple[str, float, str]
 
@@ -102,6 +103,8 @@ BENCHMARKS: dict[str, Callable[[Path, int], Iterator[Line]]] = {
     "small": lambda work, seed: one_day(work, seed, 1000),
     "million": lambda work, seed: one_day(work, seed, 1_000_000),
     "ten-million": ten_million,
+    "linked": linked.beside_stock,
+    "features": linked.features,
     "month": month,
     "year": year,
     "quick": quick,
