@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+NEWEST := .venv/newest
 
-.PHONY: install demo dev test test-bigquery test-kills lint bench lock
+.PHONY: install demo dev test test-bigquery test-kills test-newest lint bench lock
 
 install: $(INSTALLED)
 
@@ -27,6 +28,12 @@ test-bigquery: install
 
 test-kills: install
 	PII_ASSETS_TEST_KILLS=100 $(BIN)/pytest tests/test_faults.py -k killed
+
+# What a user gets today: the wheel, with the newest dependencies that it allows.
+test-newest:
+	$(PYTHON) -m venv --clear $(NEWEST)
+	$(NEWEST)/bin/pip install --quiet . hatchling pytest
+	$(NEWEST)/bin/pytest --noconftest tests/test_tutorial.py
 
 lint: install
 	$(BIN)/ruff check .
