@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks import contenders as run
-from benchmarks import scaling
+from benchmarks import examples, scaling
 from benchmarks.linked import timing as linked
 
 Line = tuple[str, float, str]
@@ -107,6 +107,7 @@ BENCHMARKS: dict[str, Callable[[Path, int], Iterator[Line]]] = {
     "features": linked.features,
     "month": month,
     "year": year,
+    "examples": examples.examples,
     "quick": quick,
     "shapes": scaling.shapes,
     "commands": scaling.commands,
