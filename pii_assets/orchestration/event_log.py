@@ -1,41 +1,94 @@
-"""Dagster's SQLite event log, with its index kept open.
+"""Dagster's SQLite event log, which can store many events in one transaction.
 
-Dagster reconnects three times for each event, which for a range of days takes longer than
+Dagster makes several new engines for each event, which for a range of days takes longer than
 building them. The files are the same, so the stock class can read them.
 """
 
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cached_property
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cached_property, lru_cache
 from typing import Any
 
+import dagster as dg
 import sqlalchemy
 
 from pii_assets.orchestration.private_api import SqliteEventLogStorage
 
 BUSY_SECONDS = 60
+_INDEX = "index"
+Transaction = AbstractContextManager[sqlalchemy.Connection]
+
+
+class _Batch(threading.local):
+    def __init__(self) -> None:
+        self.connections: dict[str | None, sqlalchemy.Connection] = {}
+        """The open transaction of each file, while this thread is in a batch."""
 
 
 class EventLog(SqliteEventLogStorage):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        self._batch = _Batch()
+        self._tables: set[str] = set()
+        super().__init__(*args, **kwargs)
+
     @classmethod
     def from_config_value(cls, inst_data: Any, config_value: Any) -> "EventLog":
         return cls(inst_data=inst_data, **config_value)
 
+    @contextmanager
+    def batch(self, run_id: str) -> Iterator[None]:
+        """Store all that this thread logs meanwhile, or none of it."""
+        with self.run_connection(run_id) as run, self.index_connection() as index:
+            self._batch.connections = {run_id: run, _INDEX: index}
+            try:
+                yield
+            finally:
+                self._batch.connections = {}
+
+    def index_connection(self) -> Transaction:
+        held = self._batch.connections.get(_INDEX)
+        return nullcontext(held) if held else self._index.begin()
+
+    def run_connection(self, run_id: str | None = None) -> Transaction:
+        if held := self._batch.connections.get(run_id):
+            return nullcontext(held)
+        if run_id is None or run_id not in self._initialized_dbs:
+            return super().run_connection(run_id)  # type: ignore[no-any-return]  # it makes the file
+        return _run_engine(self.conn_string_for_shard(run_id)).begin()
+
+    def has_table(self, table_name: str) -> bool:
+        """Dagster asks for each event. A migration may add a table, but none goes."""
+        if table_name not in self._tables:
+            with self.index_connection() as connection:
+                self._tables = set(sqlalchemy.inspect(connection).get_table_names())
+        return table_name in self._tables
+
     @cached_property
     def _index(self) -> sqlalchemy.Engine:
-        address = self.conn_string_for_shard("index")
-        engine = sqlalchemy.create_engine(address, connect_args={"timeout": BUSY_SECONDS})
-        # With a write-ahead log, a power cut can then lose the last events but break nothing.
-        sqlalchemy.event.listen(
-            engine, "connect", lambda opened, _: opened.execute("pragma synchronous = normal")
-        )
-        return engine
-
-    @contextmanager
-    def index_connection(self) -> Iterator[sqlalchemy.Connection]:
-        with self._index.begin() as connection:
-            yield connection
+        return _engine(self.conn_string_for_shard(_INDEX))
 
     def dispose(self) -> None:
         self._index.dispose()
         super().dispose()
+
+
+def in_one_batch(instance: dg.DagsterInstance, run_id: str) -> AbstractContextManager[None]:
+    """A batch of the run's events, unless the user has chosen another storage."""
+    storage = instance.event_log_storage
+    return storage.batch(run_id) if isinstance(storage, EventLog) else nullcontext()
+
+
+@lru_cache(maxsize=4)
+def _run_engine(address: str) -> sqlalchemy.Engine:
+    """The UI follows a run by watching its file, which changes only when it is closed."""
+    return _engine(address, poolclass=sqlalchemy.NullPool)
+
+
+def _engine(address: str, **options: Any) -> sqlalchemy.Engine:
+    engine = sqlalchemy.create_engine(address, connect_args={"timeout": BUSY_SECONDS}, **options)
+    # With a write-ahead log, a power cut can then lose the last events but break nothing.
+    sqlalchemy.event.listen(
+        engine, "connect", lambda opened, _: opened.execute("pragma synchronous = normal")
+    )
+    return engine

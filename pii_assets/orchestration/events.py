@@ -9,6 +9,7 @@ import dagster as dg
 
 from pii_assets.ledger.entries import UNWELL, Entry
 from pii_assets.ledger.ledger import CHANGES_ROWS
+from pii_assets.orchestration.event_log import in_one_batch
 from pii_assets.orchestration.keys import asset_key
 from pii_assets.orchestration.metadata import materialization_metadata
 from pii_assets.orchestration.private_api import CheckTarget, PlannedData
@@ -61,11 +62,12 @@ class Reporter:
         for table, group in groupby(outcomes, lambda entry: entry.table):
             # Rejects and quarantines are amended too, and are no assets.
             entries = [e for e in group if table in ledger.tables or e.status != "amended"]
-            self._report_rows(table, [entry for entry in entries if entry.status in CHANGES_ROWS])
             unwell = {entry.day for entry in entries if ledger.is_unwell(table, entry.day)}
             # The checks of an amended day that is blocked are those of its last good version.
             checked = [e for e in entries if e.status != "amended" or e.day not in unwell]
-            self._report_checks(table, [entry for entry in checked if entry.evidence.checks])
+            with in_one_batch(self._instance, self._context.run_id):
+                self._report_rows(table, [e for e in entries if e.status in CHANGES_ROWS])
+                self._report_checks(table, [entry for entry in checked if entry.evidence.checks])
             for day in sorted(unwell):
                 self._report_failure(ledger.latest[table][day])
 
