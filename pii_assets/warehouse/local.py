@@ -32,6 +32,8 @@ def connect(
     settings = {
         "autoinstall_known_extensions": "false",
         "TimeZone": "UTC",
+        # It copies every expression between a join and an aggregate to each place that uses it.
+        "disabled_optimizers": "partial_aggregate_pushdown",
         "temp_directory": str(spill or ""),
     } | ({"memory_limit": memory_limit} if memory_limit else {})
     for setting, value in settings.items():
