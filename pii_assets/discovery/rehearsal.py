@@ -12,7 +12,7 @@ from pii_assets.discovery.field_types import Conventions, FieldType
 from pii_assets.gate.findings import Finding
 from pii_assets.gate.known_values import known_fields
 from pii_assets.gate.names_and_addresses import names_and_addresses
-from pii_assets.gate.raw_rows import joined_along
+from pii_assets.gate.owners import joined_along
 from pii_assets.gate.same_person import SamePerson
 from pii_assets.gate.scan import pattern_findings
 from pii_assets.ingest.landing import landed_days
@@ -107,7 +107,7 @@ class Rehearsal(DuckDBWarehouse):
         people = joined_along(
             self, chain, [(e, *r) for e, r in zip(entities[1:], owners, strict=True)]
         )
-        keys = [(self.quoted(field), f"_link_{n}") for n, field in enumerate(chain[0].fields)]
+        keys = [(self.quoted(field), f"_pii_link_{n}") for n, field in enumerate(chain[0].fields)]
         known = known_fields(entities[-1], owners[-1].columns, "prod")
         return SamePerson(self, own.table, _ANY_DAY, known, people, keys).copies_in(suspects)
 

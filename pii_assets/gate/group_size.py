@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import Any
 
+from pii_assets.gate.day_spans import rows_for
 from pii_assets.gate.grain.query import grain_of, qualified
 from pii_assets.gate.grain.rows import Input
-from pii_assets.gate.raw_rows import RawRows, comparable, rows_for
+from pii_assets.gate.raw_rows import RawRows, comparable
 from pii_assets.ledger.entries import Check
 from pii_assets.ledger.ledger import Ledger
 from pii_assets.modelling.facts import Grain, Person

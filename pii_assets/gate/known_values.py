@@ -8,8 +8,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 
+from pii_assets.gate.day_spans import SPAN, DaySpans
 from pii_assets.gate.findings import Finding
 from pii_assets.gate.value_forms import Forms, forms_of
+from pii_assets.planning.input_days import InputDays
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.subjects.key_columns import SAYS_NOTHING, is_telling_share
 from pii_assets.warehouse.base import Warehouse
@@ -60,27 +62,42 @@ def known_fields(entity: EntitySchema, columns: Sequence[Column], env: str) -> l
 
 
 def copies_of_anyone(
-    warehouse: Warehouse, rows: str, day: date, suspect: Column, raw_rows: str, field: KnownField
+    warehouse: Warehouse,
+    rows: str,
+    days: Sequence[date],
+    suspect: Column,
+    source: InputDays,
+    field: KnownField,
 ) -> Iterator[Finding]:
-    """Without a key, a cell is compared with everyone's values."""
-    own, raw = forms_of(warehouse, suspect), field.telling(forms_of(warehouse, field.column))
-    forms = f"{own.text} as text, {own.number} as number"
-    cells = f"select row_number() over () as cell, {forms} from {rows}"
+    """Without a key, a cell is compared with everyone's values up to its day."""
+    spans = DaySpans(warehouse, [source], days)
+    own, raw = (
+        f"(select ingest_date, {more}, {forms.text} as text, {forms.number} as number from {of})"
+        for more, forms, of in (
+            ("row_number() over () as cell", forms_of(warehouse, suspect), rows),
+            (SPAN, field.telling(forms_of(warehouse, field.column)), spans.rows(source)),
+        )
+    )
     queries = [
-        (f"select cell, {form} as item from ({cells})", f"select {value} as item from {raw_rows}")
-        for form, value in zip(Forms._fields, raw, strict=True)
+        [f"select *, {form} as item from {of}" for of in (own, raw)] for form in Forms._fields
     ]
     if field.kind in ("NAME", "ADDRESS"):
         # Word by word as well, which finds names that were joined or put in a sentence.
         each = warehouse.macros.lake_dialect()["with_elements"]
         words = f"regexp_extract_all(text, {warehouse.literal(_WORD)})"
-        values = f"(select {raw.text} as text from {raw_rows})"
-        queries.insert(0, (each(f"({cells})", "item", words), each(values, "item", words)))
+        queries.insert(0, [each(of, "item", words) for of in (own, raw)])
     for items, values in queries:
-        [(matches, total, found)] = warehouse.rows(
-            "select count(known.item), count(own.item), "
-            f"count(distinct if(known.item is null, null, cell)) from ({items}) as own "
-            f"left join (select distinct item from ({values})) as known on own.item = known.item"
-        )
-        if is_telling_share(matches, total):
-            yield Finding(day, suspect.name, field.kind, found, field.name)
+        for day, matches, total, found in warehouse.rows(
+            f"""
+            select own.ingest_date, count(known.item), count(own.item),
+                count(distinct if(known.item is null, null, cell))
+            from ({items}) as own
+            left join (
+                select item, {SPAN}, min(ingest_date) as since from ({values}) group by 1, 2
+            ) as known on own.item = known.item and since <= own.ingest_date
+                and {SPAN} = {spans.span_of("own.ingest_date")}
+            group by 1
+            """
+        ):
+            if is_telling_share(matches, total):
+                yield Finding(day, suspect.name, field.kind, found, field.name)

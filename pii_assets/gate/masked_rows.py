@@ -8,7 +8,7 @@ from pii_assets.gate.checks import row_count_check
 from pii_assets.gate.findings import Finding
 from pii_assets.gate.known_values import known_fields
 from pii_assets.gate.names_and_addresses import names_and_addresses
-from pii_assets.gate.raw_rows import Owners
+from pii_assets.gate.owners import Owners
 from pii_assets.gate.same_person import SamePerson
 from pii_assets.gate.scan import pattern_findings, pattern_records
 from pii_assets.gate.scan_check import scan_check
@@ -76,12 +76,12 @@ def leaks_in(
     for chain in links.chains(name):
         owners = Owners(ledger, links, chain)
         if owners.published_key and columns.keys() >= set(owners.published_key):
-            found += owners.copies_in(rows, day, suspects, is_masked=True)
+            found += owners.copies_in(rows, [day], suspects, is_masked=True)
             continue
         for leak in wanted:
             field = (leak.copy_of or "").partition(".")[2]  # its entity may have been renamed
             if leak.column in columns:
-                found += owners.last.copies_of_field(rows, day, columns[leak.column], field)
+                found += owners.last.copies_of_field(rows, [day], columns[leak.column], field)
     cells = {(f.column, f.kind): f.cells for f in sorted(found, key=lambda f: f.cells)}
     return [
         leak.model_copy(update={"cells": cells[leak.column, leak.kind]})
@@ -135,8 +135,6 @@ def _in_unmasked_fields(
     rows = warehouse.days_of(raw, days)
     found = [*SamePerson(warehouse, rows, "ingest_date", known).copies_in(suspects)]
     for chain in links.chains(entity.entity_name):
-        owners = Owners(ledger, links, chain)
-        for day in days:
-            found += owners.copies_in(warehouse.days_of(raw, [day]), day, suspects, is_masked=False)
+        found += Owners(ledger, links, chain).copies_in(rows, days, suspects, is_masked=False)
     for finding in (*found, *names_and_addresses(warehouse, rows, suspects)):
         yield finding._replace(column=entity.published_name(finding.column) or finding.column)

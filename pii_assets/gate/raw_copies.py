@@ -1,8 +1,7 @@
 """Raw PII in a hand-written model's rows, found by following its SQL and by comparing values."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
-from functools import partial
 
 from pii_assets.gate.findings import Finding
 from pii_assets.gate.lineage import OWN_COLUMNS, Lineage, Sources
@@ -23,11 +22,13 @@ def raw_copies(
     lineage: Lineage,
     facts: Sequence[ColumnFacts],
     days: Sequence[date],
-    rows_of: Callable[[Sequence[date]], str],
+    rows: str,
 ) -> Iterator[Finding]:
+    if not days:
+        return
     if any(source.layer == PII for source in table.inputs):
-        yield from _shown_by_sql(ledger.warehouse, graph, lineage, facts, rows_of(days))
-    rows_of = partial(_without_fakes, ledger.warehouse, facts, rows_of)
+        yield from _shown_by_sql(ledger.warehouse, graph, lineage, facts, rows)
+    rows = _without_fakes(ledger.warehouse, facts, rows)
     suspects = [
         f
         for f in facts
@@ -39,20 +40,19 @@ def raw_copies(
     from_raw = [
         Column(f.name, f.type) for f in facts if not f.mask and any(o[0] == PII for o in f.origins)
     ]
-    yield from names_and_addresses(ledger.warehouse, rows_of(days), from_raw)
+    yield from names_and_addresses(ledger.warehouse, rows, from_raw)
     for source in graph.upstream(table.id):
         if source.id.layer != PII or not source.entity or not source.entity.treatments:
             continue
         looks_back = table.inputs.get(source.id) == "history"
         people = RawRows(ledger, source.entity, "history" if looks_back else None)
         keys = _keys_of(ledger.warehouse, source.entity, facts)
-        for day in days:
-            if keys:
-                yield from people.copies_by_key(rows_of([day]), day, columns, keys)
-            for suspect, column in zip(suspects, columns, strict=True):
-                for layer, entity, field in suspect.origins:
-                    if (layer, entity) == source.id:
-                        yield from people.copies_of_field(rows_of([day]), day, column, field)
+        if keys:
+            yield from people.copies_by_key(rows, days, columns, keys)
+        for suspect, column in zip(suspects, columns, strict=True):
+            for layer, entity, field in suspect.origins:
+                if (layer, entity) == source.id:
+                    yield from people.copies_of_field(rows, days, column, field)
 
 
 def _is_coarse(graph: Graph, lineage: Lineage, column: ColumnFacts) -> bool:
@@ -67,12 +67,7 @@ def _is_coarse(graph: Graph, lineage: Lineage, column: ColumnFacts) -> bool:
     return bool(column.origins) and all(s.origins and coarse.issuperset(s.origins) for s in sources)
 
 
-def _without_fakes(
-    warehouse: Warehouse,
-    facts: Sequence[ColumnFacts],
-    rows_of: Callable[[Sequence[date]], str],
-    days: Sequence[date],
-) -> str:
+def _without_fakes(warehouse: Warehouse, facts: Sequence[ColumnFacts], rows: str) -> str:
     """The rows less what FAKE has made, since an invented name may be somebody's by chance."""
     items = [
         f"{text} as {warehouse.quoted(column.name)}"
@@ -80,7 +75,6 @@ def _without_fakes(
         if column.has_fakes and Column(column.name, column.type).family in ("text", "other")
         if (text := warehouse.macros.pii_cell_text(column.model_dump(exclude={"kind"})))
     ]
-    rows = rows_of(days)
     return f"(select * replace ({', '.join(items)}) from {rows})" if items else rows
 
 

@@ -2,11 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
 from itertools import combinations
 
+from pii_assets.gate.day_spans import SPAN, DaySpans
 from pii_assets.gate.findings import RECORD, Finding, first_records
 from pii_assets.gate.known_values import KnownField
 from pii_assets.gate.value_forms import Forms, forms_of, has_words
@@ -30,6 +31,8 @@ class SamePerson:
     """Where the known columns are, if not in `rows`. A person may have several rows there."""
     keys: Sequence[tuple[str, str]] = ()
     """What joins the two: SQL on `rows`, and SQL on `people`."""
+    spans: DaySpans | None = None
+    """Those that `people` were read for. With none, each of their rows counts for every day."""
 
     def copies_in(self, suspects: Sequence[Column]) -> Iterator[Finding]:
         if suspects and self.known and (doubtful := self._worth_comparing(suspects)):
@@ -127,15 +130,18 @@ class SamePerson:
 
     def _are_peoples_names(self, column: Column, day: date) -> bool:
         """A field of names may also hold `Private room`, which any column may repeat."""
-        test = f"scan_day = date '{day}' and repeated = {_FULL_NAME}"
-        names = f"select distinct full_name from ({self._matches([column])}) where {test}"
+        matches = self._on(day)._matches([column])
+        names = f"select distinct full_name from ({matches}) where repeated = {_FULL_NAME}"
         found = self.warehouse.rows(f"{names} order by 1 limit 1000")
         return any("w" not in map(role_of, words_in(name)) for (name,) in found)
 
     def _records(self, column: Column, day: date, last_field: int) -> list[int]:
-        matches = self._matches([column], RECORD)
-        test = f"scan_day = date '{day}' and repeated <= {last_field}"
-        return first_records(self.warehouse, f"select record from ({matches}) where {test}")
+        matches = self._on(day)._matches([column], RECORD)
+        records = f"select record from ({matches}) where repeated <= {last_field}"
+        return first_records(self.warehouse, records)
+
+    def _on(self, day: date) -> "SamePerson":
+        return replace(self, rows=f"(select * from {self.rows} where {self.day} = date '{day}')")
 
     @property
     def _names(self) -> list[tuple[KnownField, Forms]]:
@@ -178,22 +184,32 @@ class SamePerson:
         # A token reads the key's table, which BigQuery does not allow in a join's condition.
         keys = {f"_key_{place}": pair for place, pair in enumerate(self.keys)}
         own_keys = "".join(f", {text(value)} as {key}" for key, (value, _) in keys.items())
-        numbers = f"row_number() over () as _own_row, {record} as _own_record"
+        numbers = f"row_number() over () as _pii_own_row, {record} as _pii_own_record"
+        numbers += f", {self.day} as _pii_own_day"
         own = f"(select *, {numbers}{own_keys} from {self.rows}) as own"
         if not self.people:
             return own, "own.", "true"
         values = ", ".join(f"{text(value)} as {key}" for key, (_, value) in keys.items())
         same = " and ".join(f"own.{key} = raw.{key}" for key in keys)
+        versions = ", ".join(keys)
+        if self.spans:
+            same += f" and raw.{SPAN} = {self.spans.span_of('own._pii_own_day')}"
+            same += " and raw.ingest_date <= own._pii_own_day"
+            versions += f", {SPAN} order by ingest_date"
         raw = (
-            f"(select *, row_number() over (partition by {', '.join(keys)}) as _version "
+            f"(select *, row_number() over (partition by {versions}) as _pii_version "
             f"from (select *, {values} from {self.people})) as raw"
         )
-        return f"{own} join {raw} on {same}", "raw.", "raw._version = 1"
+        return f"{own} join {raw} on {same}", "raw.", "raw._pii_version = 1"
 
     def _forms(self, suspects: Sequence[Column], record: str = "0") -> str:
         pairs, known_alias, is_first = self._pairs(record)
-        items = [f"{self.day} as scan_day", "own._own_row as own_row", f"{is_first} as is_first"]
-        items.append("own._own_record as record")
+        items = [
+            "own._pii_own_day as scan_day",
+            "own._pii_own_row as own_row",
+            f"{is_first} as is_first",
+        ]
+        items.append("own._pii_own_record as record")
         known_items = []
         for place, column in enumerate(suspects):
             text, number = forms_of(self.warehouse, column, "own.")

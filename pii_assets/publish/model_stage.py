@@ -140,7 +140,7 @@ class ModelStage(Stage):
         findings = pattern_findings(warehouse, rows, self._columns, facts=self.facts)
         if table.id.layer != MARTS:  # which cannot read a raw value, and has no key to match by
             findings += raw_copies(
-                self.ledger, self.graph, table, lineage, self.facts, self.days, self.rows_to_publish
+                self.ledger, self.graph, table, lineage, self.facts, self.days, rows
             )
         has_date = any(column.name.lower() == "ingest_date" for column in columns)
         dates = "count(distinct ingest_date)" if has_date else "0"

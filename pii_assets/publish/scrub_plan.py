@@ -5,7 +5,7 @@ from datetime import date
 from itertools import count
 from typing import Any
 
-from pii_assets.gate.raw_rows import Owners
+from pii_assets.gate.owners import Owners
 from pii_assets.ledger.ledger import Ledger
 from pii_assets.modelling.facts import ColumnFacts
 from pii_assets.modelling.graph import Graph
