@@ -1,7 +1,9 @@
+import gc
 import os
 
 import duckdb
 import pytest
+from dbt_common.tests import enable_test_caching
 
 from tests.file_servers import s3_server, sftp_server
 from tests.lake import Lake
@@ -12,6 +14,9 @@ os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 for name in [name for name in os.environ if name.startswith(("PII_ASSETS_", "DAGSTER_HOME"))]:
     if not name.startswith("PII_ASSETS_TEST_"):
         del os.environ[name]
+
+enable_test_caching()  # or dbt would read the same macros anew for each project
+gc.set_threshold(100_000, 50, 100)  # as the command line does, but within the suite's memory
 
 
 @pytest.fixture

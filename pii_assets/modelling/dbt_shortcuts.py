@@ -1,0 +1,92 @@
+"""All that is changed inside dbt, each to spare it work that it would repeat in every run.
+
+None alters a result. Check these on upgrades.
+"""
+
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, lru_cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from mashumaro.config import BaseConfig
+
+from pii_assets.fingerprint import fingerprint
+
+_LIBRARIES = ("dbt-core", "dbt-common", "dbt-adapters", "mashumaro", "jinja2")
+_folder: Path
+"""Keeps what follows from the macros' text and dbt's own classes, and so has no row's values."""
+
+
+def quick_runner(cache_folder: Path, manifest: Any, callbacks: list[Callable[[Any], None]]) -> Any:
+    """dbt's `dbtRunner`, with the shortcuts in place."""
+    global _folder
+    _folder = cache_folder / _versions()
+    _folder.mkdir(parents=True, exist_ok=True)
+    _take_shortcuts()
+    from dbt.cli.main import dbtRunner
+
+    return dbtRunner(manifest, callbacks)
+
+
+@cache
+def _versions() -> str:
+    return fingerprint([version(name) for name in _LIBRARIES])
+
+
+@cache
+def _take_shortcuts() -> None:
+    # Make a class's serializer when it is first used, not when dbt is imported.
+    BaseConfig.lazy_compilation = True
+    from dbt.plugins.manager import PluginManager
+    from dbt_common.behavior_flags import BehaviorFlagRendered
+    from dbt_common.clients.jinja import MacroFuzzEnvironment, TemplateCache
+    from dbt_common.dataclass_schema import dbtClassMixin
+
+    json_schema: Callable[[type], Any] = cache(_json_schema)
+    replacements = [
+        (TemplateCache, "get_node_template", _compiled_macro),
+        (MacroFuzzEnvironment, "parse", lambda _, source: _syntax_tree(source)),
+        (dbtClassMixin, "json_schema", classmethod(json_schema)),
+        (PluginManager, "get_prefixed_modules", cache(PluginManager.get_prefixed_modules)),
+        # For a line of the log, which is off, each flag would read the source of the whole stack.
+        (BehaviorFlagRendered, "_default_source", lambda _: "dbt"),
+    ]
+    for owner, name, replacement in replacements:
+        setattr(owner, name, replacement)
+
+
+def _compiled_macro(templates: Any, macro: Any) -> Any:
+    """Compile a macro as dbt does, but with Jinja's own cache, which notices a changed text."""
+    from dbt_common.clients.jinja import catch_jinja, get_environment
+
+    if macro.macro_sql not in templates.file_cache:
+        environment = get_environment(macro)
+        environment.loader = jinja2.DictLoader({macro.unique_id: macro.macro_sql})
+        environment.bytecode_cache = jinja2.FileSystemBytecodeCache(str(_folder))
+        with catch_jinja(macro):
+            templates.file_cache[macro.macro_sql] = environment.get_template(macro.unique_id)
+    return templates.file_cache[macro.macro_sql]
+
+
+@lru_cache(maxsize=2000)
+def _syntax_tree(source: str) -> Any:
+    """dbt parses each macro once for its name, and again for what it calls."""
+    from dbt_common.clients.jinja import get_environment
+
+    return jinja2.Environment.parse(get_environment(), source)
+
+
+def _json_schema(settings_class: type) -> Any:
+    """The schema by which dbt validates settings. It takes far longer to derive than to read."""
+    from mashumaro.jsonschema import build_json_schema
+
+    path = _folder / f"{settings_class.__module__}.{settings_class.__qualname__}.json"
+    with suppress(FileNotFoundError, ValueError):
+        return json.loads(path.read_bytes())
+    schema = build_json_schema(settings_class).to_dict()
+    path.write_text(json.dumps(schema), "utf-8")
+    return schema
