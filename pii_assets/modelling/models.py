@@ -8,10 +8,10 @@ from typing import Any
 import jinja2
 
 from pii_assets.modelling import spelling
+from pii_assets.modelling.masking import Masking
 from pii_assets.schema.deletes import typed_values
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.field import SchemaField
-from pii_assets.schema.masks import BY_ENVIRONMENT
 from pii_assets.schema.paths import steps_of
 from pii_assets.schema.scrubbing import (
     identifier_fields,
@@ -19,7 +19,7 @@ from pii_assets.schema.scrubbing import (
     scrubbed_fields,
     words_to_keep,
 )
-from pii_assets.schema.treatment import NUMBER_PATTERNS, TIERS, PublishedColumn, Treatment
+from pii_assets.schema.treatment import NUMBER_PATTERNS
 from pii_assets.subjects.shifts import Route
 
 
@@ -48,15 +48,11 @@ def _template(name: str) -> jinja2.Template:
 
 
 def typed_model(entity: EntitySchema) -> str:
-    def reading(field: SchemaField) -> str:
-        day_first = {"DMY": "true", "MDY": "false", None: "_day_first"}[entity.date_order]
-        comma = {",": "true", ".": "false", None: "_decimal_comma"}[entity.decimal_mark]
-        scale = f", {field.scale}" if field.field_type == "NUMERIC" else ""
-        name = spelling.argument(field.name)
-        return f"{name}, '{field.field_type}', '{day_first}', '{comma}'{scale}"
-
-    converted = [field.name for field in entity.fields if field.field_type != "STRING"]
-    typed = {name: f"_typed_{number}" for number, name in enumerate(converted, 1)}
+    converted = [field for field in entity.fields if field.field_type != "STRING"]
+    typed = {field.name: f"_typed_{number}" for number, field in enumerate(converted, 1)}
+    readings = defaultdict(list)
+    for field in converted:
+        readings[_reading(entity, field)].append(field)
     rule = entity.deleted_when
     of_a_delete = {*entity.primary_key, entity.order_by, rule.field} if rule else set()
     return _template("datapool_pii").render(
@@ -66,8 +62,17 @@ def typed_model(entity: EntitySchema) -> str:
         **_delete_tests(entity, typed),
         paths={f.name: [list(steps_of(path)) for path in f.paths] for f in entity.fields},
         typed=typed,
-        reading=reading,
+        readings=dict(readings),
+        ways={f.name: way for way, fields in enumerate(readings.values(), 1) for f in fields},
     )
+
+
+def _reading(entity: EntitySchema, field: SchemaField) -> str:
+    """The arguments that tell `read_as` how to read a field's text."""
+    day_first = {"DMY": "true", "MDY": "false", None: "_day_first"}[entity.date_order]
+    comma = {",": "true", ".": "false", None: "_decimal_comma"}[entity.decimal_mark]
+    scale = f", {field.scale}" if field.field_type == "NUMERIC" else ""
+    return f"'{field.field_type}', '{day_first}', '{comma}'{scale}"
 
 
 def _delete_tests(entity: EntitySchema, typed: dict[str, str]) -> dict[str, str]:
@@ -110,7 +115,7 @@ def masked_model(entity: EntitySchema, linked: list[str], route: Route | None) -
         scrubbed=scrubbed and _by_column(scrubbed),
         names=name_fields(entity),
         identifiers=_by_column(identifier_fields(entity)),
-        select_item=lambda column: _select_item(entity, column),
+        masking=Masking(entity),
     )
 
 
@@ -118,33 +123,6 @@ def _rule(rule: dict[str, Any]) -> str:
     spelt = {key: spelling.quoted(value) for key, value in rule.items()}
     spelt["column"] = spelling.argument(rule["column"])
     return "{" + ", ".join(f"'{key}': {value}" for key, value in spelt.items()) + "}"
-
-
-def _select_item(entity: EntitySchema, column: PublishedColumn) -> str:
-    source, name = spelling.column(column.field.name), spelling.column(column.name)
-    if column.treatment:
-        return f"{_masked(entity, column, column.treatment)} as {name}"
-    return name if name == source else f"{source} as {name}"
-
-
-def _masked(entity: EntitySchema, column: PublishedColumn, treatment: Treatment) -> str:
-    source, mask, kind = spelling.argument(column.field.name), treatment.mask, treatment.kind
-    if mask == "AGE":
-        return f"extract(year from ingest_date) - extract(year from {{{{ mask_dob({source}) }}}})"
-    if mask == "SCRUB":
-        return spelling.column(column.field.name)
-    if mask == BY_ENVIRONMENT:
-        call = f"mask_pii({source}, '{mask if kind == 'PII' else kind}')"
-    elif mask == "SHIFT":
-        call = f"pii_shifted({source}, '_shift_days', '{column.field.field_type}')"
-    elif mask in TIERS and column.rule:
-        buckets, default = column.rule["buckets"], column.rule["default"]
-        call = f"bucket({source}, {spelling.quoted(buckets)}, {spelling.quoted(default)})"
-    else:
-        known = {"kind": kind, "type": column.field.field_type}
-        arguments = [source, *(spelling.quoted(known[name]) for name in treatment.rules.arguments)]
-        call = f"{treatment.macro}({', '.join(arguments)})"
-    return f"{{{{ {call} }}}}"
 
 
 def _scrub_options(entity: EntitySchema, field: SchemaField) -> dict[str, object]:

@@ -16,6 +16,7 @@
         'json_text': 'cast({0} as varchar)'.format,
         'joined': 'concat({0})'.format,
         'partitioned': ''.format,
+        'without': 'exclude ({0})'.format,
     }) }}
 {% endmacro %}
 
@@ -30,6 +31,7 @@
         'json_text': "nullif(to_json_string({0}), 'null')".format,
         'joined': "array_to_string([{0}], '')".format,
         'partitioned': 'partition by {0}'.format,
+        'without': 'except ({0})'.format,
     }) }}
 {% endmacro %}
 

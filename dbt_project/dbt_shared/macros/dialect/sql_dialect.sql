@@ -3,6 +3,7 @@
     {{ return(adapter.dispatch('sql_dialect', 'dbt_shared')()) }}
 {% endmacro %}
 
+{#- Each `filter` of an aggregate would get a buffer for the inputs of all the others. -#}
 {% macro duckdb__sql_dialect() %}
     {{ return({
         'types': {
@@ -16,7 +17,7 @@
         'replace_all': "regexp_replace({0}, {1}, {2}, 'g')".format,
         'extract': "nullif(regexp_extract({0}, {1}, 1), '')".format,
         'composed': 'nfc_normalize({0})'.format,
-        'count_if': 'count(*) filter (where {0})'.format,
+        'count_if': 'count(case when {0} then 1 end)'.format,
         'number': "nullif(try_cast({0} as double), 'nan')".format,
         'year_start': "cast(date_trunc('year', {0}) as date)".format,
         'date_plus_days': '({0} + cast({1} as integer))'.format,
