@@ -107,7 +107,7 @@ class DagsterDev:
         start = "mutation($s: SensorSelector!) { startSensor(sensorSelector: $s) { __typename } }"
         self.graphql(start, s=selector)
 
-    def _is_up(self):
+    def is_up(self):
         with contextlib.suppress(OSError):
             return self.graphql("{ assetNodes { id } }")["assetNodes"]
 
@@ -118,7 +118,7 @@ class DagsterDev:
                 "dagster", "dev", "--port", self.port, stdout=log, start_new_session=True
             )
         try:
-            eventually(self._is_up)
+            eventually(self.is_up)
             yield self
         finally:
             process.send_signal(signal.SIGINT)

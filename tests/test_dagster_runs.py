@@ -195,7 +195,13 @@ def test_expired_days_show_no_rows_and_a_crash_alerts_without_its_text(project):
             project.cli("expire")
     with mock.patch("pii_assets.cli.run.opened", side_effect=KeyError), pytest.raises(KeyError):
         project.run()
-    assert project.webhook.count("crashed with KeyError") == 3
+    crashing = mock.patch("pii_assets.orchestration.erase_job.erase", side_effect=KeyError)
+    with crashing:
+        assert not launch(project, "erase").success
+    assert project.webhook.count("crashed with KeyError") == 4
+    home = project.write("home/dagster.yaml", "storage: {postgres: {}}").parent
+    assert "cannot be opened" in project.run("--date", MON, status=1, DAGSTER_HOME=str(home)).stderr
+    assert project.webhook.count("Dagster's storage cannot be opened") == 1
     assert project.webhook.count("p1@example.com") == 0
 
     project.cli("expire")
@@ -226,6 +232,10 @@ def test_the_sensor_names_strays_and_typos_and_keeps_a_small_cursor(project):
     assert all("typo.yml" in tick().skip_message for _ in range(2))
     assert project.webhook.count("typo.yml") == 1
     typo.unlink()
+    project.write("pii-assets.yml", "shedule: 0 7 * * *")
+    assert "shedule" in tick().skip_message
+    assert project.webhook.count("No run can start: pii-assets.yml") == 1
+    project.write("pii-assets.yml", "schedule: 0 7 * * *")
     assert [len(tick().run_requests) for _ in range(2)] == [1, 0]
 
     # A run that crashes is repeated, but only once.

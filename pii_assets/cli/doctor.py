@@ -19,7 +19,7 @@ from pii_assets.phrases import counted
 from pii_assets.planning.planner import Planner
 from pii_assets.project.dagster_home import dagster_home
 from pii_assets.project.folder import Project
-from pii_assets.project.key import find_key, key_file
+from pii_assets.project.key import check_key_would_last, find_key, key_file
 from pii_assets.publish.keys import check_key
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.storage import exports_of, landing_of
@@ -109,12 +109,16 @@ def _connection(project: Project, name: str) -> Iterator[Diagnosis]:
 def _dagster(project: Project) -> Iterator[Diagnosis]:
     """Looking for the storage also points a copied or moved project at its own."""
     yield Diagnosis("dagster", "ok", f"Its storage is {project.shown(dagster_home(project))}.")
+    if project.state_may_be_lost and not project.settings.first_day:
+        loss = "Days with no file in landing may drop out of its partitions."
+        yield Diagnosis("dagster", "warn", f"{loss} Set `first_day`.")
 
 
 def _key(project: Project) -> Iterator[Diagnosis]:
     key, file = find_key(project), project.shown(key_file(project))
     fix = "Set PII_ASSETS_KEY to the output of `openssl rand -hex 32`, and keep that safe."
     if key is None:
+        check_key_would_last(project)
         # A container's disk does not last, and a warehouse that does cannot do without its key.
         is_local = project.settings.warehouse == "duckdb"
         message = f"None is set, so the first run makes one in {file}. To choose it: {fix}"

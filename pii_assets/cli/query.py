@@ -11,7 +11,7 @@ from decimal import Decimal
 
 from pii_assets.cli.output import print_table, show_progress
 from pii_assets.errors import PiiAssetsError, UsageError
-from pii_assets.ledger.uses import Use, checked_reference, queue_use
+from pii_assets.ledger.uses import Use, Uses, checked_reference
 from pii_assets.project.folder import Project
 from pii_assets.warehouse import warehouse_of
 from pii_assets.warehouse.base import Row, WarehouseError
@@ -21,9 +21,10 @@ from pii_assets.warehouse.tables import LAYERS, OPEN_LAYERS, RESTRICTED_LAYERS
 def query(sql: str, output: str, pii: bool, reference: str) -> None:
     show_progress()
     project = Project.at(".")
-    if pii:
-        queue_use(project, Use(command="query --pii", reference=checked_reference(reference)))
+    use = Use(command="query --pii", reference=checked_reference(reference)) if pii else None
     with warehouse_of(project).opened(layers=LAYERS if pii else OPEN_LAYERS) as warehouse:
+        if use:
+            Uses(warehouse).record_as_reader(use)
         try:
             names, rows = warehouse.user_query(sql)
         except WarehouseError as error:

@@ -67,6 +67,7 @@ def _has_work(dbt: Dbt, request: Request) -> bool:
             or undelivered_days(planner)
             or quarantined(planner.ledger)
             or unreported_runs(dbt.project)
+            or planner.ledger.kept_alerts.are_waiting
             or planner.planned_days(request)
         )
 

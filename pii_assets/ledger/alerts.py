@@ -25,18 +25,26 @@ SPARE_BYTES = 50
 log = logging.getLogger("pii_assets")
 
 
-def _outboxes(project: Project) -> dict[str, Path]:
+def outboxes_folder(project: Project) -> Path:
+    return project.state / "alerts" / project.env
+
+
+def outboxes(project: Project) -> dict[str, Path]:
     urls = [url.get_secret_value() for url in project.settings.alerts]
-    return {url: project.state / "alerts" / project.env / fingerprint(url) for url in urls}
+    return {url: outboxes_folder(project) / fingerprint(url) for url in urls}
 
 
 def queue(project: Project, text: str, occasion: object) -> None:
     """Queuing the same text for the same occasion again adds nothing."""
-    for outbox in _outboxes(project).values():
-        outbox.mkdir(parents=True, exist_ok=True)
-        draft = outbox / f"{fingerprint(text, occasion)}.draft"
-        draft.write_text(text, encoding="utf-8")
-        draft.replace(draft.with_suffix(".txt"))
+    for outbox in outboxes(project).values():
+        write_alert(outbox / f"{fingerprint(text, occasion)}.txt", text)
+
+
+def write_alert(file: Path, text: str) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    draft = file.with_suffix(".draft")
+    draft.write_text(text, encoding="utf-8")
+    draft.replace(file)
 
 
 def queue_failure(project: Project, what: str, error: Exception) -> None:
@@ -78,10 +86,10 @@ def queue_news(project: Project, changes: Iterable[tuple[Entry, Entry | None]]) 
 
 def send_queued(project: Project) -> int:
     """Returns how many alerts are still waiting. An endpoint's failure is never an error."""
-    if not any(any(outbox.glob("*.txt")) for outbox in _outboxes(project).values()):
+    if not any(any(outbox.glob("*.txt")) for outbox in outboxes(project).values()):
         return 0
     with locked(project, "alerts"):
-        waiting = sum(_send(project, url, outbox) for url, outbox in _outboxes(project).items())
+        waiting = sum(_send(project, url, outbox) for url, outbox in outboxes(project).items())
     if waiting:
         log.warning("%d alert(s) could not be sent and are kept. Check the `alerts` URLs.", waiting)
     return waiting

@@ -26,6 +26,14 @@ class Documents(Generic[Document]):
         rows = warehouse.rows(select) if warehouse.columns(self.table) else []
         return {name: self._model.model_validate_json(content) for name, content in rows}
 
+    def add_without_lock(self, name: str, document: Document) -> None:
+        """Store a new name by one insert, whose text has the document. It needs no scratch."""
+        warehouse = self._warehouse
+        texts = map(warehouse.literal, (name, document.model_dump_json(exclude_defaults=True)))
+        row = "(select {} as name, {} as content)".format(*texts)
+        warehouse.create_if_missing(self.table, _COLUMNS)
+        warehouse.execute(warehouse.insertion(self.table, _COLUMNS, row))
+
     def save(self, documents: Mapping[str, Document | None]) -> None:
         """Store these in one step. None deletes a name."""
         warehouse = self._warehouse

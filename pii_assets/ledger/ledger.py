@@ -16,6 +16,7 @@ from pii_assets.ledger.deliveries import DELIVERIES, Deliveries
 from pii_assets.ledger.documents import Documents
 from pii_assets.ledger.entries import PUBLISHED, UNWELL, Entry, Evidence, Status
 from pii_assets.ledger.formats import COLUMNS, FORMAT, LEDGER, StoredFormat, format_row
+from pii_assets.ledger.kept_alerts import KeptAlerts
 from pii_assets.ledger.lists import ErasedStore
 from pii_assets.ledger.receipts import Receipts
 from pii_assets.ledger.stored_tables import StoredTables
@@ -48,6 +49,7 @@ class Ledger:
         self.tables = StoredTables(warehouse)
         self.receipts = Receipts(warehouse)
         self.uses = Uses(warehouse)
+        self.kept_alerts = KeptAlerts(warehouse)
         self.erased = ErasedStore(warehouse)
         self.keys = Documents(warehouse, "_keys", TokenKey)
         self.renames = Documents(warehouse, "_renames", Rename)
@@ -128,6 +130,7 @@ class Ledger:
         """Record outcomes, and queue an alert for each new problem."""
         changes = [(entry, self.latest[entry.table].get(entry.day)) for entry in entries]
         alerts.queue_news(self.warehouse.project, changes)
+        self.kept_alerts.bring_in_step()  # first, since a recorded problem is no news again
         settled = self._record([entry for entry in entries if entry.status != "waiting"])
         settled += [entry for entry in entries if entry.status == "waiting"]
         self.outcomes += settled

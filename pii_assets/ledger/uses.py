@@ -9,11 +9,11 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from pii_assets.errors import UsageError
+from pii_assets.errors import PiiAssetsError, UsageError
 from pii_assets.ledger.documents import Documents
 from pii_assets.project.folder import Project
 from pii_assets.redaction import redact
-from pii_assets.warehouse.base import Warehouse
+from pii_assets.warehouse.base import Warehouse, WarehouseError
 
 LONGEST_REFERENCE = 100
 
@@ -51,15 +51,6 @@ def checked_reference(reference: str, values: Collection[str] = ()) -> str:
     return reference
 
 
-def queue_use(project: Project, use: Use) -> None:
-    """Note a use in the state folder. A reader cannot write the ledger, so the next writer does."""
-    folder = _queue(project)
-    folder.mkdir(parents=True, exist_ok=True)
-    draft = folder / f"{secrets.token_hex(8)}.draft"
-    draft.write_text(use.model_dump_json(), encoding="utf-8")
-    draft.rename(draft.with_suffix(".json"))
-
-
 class Uses(Documents[Use]):
     def __init__(self, warehouse: Warehouse) -> None:
         super().__init__(warehouse, "_uses", Use)
@@ -71,6 +62,22 @@ class Uses(Documents[Use]):
 
     def record(self, use: Use) -> None:
         self.save({secrets.token_hex(8): use})
+
+    def record_as_reader(self, use: Use) -> None:
+        """Queue it for the next writer; where that queue might be lost, insert it at once."""
+        project, name = self._warehouse.project, secrets.token_hex(8)
+        if not project.state_may_be_lost:
+            _queue(project).mkdir(parents=True, exist_ok=True)
+            draft = _queue(project) / f"{name}.draft"
+            draft.write_text(use.model_dump_json(), encoding="utf-8")
+            draft.rename(draft.with_suffix(".json"))
+            return
+        try:
+            self.add_without_lock(name, use)
+        except WarehouseError as error:
+            raise PiiAssetsError(
+                f"Nothing was read, since this use cannot be recorded in {self.table}. {error}"
+            ) from None
 
     def record_queued(self) -> None:
         self.save(queued := self._queued())

@@ -61,10 +61,11 @@ def _only_in_folder(ledger: Ledger) -> dict[str, dict[date, Delivery]]:
 
 
 def _only_in_warehouse(ledger: Ledger) -> set[Withdrawn]:
+    project = ledger.warehouse.project
+    lakes = (table.name for table in ledger.tables if table.layer == LAKE)
     return {
-        Withdrawn(table.name, day, checksum)
-        for table in ledger.tables
-        if table.layer == LAKE
-        for day, delivery in ledger.deliveries.of(table.name).items()
+        Withdrawn(name, day, checksum)
+        for name in {*lakes, *project.entities}
+        for day, delivery in ledger.deliveries.of(name).items()
         for checksum in delivery.withdrawn
-    } - withdrawn_files(ledger.warehouse.project).keys()
+    } - withdrawn_files(project).keys()

@@ -37,6 +37,7 @@ def opened(dbt: Dbt, *, write: bool = False, run_id: str = "") -> Iterator[Plann
             ledger = Ledger(warehouse, stored, run_id)
             _check_ledger_is_newest(warehouse, ledger.clock)
             if write:
+                stack.enter_context(ledger.kept_alerts.sent_afterwards())
                 finish_renames(graph, ledger)
                 ledger.uses.record_queued()
             if write or not is_rename_due(graph, ledger):

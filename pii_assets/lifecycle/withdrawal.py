@@ -40,10 +40,12 @@ def withdraw(planner: Planner, file: Path, *, force: bool) -> Withdrawal:
     """Put a file on the list. From here on it is certain: the next run takes its rows out."""
     file = Path(without_password(str(file)))
     ledger, project, target = planner.ledger, planner.graph.project, _find(planner, file)
-    is_new = target.checksum not in ledger.deliveries.on(target.entity, target.day).withdrawn
+    delivery = ledger.deliveries.on(target.entity, target.day)
+    is_new = target.checksum not in delivery.withdrawn
     if is_new and not force and (risk := _risk(ledger, target)):
         raise UsageError(f"{redact_path(str(file))} {risk} To withdraw it anyway, add --force.")
     Withdrawn(target.entity, target.day, target.checksum).add_to_list(project)
+    ledger.deliveries.save(target.entity, {target.day: delivery.banning(target.checksum)}, [])
     leave_reminders(project, [of_withdrawal(project.env, target.checksum)])
     return target
 

@@ -14,6 +14,7 @@ from pii_assets.orchestration.erase_job import lines_of
 from pii_assets.orchestration.keys import ENV_TAG
 from pii_assets.orchestration.privacy_jobs import job_of
 from pii_assets.orchestration.resources import connect, resource_keys
+from pii_assets.orchestration.signs_of_life import signs_of_life
 from pii_assets.phrases import counted
 
 ACCESS_JOB = "access"
@@ -47,7 +48,10 @@ def access_job(load: Callable[[], Dbt]) -> dg.JobDefinition:
         choice = None if config.shared_key == "refuse" else config.shared_key
         asked = checked_request(dbt.graph, config.field, lines, choice, config.reference)
         connect(dbt, context)
-        with opened(dbt, write=True, run_id=context.run_id) as planner:
+        with (
+            signs_of_life(context.instance, context.run),
+            opened(dbt, write=True, run_id=context.run_id) as planner,
+        ):
             summary = access(planner, asked, dbt.project.root / config.out)
         tables = (f"{table}: {counted(rows, 'row')}" for table, rows in summary.rows.items())
         context.log.info("\n".join([*tables, *summary.notes, WRITTEN]))

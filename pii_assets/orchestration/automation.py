@@ -15,15 +15,20 @@ from pii_assets.modelling.dbt import Dbt
 from pii_assets.orchestration.building import ASSETS_OP, DUE_TAG, EXPECTED_TAG
 from pii_assets.orchestration.crashes import ALERTED_TAG, FINISHED, RUNNING, alert_sensors
 from pii_assets.orchestration.sightings import Cursor, Sighting
-from pii_assets.orchestration.unreported_runs import is_any_running
+from pii_assets.orchestration.unreported_runs import running_here
+from pii_assets.project.folder import Project
 
 ASSET_JOB, SENSOR = "update_tables", "landed_files"
 RETRY_TAG = "pii_assets/second_try"
+UNDER_WAY = ("QUEUED", "STARTING", "STARTED")
 MOST_NOTES = 5
 
 
 def automation(
-    load: Callable[[], Dbt], tables: dg.AssetsDefinition | None, jobs: Sequence[dg.JobDefinition]
+    load: Callable[[], Dbt],
+    tables: dg.AssetsDefinition | None,
+    report: dg.AssetsDefinition,
+    jobs: Sequence[dg.JobDefinition],
 ) -> dg.Definitions:
     """The schedule and the sensors. The first of `jobs` stands in until there is a table."""
     target = _Target(jobs[0], None)
@@ -35,10 +40,19 @@ def automation(
             executor_def=dg.in_process_executor,
         )
         target = _Target(job, tables.partitions_def.start.date())
-    steps = [ASSETS_OP, *(name for job in jobs for name in job.graph.node_names())]
+    steps = [ASSETS_OP, report.op.name, *(name for job in jobs for name in job.graph.node_names())]
+    loaded = load().project
+
+    def alerting() -> Project:
+        """The project as it was loaded, if its settings have become unreadable since."""
+        try:
+            return load().project
+        except PiiAssetsError:
+            return loaded
+
     return dg.Definitions(
         schedules=[_daily_schedule(load, target)],
-        sensors=[_landing_sensor(load, target), *alert_sensors(lambda: load().project, steps)],
+        sensors=[_landing_sensor(load, alerting, target), *alert_sensors(alerting, steps)],
     )
 
 
@@ -78,7 +92,9 @@ def _daily_schedule(load: Callable[[], Dbt], target: _Target) -> dg.ScheduleDefi
     return daily
 
 
-def _landing_sensor(load: Callable[[], Dbt], target: _Target) -> dg.SensorDefinition:
+def _landing_sensor(
+    load: Callable[[], Dbt], alerting: Callable[[], Project], target: _Target
+) -> dg.SensorDefinition:
     interval = min(30, load().project.settings.settle_seconds)
 
     @dg.sensor(
@@ -86,18 +102,18 @@ def _landing_sensor(load: Callable[[], Dbt], target: _Target) -> dg.SensorDefini
     )
     def sensor(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
         """Runs what is due once files have stopped changing, or the project has changed."""
-        dbt, before = load(), Cursor.model_validate_json(context.cursor or "{}")
+        before = Cursor.model_validate_json(context.cursor or "{}")
         try:
-            seen = Sighting(dbt)
+            seen = Sighting(dbt := load())
         except PiiAssetsError as error:
             if (wrong := fingerprint(str(error))) != before.project:
-                alerts.queue_failure(dbt.project, "No run can start", error)
-                alerts.send_queued(dbt.project)
+                alerts.queue_failure(alerting(), "No run can start", error)
+                alerts.send_queued(alerting())
                 context.update_cursor(Cursor(project=wrong).model_dump_json())
             return dg.SkipReason(f"No run can start: {error}")
         ours = dg.RunsFilter(tags={"dagster/sensor_name": SENSOR})
         last = next(iter(context.instance.get_runs(ours, limit=1)), None)
-        if is_any_running(dbt.project) or (last and last.status == dg.DagsterRunStatus.QUEUED):
+        if running_here(dbt.project) or (last and last.status.value in UNDER_WAY):
             return dg.SkipReason("A run is under way.")
         if seen.is_news(before):
             context.update_cursor(seen.cursor.model_dump_json())

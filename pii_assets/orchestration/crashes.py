@@ -1,11 +1,13 @@
 """Make sure that somebody is told of a run that could not say so itself."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable, Iterator
 
 import dagster as dg
 
 from pii_assets.ledger import alerts
-from pii_assets.orchestration.unreported_runs import unreported_runs
+from pii_assets.orchestration.keys import ENV_TAG
+from pii_assets.orchestration.signs_of_life import silent_runs
+from pii_assets.orchestration.unreported_runs import running_here, unreported_runs
 from pii_assets.project.folder import Project
 
 ALERTED_TAG = "pii_assets/alerted"
@@ -14,12 +16,14 @@ FINISHED, CUT_SHORT = "finished", "cut_short"
 RUNNING = dg.DefaultSensorStatus.RUNNING
 
 
-def fail_killed_runs(project: Project, instance: dg.DagsterInstance) -> int:
+def fail_killed_runs(
+    project: Project, instance: dg.DagsterInstance, silent: Iterable[str] = ()
+) -> int:
     """Mark as failed the runs whose process is gone, and return how many they are.
 
     Dagster would count them against its limit of runs for ever.
     """
-    runs = (instance.get_run_by_id(run_id) for run_id in unreported_runs(project))
+    runs = map(instance.get_run_by_id, {*unreported_runs(project), *silent})
     killed = [run for run in runs if run and not run.is_finished]
     for run in killed:
         text = f"Run {run.run_id} was killed, perhaps for lack of memory. The next one finishes it."
@@ -36,10 +40,7 @@ def alert_sensors(load: Callable[[], Project], steps: Collection[str]) -> list[d
     def crashed_runs(context: dg.RunFailureSensorContext) -> None:
         """Alerts on a run that died before it could say so itself."""
         run = context.dagster_run
-        if ALERTED_TAG in run.tags or not run.execution_plan_snapshot_id:
-            return
-        plan = context.instance.get_execution_plan_snapshot(run.execution_plan_snapshot_id)
-        if set(steps).intersection(plan.step_keys_to_execute):
+        if ALERTED_TAG not in run.tags and _steps_of(context.instance, run).intersection(steps):
             # The error itself is not ours, and so might quote a value.
             text = f"Run {run.run_id} failed. See its log in Dagster, then `pii-assets status`."
             alerts.queue(load(), text, run.run_id)
@@ -48,7 +49,10 @@ def alert_sensors(load: Callable[[], Project], steps: Collection[str]) -> list[d
     @dg.sensor(default_status=RUNNING, minimum_interval_seconds=30)
     def killed_runs(context: dg.SensorEvaluationContext) -> dg.SkipReason:
         """Marks a run as failed once its process is gone."""
-        return dg.SkipReason(f"{fail_killed_runs(load(), context.instance)} runs were killed.")
+        project = load()
+        silent = _own_silent_runs(context, project, steps)
+        killed = fail_killed_runs(project, context.instance, silent)
+        return dg.SkipReason(f"{killed} runs were killed.")
 
     @dg.sensor(default_status=RUNNING, minimum_interval_seconds=30)
     def unsent_alerts() -> dg.SkipReason:
@@ -56,3 +60,23 @@ def alert_sensors(load: Callable[[], Project], steps: Collection[str]) -> list[d
         return dg.SkipReason(f"{alerts.send_queued(load())} alerts are waiting.")
 
     return [crashed_runs, killed_runs, unsent_alerts]
+
+
+def _own_silent_runs(
+    context: dg.SensorEvaluationContext, project: Project, steps: Collection[str]
+) -> Iterator[str]:
+    """Not those with a user's step, which may be silent for long, or a live process here."""
+    here = context.code_location_origin
+    for run in silent_runs(context.instance):
+        origin = run.remote_job_origin
+        is_from_here = bool(here and origin and origin.location_name == here.location_name)
+        is_ours = is_from_here or (not origin and run.tags.get(ENV_TAG) == project.env)
+        its_steps = _steps_of(context.instance, run)
+        has_only_our_steps = its_steps and its_steps.issubset(steps)
+        if is_ours and has_only_our_steps and run.run_id not in running_here(project):
+            yield run.run_id
+
+
+def _steps_of(instance: dg.DagsterInstance, run: dg.DagsterRun) -> set[str]:
+    plan = run.execution_plan_snapshot_id
+    return set(instance.get_execution_plan_snapshot(plan).step_keys_to_execute if plan else ())

@@ -45,14 +45,14 @@ def build_definitions(
 
     tables, seeds = _tables_and_seeds(load_dbt)
     report, expiry = report_asset(load_dbt), expire_job(load_dbt)
-    jobs = [run_job(load_dbt), erase_job(load_dbt), expiry]
+    jobs = [run_job(load_dbt), erase_job(load_dbt), expiry, access_job(load_dbt)]
     own = dg.Definitions(
         assets=[*filter(None, [tables]), *seeds, report, receipts_spec(load().env)],
-        jobs=[*jobs, access_job(load_dbt), report_job(report)],
+        jobs=[*jobs, report_job(report)],
         schedules=[retention_schedule(load, expiry)],
         resources=resources_of(load(), bigquery),
     )
-    return dg.Definitions.merge(own, automation(load_dbt, tables, jobs))
+    return dg.Definitions.merge(own, automation(load_dbt, tables, report, jobs))
 
 
 def _tables_and_seeds(

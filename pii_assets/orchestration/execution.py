@@ -15,6 +15,8 @@ from pii_assets.orchestration.events import Reporter
 from pii_assets.orchestration.keys import ENV_TAG
 from pii_assets.orchestration.partitions import note_first_day
 from pii_assets.orchestration.resources import connect
+from pii_assets.orchestration.signs_of_life import signs_of_life
+from pii_assets.orchestration.unreported_elsewhere import dead_runs_elsewhere, tagged_until_done
 from pii_assets.orchestration.unreported_runs import (
     mark_reported,
     unreported_runs,
@@ -38,9 +40,9 @@ def execute(
 
     `planned` has the partitions that Dagster expects.
     """
-    project = dbt.project
+    project, has_crashed = dbt.project, False
     context.instance.add_run_tags(context.run_id, {ENV_TAG: project.env})
-    with _logging_to(context):
+    with _logging_to(context), signs_of_life(context.instance, context.run):
         try:
             problems = _watched(context, dbt, work, planned)
             for problem in dict.fromkeys(dbt.graph.broken.values()) if needs_all_models else ():
@@ -48,10 +50,13 @@ def execute(
                 problems.append(problem)
         except Exception as error:
             alerts.queue_failure(project, f"Run {context.run_id} failed", error)
-            context.instance.add_run_tags(context.run_id, {ALERTED_TAG: CUT_SHORT})
+            has_crashed = True
             raise
         finally:
-            alerts.send_queued(project)
+            # If the alert may go with this folder, the sensor `crashed_runs` has to send one.
+            may_be_lost = alerts.send_queued(project) and project.state_may_be_lost
+            if has_crashed and not may_be_lost:
+                context.instance.add_run_tags(context.run_id, {ALERTED_TAG: CUT_SHORT})
     yield from context.consume_events()
     if problems:
         context.instance.add_run_tags(context.run_id, {ALERTED_TAG: FINISHED})
@@ -63,15 +68,20 @@ def _watched(
 ) -> list[str]:
     """Returns the problems of the days that were not published."""
     project, reporter, failure = dbt.project, None, None
-    with unreported_until_done(project, context.run_id) as note:
+    instance = context.instance
+    with (
+        unreported_until_done(project, context.run_id) as note,
+        tagged_until_done(project, instance, context.run_id),
+    ):
         try:
             connect(dbt, context)
             with opened(dbt, write=True, run_id=context.run_id) as planner:
                 reporter = Reporter(context, planner, note)
                 # List the crashed runs while holding the lock, so the ledger has their last writes.
                 dead_runs = unreported_runs(project)
-                fail_killed_runs(project, context.instance)
-                reporter.report_dead_runs(dead_runs)
+                fail_killed_runs(project, instance)
+                with dead_runs_elsewhere(project, instance) as elsewhere:
+                    reporter.report_dead_runs(elsewhere | dead_runs)
                 mark_reported(project, dead_runs)
                 planner.ledger.watchers.append(reporter)
                 work(dbt, planner)

@@ -6,6 +6,7 @@ import dagster as dg
 from sqlalchemy.exc import OperationalError
 
 from pii_assets.errors import PiiAssetsError
+from pii_assets.ledger import alerts
 from pii_assets.orchestration.resources import resource_keys
 from pii_assets.project.dagster_home import dagster_home
 from pii_assets.project.folder import Project
@@ -14,8 +15,16 @@ from pii_assets.project.lock import locked
 
 def open_instance(project: Project) -> dg.DagsterInstance:
     # The first opening creates its databases, which two processes must not do at once.
-    with locked(project, "dagster"):
-        return dg.DagsterInstance.from_config(str(dagster_home(project)))
+    with alerts.on_failure(project, "A run could not start"), locked(project, "dagster"):
+        home = dagster_home(project)
+        try:
+            return dg.DagsterInstance.from_config(str(home))
+        except Exception as error:  # its text may have the database's password
+            raise PiiAssetsError(
+                f"Dagster's storage cannot be opened ({type(error).__name__}). Check "
+                f"{project.shown(home)}/dagster.yaml, that its database is up, and that the disk "
+                "has room. `dagster instance info` gives the whole error."
+            ) from None
 
 
 def launch(project: Project, job: dg.JobDefinition, config: dict[str, Any]) -> None:

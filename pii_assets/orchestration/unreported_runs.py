@@ -34,8 +34,10 @@ def unreported_runs(project: Project) -> dict[str, int]:
     return {run_id: until for run_id, until in found.items() if until is not None}
 
 
-def is_any_running(project: Project) -> bool:
-    return any(_reported_until(marker) is None for marker in _folder(project).glob("[!.]*"))
+def running_here(project: Project) -> set[str]:
+    """The live runs that share this state folder."""
+    markers = _folder(project).glob("[!.]*")
+    return {marker.name for marker in markers if _reported_until(marker) is None}
 
 
 def mark_reported(project: Project, run_ids: Collection[str]) -> None:

@@ -68,6 +68,11 @@ class Project:
         return self.output != self.root.resolve()
 
     @property
+    def state_may_be_lost(self) -> bool:
+        """Whether each run may get a new, empty folder, so that only the warehouse lasts."""
+        return self.is_state_moved and self.settings.warehouse == "bigquery"
+
+    @property
     def dbt_build(self) -> Path:
         """The dbt project with its generated files, on which dbt works."""
         return self.state / self.dbt.name if self.is_state_moved else self.dbt

@@ -53,8 +53,7 @@ def find_key(project: Project) -> Key | None:
 
 
 def check_key_would_last(project: Project) -> None:
-    """BigQuery's tokens outlive a state folder, which may be a new one for each run."""
-    if project.is_state_moved and project.settings.warehouse == "bigquery":
+    if project.state_may_be_lost:
         raise UsageError(
             "No key is set, and one made under `state` could be lost with that folder. Set "
             "PII_ASSETS_KEY from your secret store. Make a new one with `openssl rand -hex 32`."

@@ -50,6 +50,9 @@ def not_searched(
 def still_elsewhere(project: Project) -> Iterator[str]:
     for env in sorted({path.name for path in project.warehouse.parent.glob("*/")} - {project.env}):
         yield f"Still in {env}, until its next run: `PII_ASSETS_ENV={env} pii-assets run`."
+    if project.state_may_be_lost and (bigquery := project.settings.bigquery):
+        for env in sorted(bigquery.projects.keys() - {project.env}):
+            yield f"Still in {env}, which may not share `state`: repeat this there."
 
 
 def _unreached(planner: Planner, searched: Collection[str]) -> list[str]:
