@@ -6,6 +6,7 @@ import gzip
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -124,14 +125,16 @@ class Project:
     def files_holding(self, text, restricted=False):
         """Searches bytes, and opens Parquet and DuckDB files, whose bytes are compressed."""
         skipped = () if restricted else ("datalake.duckdb", "datapool_pii.duckdb")
-        return sorted(
-            str(path.relative_to(self.root))
+        found = {
+            # A working copy is named as the file that it is a copy of.
+            re.sub(r"\.work/(\w+)\.copy\..*", r"\1.duckdb", str(path.relative_to(self.root)))
             for path in self.root.rglob("*")
             if path.is_file()
             and path.relative_to(self.root).parts[0] != "landing"
             and not path.name.startswith(skipped)
             and text.lower().encode() in _contents(path).lower()
-        )
+        }
+        return sorted(found)
 
 
 def field(text, **keys):
@@ -143,12 +146,12 @@ def _contents(path):
     content = path.read_bytes()
     if path.suffix == ".gz":
         return gzip.decompress(content)
-    if path.suffix not in (".parquet", ".duckdb"):
+    if path.suffix not in (".parquet", ".duckdb", ".spare", ".old"):
         return content
     with duckdb.connect() as db:
         if path.suffix == ".parquet":
             return content + repr(db.read_parquet(str(path)).fetchall()).encode()
-        db.execute(f"attach '{path}' as searched (read_only)")
+        db.execute(f"attach '{path}' as searched (read_only, type duckdb)")
         for (table,) in db.execute("select table_name from duckdb_tables()").fetchall():
             content += repr(db.execute(f'from searched."{table}"').fetchall()).encode()
     return content

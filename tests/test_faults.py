@@ -106,11 +106,11 @@ def test_ctrl_c_stops_a_run_cleanly(shop):
     assert versions_shown(shop) == {"vinterrupted"}
 
 
-def test_runs_wait_for_each_other_and_for_a_reader(shop):
+def test_runs_wait_for_each_other_and_for_a_writer_of_the_lake(shop):
     shop.land("orders", MON, orders("together"))
-    with duckdb.connect(shop.root / "warehouse/prod/datapool.duckdb", read_only=True):
+    with duckdb.connect(shop.root / "warehouse/prod/datalake.duckdb"):
         impatient = shop.start("pii-assets", "run", env={"PII_ASSETS_WAIT_SECONDS": "0"})
-        assert "datapool.duckdb is open in another program" in impatient.communicate()[0]
+        assert "datalake.duckdb is open for writing" in impatient.communicate()[0]
         runs = [shop.start("pii-assets", "run", "--date", MON) for _ in range(2)]
         for process in runs:
             assert any(line.startswith("Waiting for") for line in process.stdout)

@@ -7,7 +7,7 @@ from typing import Any, Self
 from pii_assets.warehouse.duckdb.files import LayerFiles
 from pii_assets.warehouse.duckdb.warehouse import DuckDBWarehouse
 from pii_assets.warehouse.local import connect
-from pii_assets.warehouse.tables import LAYERS, SCRATCH
+from pii_assets.warehouse.tables import LAYERS, SCRATCH, Stamp
 
 
 class EmptyDuckDB(DuckDBWarehouse):
@@ -21,6 +21,9 @@ class EmptyDuckDB(DuckDBWarehouse):
                 yield self
             finally:
                 LayerFiles(self.project, self._db).detach()
+
+    def stamp(self, layer: str, stamp: Stamp) -> None:
+        """There is no file to mark or publish."""
 
     def dbt_target(self) -> dict[str, Any]:
         in_memory = [{"path": ":memory:", "alias": layer} for layer in (SCRATCH, *LAYERS)]

@@ -13,7 +13,9 @@ from pii_assets.diagnosis import Diagnosis
 from pii_assets.warehouse.base import Row, Warehouse, WarehouseError
 from pii_assets.warehouse.duckdb.compression import declared_for
 from pii_assets.warehouse.duckdb.diagnosis import diagnose_files
-from pii_assets.warehouse.duckdb.files import LayerFiles, file_of
+from pii_assets.warehouse.duckdb.files import LayerFiles, file_of, work_folder
+from pii_assets.warehouse.duckdb.storage import check_types
+from pii_assets.warehouse.duckdb.writable_files import WritableFiles
 from pii_assets.warehouse.local import connect, explain, guarded, write_file
 from pii_assets.warehouse.tables import (
     LAKE,
@@ -38,6 +40,7 @@ _WRITE_SETTINGS = (
 class DuckDBWarehouse(Warehouse):
     dialect = "duckdb"
     _db: duckdb.DuckDBPyConnection
+    _files: WritableFiles
 
     @property
     def _instance(self) -> str:
@@ -50,26 +53,33 @@ class DuckDBWarehouse(Warehouse):
 
     @contextmanager
     def opened(self, *, write: bool = False, layers: Collection[str] = LAYERS) -> Iterator[Self]:
-        folder = self.project.warehouse
-        spill = folder / ".spill" if write else None
-        if spill:
-            # The folder's mode also covers DuckDB's log files.
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            shutil.rmtree(spill, ignore_errors=True)
-        limit = self.project.settings.memory_limit
-        with connect(self._instance if write else ":memory:", spill, limit) as self._db:
-            files = LayerFiles(self.project, self._db)
+        with self._for_writing(layers) if write else self._for_reading(layers):
+            yield self
+
+    @contextmanager
+    def _for_reading(self, layers: Collection[str]) -> Iterator[None]:
+        with connect(memory_limit=self.project.settings.memory_limit) as self._db:
+            LayerFiles(self.project, self._db).attach(layers)
+            yield
+
+    @contextmanager
+    def _for_writing(self, layers: Collection[str]) -> Iterator[None]:
+        # The folder's mode also covers DuckDB's log files.
+        self.project.warehouse.mkdir(mode=0o700, parents=True, exist_ok=True)
+        spill = self.project.warehouse / ".spill"
+        shutil.rmtree(spill, ignore_errors=True)
+        with connect(self._instance, spill, self.project.settings.memory_limit) as self._db:
+            self._files = WritableFiles(self.project, self._db)
             try:
-                files.attach(layers, write)
-                if write:
-                    self.execute(f"attach ':memory:' as {SCRATCH}")
-                    self.execute("; ".join(f"set global {item}" for item in _WRITE_SETTINGS))
-                yield self
-                if write and self.is_purge_due:
-                    files.purge()
+                self.execute("; ".join(f"set global {item}" for item in _WRITE_SETTINGS))
+                self._files.attach(layers)
+                self.execute(f"attach ':memory:' as {SCRATCH}")
+                yield
+                if self._purge_marker.exists():
+                    self._files.purge()
                     self._purge_marker.unlink()
             finally:
-                files.detach()
+                self._files.close()
                 # dbt keeps the instance open, where the function would outlive its connection.
                 with suppress(duckdb.InvalidInputException):
                     self._db.remove_function("pii_sha512")
@@ -79,11 +89,22 @@ class DuckDBWarehouse(Warehouse):
 
     @property
     def is_purge_due(self) -> bool:
-        return self._purge_marker.exists()
+        """A killed run's working copy counts too, since it may hold what was taken out."""
+        return self._purge_marker.exists() or any(work_folder(self.project).glob("*.in_use"))
+
+    def kept_copies(self) -> list[str]:
+        layers = self._files.delete_old_files() if self._purge_marker.exists() else ()
+        return [
+            f"A program still had the old {self.project.shown(file_of(self.project, layer))} open. "
+            "It can read what was erased until it closes that connection."
+            for layer in sorted(layers)
+        ]
 
     def stamp(self, layer: str, stamp: Stamp) -> None:
         # A macro travels with the file, and is no table among the analysts' own.
         self.execute(f"create or replace macro {layer}.main.pii_assets_stamp() as {list(stamp)}")
+        # Readers see a day before the ledger, and so Dagster, says that it is published.
+        self._files.publish(layer)
 
     def stamps(self) -> dict[str, Stamp]:
         return {layer: self._stamp_of(layer) for layer in LAYERS if layer != LAKE}
@@ -157,6 +178,7 @@ class DuckDBWarehouse(Warehouse):
         self.execute(f"create or replace table {self.name_of(table)} as {select}")
 
     def reshape(self, table: TableId, columns: Sequence[Column], new_rows: str) -> None:
+        check_types(columns)
         name, present = self.name_of(table), self.columns(table)
         if present == list(columns) and self.rows(f"select 1 from {name} limit 1"):
             return
