@@ -92,7 +92,7 @@ def find_signs(target: Target, records: int, columns: Sequence[Sequence[str]]) -
     if (step := records // _SAMPLE_ROWS | 1) > 1:
         first = target.one(f"select min(rowid) from {target.rows}")[0]
         sample += f" and (rowid < {first + _SAMPLE_ROWS} or rowid % {step} = 0)"
-    in_text = _shows(_SIGNS.keys() - {"typed_point"})
+    in_text = _shows(_SIGNS.keys() - {"typed_point"}, columns)
     if not target.one(f"select bool_or({in_text}) from {sample}")[0]:
         return {}
     every = dict(enumerate(columns))
@@ -106,7 +106,7 @@ def find_signs(target: Target, records: int, columns: Sequence[Sequence[str]]) -
         # Few rows show a sign that the sample lacks; one that another column has is in many.
         found |= _search(target, rows, {n: every[n] for n in doubts if doubts[n] - unseen})
         if unseen:
-            found |= _search(target, f"{rows} and {_shows(unseen)}", every)
+            found |= _search(target, f"{rows} and {_shows(unseen, columns)}", every)
     signs: Signs = {}
     for place, sign in sorted(found):
         signs.setdefault(place, []).append(sign)
@@ -120,9 +120,11 @@ def _doubts(seen: set[str]) -> set[str]:
     return orders | (_MARKS if is_open else set())
 
 
-def _shows(signs: Iterable[str]) -> str:
+def _shows(signs: Iterable[str], columns: Sequence[Sequence[str]]) -> str:
     values = "|".join(_SIGNS[sign] for sign in sorted(signs))
-    pattern = rf"[:,\[](?:{values})[,\]}}]"
+    # A pattern with one first character is searched four times as fast.
+    start = r"[:,\[]" if any("[]" in column for column in columns) else ":"
+    pattern = rf"{start}(?:{values})[,\]}}]"
     return f"regexp_matches(content, {literal(pattern)})"
 
 
