@@ -11,11 +11,7 @@
     {%- set cells, by_keep = [], {} -%}
     {%- for column, field in fields.items() -%}
         {%- set text = pii.sql_dialect().text(column) -%}
-        {%- if identifiers -%}
-            {%- set own = pii.pii_identifiers(text, identifiers) -%}
-            {%- set text = 'if(%s, %s, %s)' % (own.may_occur, pii.pii_without_identifiers(pii.pii_without_patterns(text), own), text) -%}
-        {%- endif -%}
-        {%- do cells.append('%s as _cell_%d' % (text, loop.index)) -%}
+        {%- do cells.append('%s as _cell_%d' % (pii.pii_without_identifiers(text, identifiers, otherwise=text), loop.index)) -%}
         {%- do by_keep.setdefault(field.keep | join(' '), []).append(loop.index) -%}
     {%- endfor -%}
     with with_cells as (

@@ -2,12 +2,7 @@
 {% macro mask_scrub(column, names=[], identifiers={}, kind=none) %}
     {%- set pii = dbt_shared | default(context) -%}
     {%- set text, let = pii.sql_dialect().text(column), pii.scan_dialect().let -%}
-    {#- Identifiers come after the patterns, as one can be a part of an IBAN or a card number. -#}
-    {%- set scrubbed = pii.pii_without_patterns(text) -%}
-    {%- if identifiers -%}
-        {%- set own = pii.pii_identifiers(text, identifiers) -%}
-        {%- set scrubbed = 'if(%s, %s, %s)' % (own.may_occur, pii.pii_without_identifiers(scrubbed, own), scrubbed) -%}
-    {%- endif -%}
+    {%- set scrubbed = pii.pii_without_identifiers(text, identifiers, otherwise=pii.pii_without_patterns(text)) -%}
     {#- A cell with nothing to hide keeps its spelling. -#}
     {%- set spelt = 'if(_pii_cell = {0} or _pii_cell = {1}, {0}, _pii_cell)'.format(text, pii.pii_normalized(text)) -%}
     {{ let(let(scrubbed, '_pii_cell', spelt), '_pii_kept', pii.pii_without_own('_pii_kept', names, kind)) }}

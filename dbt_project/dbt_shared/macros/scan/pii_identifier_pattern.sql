@@ -1,5 +1,5 @@
 {#- SQL for `|` and the pattern of one part of an identifier, or '' if the part is not worth finding.
-    In the text, `_` glues the pieces of an amount or a date: see `pii_without_identifiers`. -#}
+    In the text, `_` glues the pieces of an amount or a date: see `pii_without_any_spelling`. -#}
 {% macro pii_identifier_pattern(part, kind) %}
     {%- set pii = dbt_shared | default(context) -%}
     {%- set sql, literal = pii.sql_dialect(), pii.sql_literal -%}
