@@ -8,6 +8,7 @@ import pytest
 import pii_assets
 from pii_assets.bundle import MACRO_FOLDERS
 from pii_assets.warehouse.bigquery.aliases import with_safe_aliases
+from tests.macros.test_variable_names import can_be_a_field
 
 pytestmark = pytest.mark.bigquery
 TABLES = {
@@ -68,8 +69,9 @@ def names_in_our_sql():
     texts = [path.read_text() for folder in folders for path in folder.rglob("*.sql*")]
     for path in package.rglob("*.py"):
         texts += re.findall(r'f""".*?"""|f"[^\n]*"', path.read_text(), re.DOTALL)
-    pattern = r"\b(?:from|join|with|as) ([a-z]\w*[a-z])\b|\b([a-z]\w*) as \("
-    return {"".join(found) for text in texts for found in re.findall(pattern, text)}
+    pattern = r"\b(?:from|join|with|as) (_?[a-z]\w*[a-z])\b|\b([a-z]\w*) as \("
+    names = {"".join(found) for text in texts for found in re.findall(pattern, text)}
+    return set(filter(can_be_a_field, names))
 
 
 def test_fields_with_every_name_in_our_sql(project, emulated, traffic, analyser):
@@ -77,10 +79,11 @@ def test_fields_with_every_name_in_our_sql(project, emulated, traffic, analyser)
     from tests.projects import MON, field
 
     emulated()
-    names = sorted(names_in_our_sql() - {"ingest_date", "email", "full_name", "id"})
+    names = sorted(names_in_our_sql() - {"email", "full_name", "id"})
     assert {"delivered", "judged", "masked", "raw_rows", "candidate"} <= set(names)
     plain = [field(name, is_pii=False, reason="a test") for name in names]
     people = {"primary_key": ["email"], "delivery": "changes", "export": "csv"}
+    people |= {"k_anonymity": 2, "quasi_identifiers": ["judged"]}
     project.entity(
         "email", "email", "full_name", field("born DATE", mask="SHIFT"), *plain, **people
     )
@@ -97,14 +100,17 @@ def test_fields_with_every_name_in_our_sql(project, emulated, traffic, analyser)
     notes = "email,notes,raw_rows,with_offsets\nann@example.com,ask Bo,2026-01-01,k\n"
     project.land("notes", MON, notes)
     project.run()
+    project.cli("access", "email", "zed@example.com", "--out", project.root.parent / "answer.json")
     project.cli("erase", "email", "zed@example.com", "--yes")
     assert project.rows("select e.judged, e.masked from datapool.email as e") == [("x", "x")]
     assert_valid(traffic.queries())
 
     # The emulator would read each name as its column, so ZetaSQL must say that all are text.
-    start, joined = "partition by ingest_date as", " || ".join(f"`{name}`" for name in names)
+    start, joined = "partition by ingest_date as", ", ".join(f"`{name}`" for name in names)
     models = [q for q in traffic.queries() if start in q.sql and "candidate_email" in q.sql]
     assert len(models) == 2
     for model in models:
-        model.query["query"] = f"select {joined} from ({model.sql.partition(start)[2]}\n)"
+        model.query["query"] = (
+            f"select [cast(null as string), {joined}] from ({model.sql.partition(start)[2]}\n)"
+        )
         assert list(analyser.faults(model)) == []

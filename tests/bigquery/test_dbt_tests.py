@@ -29,8 +29,9 @@ def test_data_tests_give_the_same_verdicts(project, emulated, traffic):
     assert_valid(query for query in traffic.queries(start) if "nope" not in query.sql)
 
 
-def test_unit_tests_run(project, emulated):
+def test_unit_tests_run(project, emulated, traffic):
     emulated()
     unit_tests.describe(project)
     project.run()
     assert outcomes(project, "datamarts.takings", "unit_tests", [MON]) == ["pass"]
+    assert_valid(traffic.queries())

@@ -2,13 +2,14 @@
 
 import pytest
 
+from tests.bigquery.test_erasure import assert_valid
 from tests.projects import MON, field
 from tests.test_plan import BY_REGION, plan_of, said
 
 pytestmark = [pytest.mark.bigquery, pytest.mark.filterwarnings("ignore:Arrow output")]
 
 
-def test_a_plan_finds_only_what_has_changed_since_the_run(project, emulated):
+def test_a_plan_finds_only_what_has_changed_since_the_run(project, emulated, traffic):
     def people(mask):
         fields = ("person_id", "region", "joined DATE", "visits INTEGER", field("email", mask=mask))
         project.entity("people", *fields, primary_key=["person_id"])
@@ -30,3 +31,4 @@ def test_a_plan_finds_only_what_has_changed_since_the_run(project, emulated):
     assert plan["exposes"][0]["reaches"] == ["datapool.contacts"]
     assert plan["refused"] == plan["unchecked"] == plan["other"] == []
     assert "datapool.contacts" in [each["table"] for each in plan["due"]]
+    assert_valid(traffic.queries())

@@ -225,6 +225,8 @@ def test_errors_say_what_to_do_and_quote_no_value(emulated, traffic, message, sh
         ("invalidQuery", "Bad int64 value: ann@example.com", "Look for a cast", True),
         ("invalidQuery", "Not found: ann@example.com", "not shown", False),
         ("invalidQuery", "The query is too large.", "1 MB", False),
+        ("invalidQuery", "Could not serialize access to table p:d.t", "Run again", False),
+        ("invalidQuery", "Cannot query over table 'd.t' without a filter over", "d.t", False),
     ],
 )
 def test_errors_are_classed_by_their_reason(reason, message, shown, is_halved):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.bigquery.test_erasure import assert_valid
 from tests.projects import MON
 from tests.test_steps import MACROS
 
@@ -34,3 +35,4 @@ def test_models_read_steps_and_seeds_and_no_query_has_a_personal_value(project, 
     assert project.rows("select code, zone from datapool.joined") == [("seven", "cold")], output
     assert project.values("select north from datapool.wide") == [1]
     assert not [query for query in traffic.queries() if "Zdenka" in str(query.body)]
+    assert_valid(traffic.queries())

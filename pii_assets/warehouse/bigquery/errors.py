@@ -32,6 +32,7 @@ _ABOUT_THE_SQL = re.compile(
     r".*? at \[\d+:\d+\]"
     r"|Duplicate column names in the result.*|Invalid field name.*|Table \S+ must be qualified.*"
     r"|Correlated subqueries that reference.*|Unsupported subquery with table.*"
+    r"|Cannot query over table \S+ without a filter.*"
 )
 _GRANTS = {
     r"bigquery\.(jobs|datasets|readsessions)\.create": "roles/bigquery.user on the project",
@@ -47,6 +48,7 @@ _NEXT_STEPS = {
     "billingNotEnabled": "Link a billing account to the project.",
     "accessNotConfigured": _ENABLE,
     "policyViolation": "Ask who keeps your organisation's policies.",
+    "concurrentUpdate": "Another job changed that table at the same time. Run again.",
     "bytesBilledLimitExceeded": "Raise `bigquery.maximum_bytes_billed`.",
 }
 _OUTAGES = ("backendError", "internalError", "jobBackendError", "jobInternalError")
@@ -61,6 +63,7 @@ _REASONS_BY_WORDING = {
     r"The project \S+ has not enabled BigQuery": "accessNotConfigured",
     r"VPC Service Controls": "policyViolation",
     r"(500 )?Query exceeded limit for bytes billed": "bytesBilledLimitExceeded",
+    r"Could not serialize access|Transaction is aborted due to concurrent": "concurrentUpdate",
     r"Resources exceeded": "resourcesExceeded",
     r"5\d\d |Timeout of|HTTPS?ConnectionPool|An internal error": "backendError",
 }
