@@ -194,6 +194,8 @@ def test_files_of_a_newer_version_are_written_anew_with_their_log(project, caplo
     file(project).parent.mkdir(parents=True)
     with duckdb.connect(file(project, "datamarts")) as db:
         db.execute("create table odd as select 1::variant as anything")
+    with duckdb.connect(file(project, "datalake")) as db:
+        db.execute("create schema a; create schema a.b; create table a.b.c as select 7")
     with duckdb.connect(file(project)) as db:
         db.execute("create table people as select 1 as id; checkpoint")
         db.execute("insert into people values (2); pragma disable_checkpoint_on_shutdown")
@@ -204,7 +206,9 @@ def test_files_of_a_newer_version_are_written_anew_with_their_log(project, caplo
                 warehouse.reshape(TableId(POOL, "odd"), [Column("anything", kind)], "")
         warehouse.purge_on_close()
     assert (storage_version(file(project)), count(project)) == (67, 2)
-    assert "until you cast odd.anything" in caplog.text
+    assert "column odd.anything" in caplog.text and "nested schema b" in caplog.text
+    assert project.values("from datalake.a.b.c") == [7]
+    assert file(project, "datalake").stat().st_mode & 0o777 == 0o600
     assert project.values("select anything::int from datamarts.odd") == [1]
 
 

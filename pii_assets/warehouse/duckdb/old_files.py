@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from pii_assets.warehouse.duckdb.holders import is_open, system_locks
-from pii_assets.warehouse.tables import LAYERS
+from pii_assets.warehouse.tables import LAYERS, RESTRICTED_LAYERS
 
 
 class OldFiles:
@@ -16,9 +16,11 @@ class OldFiles:
         self._folder = folder
 
     def replace(self, path: Path, new: Path) -> Path | None:
-        """Put a new file in a layer's place, for the same readers. Returns the old one."""
+        """Put a new file in a layer's place, and return the old one. Analysts keep their access."""
         old = self._folder / f"{path.stem}.{secrets.token_hex(4)}.old"
-        with suppress(FileNotFoundError):
+        if path.stem in RESTRICTED_LAYERS:
+            new.chmod(0o600)
+        elif path.exists():
             before = path.stat()
             new.chmod(before.st_mode)
             with suppress(PermissionError):

@@ -32,20 +32,25 @@ def is_too_new(db: duckdb.DuckDBPyConnection, layer: str) -> bool:
     return tuple(map(int, re.findall(r"\d+", version))) > (1, 4, 0)
 
 
-def newer_columns(db: duckdb.DuckDBPyConnection, layer: str) -> list[str]:
-    """The columns that keep a file which an earlier release wrote in its newer version."""
+def newer_parts(db: duckdb.DuckDBPyConnection, layer: str) -> list[str]:
+    """What an earlier release or another tool has stored there that DuckDB 1.4 cannot hold."""
     select = """
-        select table_name || '.' || column_name, data_type
-        from duckdb_columns() semi join duckdb_tables() using (table_oid) where database_name = ?
+        select 'column ' || table_name || '.' || column_name
+        from duckdb_columns() semi join duckdb_tables() using (table_oid)
+        where database_name = $1 and regexp_matches(data_type, $2)
+        union all
+        select 'nested schema ' || schema_name from duckdb_schemas()
+        where database_name = $1 and parent_schema is not null
+        union all
+        select 'trigger ' || trigger_name from duckdb_triggers() where database_name = $1
     """
-    columns = db.execute(select, [layer]).fetchall()
-    return [name for name, kind in columns if _NEWER_TYPES.search(kind)]
+    return sorted(name for (name,) in db.execute(select, [layer, _NEWER_TYPES.pattern]).fetchall())
 
 
 def write_anew(db: duckdb.DuckDBPyConnection, path: Path, layer: str | None = None) -> None:
     """Write a file with all that an attached layer holds, or an empty one."""
     delete(path)
-    is_kept_newer = layer and is_too_new(db, layer) and newer_columns(db, layer)
+    is_kept_newer = layer and is_too_new(db, layer) and newer_parts(db, layer)
     options = "" if is_kept_newer else f"(storage_version '{_VERSION}')"
     db.execute(f"attach {macros_for('duckdb').sql_literal(str(path))} as draft {options}")
     if layer:

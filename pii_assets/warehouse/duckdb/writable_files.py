@@ -14,10 +14,10 @@ from pii_assets.warehouse.duckdb.copying import WriteLog, copy_whole, delete, wa
 from pii_assets.warehouse.duckdb.files import LayerFiles, file_of
 from pii_assets.warehouse.duckdb.holders import is_open, is_open_for_writing
 from pii_assets.warehouse.duckdb.old_files import OldFiles
-from pii_assets.warehouse.duckdb.storage import is_too_new, newer_columns, write_anew
+from pii_assets.warehouse.duckdb.storage import is_too_new, newer_parts, write_anew
 from pii_assets.warehouse.duckdb.working_copy import WorkingCopy
 from pii_assets.warehouse.local import guarded
-from pii_assets.warehouse.tables import LAYERS, OPEN_LAYERS, RESTRICTED_LAYERS
+from pii_assets.warehouse.tables import LAYERS, OPEN_LAYERS
 
 _BYTES_COPIED_A_SECOND = 500_000_000
 log = logging.getLogger("pii_assets")
@@ -37,8 +37,8 @@ class WritableFiles(LayerFiles):
         super().attach(layers)
         self._old_files.delete_unread()
         for layer in filter(lambda layer: is_too_new(self._db, layer), layers):
-            if columns := newer_columns(self._db, layer):
-                log.warning("Only DuckDB 2 opens %s until you cast %s.", layer, ", ".join(columns))
+            if parts := newer_parts(self._db, layer):
+                log.warning("DuckDB 1.4 cannot open %s, which has: %s.", layer, ", ".join(parts))
             else:
                 log.info("Writing %s anew, so that DuckDB 1.4 and later open it.", layer)
                 self._write_anew(layer)
@@ -130,8 +130,6 @@ class WritableFiles(LayerFiles):
         delete(path.with_suffix(".new"))  # where a killed run of 0.2.0 left it
         with guarded():
             write_anew(self._db, new, None if is_empty else layer)
-            if layer in RESTRICTED_LAYERS:
-                new.chmod(0o600)
             wal_of(path).unlink(missing_ok=True)
             self._old_files.replace(path, new)
             self._db.execute(f"detach database if exists {layer}")
