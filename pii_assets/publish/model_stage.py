@@ -7,40 +7,36 @@ from typing import Any
 from pii_assets.errors import PiiAssetsError
 from pii_assets.gate.findings import Finding
 from pii_assets.gate.group_size import GroupSize
-from pii_assets.gate.inheritance import inherited_facts
 from pii_assets.gate.lineage import Lineage
+from pii_assets.gate.model_days import inputs_check, several_days_check
 from pii_assets.gate.model_rules import broken_rules, checked_query
 from pii_assets.gate.raw_copies import raw_copies
 from pii_assets.gate.scan import pattern_findings
 from pii_assets.gate.scan_check import scan_check
 from pii_assets.gate.singling_out import counting_of, is_measured, with_figures
 from pii_assets.gate.small_groups import measured
-from pii_assets.gate.sql_tree import is_faking, is_scrubbing
+from pii_assets.gate.sql_tree import is_scrubbing
 from pii_assets.ingest.landing import today
 from pii_assets.ledger.entries import Check, Entry, Evidence, SinglingOut
-from pii_assets.modelling.facts import ColumnFacts
 from pii_assets.modelling.graph import Table
 from pii_assets.modelling.handwritten import HandWritten
 from pii_assets.planning.input_days import InputDays
 from pii_assets.planning.planner import Planner
 from pii_assets.publish.bad_values import where_it_failed
 from pii_assets.publish.file_names import hide_file_names
+from pii_assets.publish.model_columns import DAY, ModelColumns, audit_items
+from pii_assets.publish.model_facts import input_facts, output_facts
 from pii_assets.publish.model_sql import ModelSql
 from pii_assets.publish.scrub_plan import finish_scrubbing
 from pii_assets.publish.seeds import keys_in_seed, seed_facts
 from pii_assets.publish.stage import Stage, Verdict
 from pii_assets.publish.stand_ins import stand_in
-from pii_assets.schema.field import AUDIT_COLUMNS
 from pii_assets.warehouse.base import WarehouseError
-from pii_assets.warehouse.tables import MARTS, PII, Column, TableId
-
-DAY = "_day"
-"""The day that a row was built for. It is published as `ingest_date`."""
-_ADDED = {f"_added{name}": name for name in AUDIT_COLUMNS}
-"""The candidate's columns that are published as the audit columns, where a model lacks them."""
+from pii_assets.warehouse.tables import MARTS, PII, Column
 
 
 class ModelStage(Stage):
+    _columns: ModelColumns
     _groups: GroupSize
     lineage: Lineage
 
@@ -57,20 +53,14 @@ class ModelStage(Stage):
         self._model_sql = model_sql
         self._seeds = [step for step in table.steps if step.is_seed]
         self._query: Any = None
-        self._columns: list[Column] = []
         self._figures: dict[date, SinglingOut] = {}
-        self._candidate_names: dict[str, str] = {}
-        """Where the candidate has a published column under another name."""
 
     def write(self) -> None:
         """Check the model's SQL, and only then run it, for all days in one statement."""
         warehouse, sql = self.warehouse, self._model_sql.of(self._model)
         inputs = [*self.table.inputs, *(stand_in(seed.name) for seed in self._seeds)]
         self._query = checked_query(warehouse, sql, inputs)
-        values = warehouse.macros.audit_values() | {
-            "_run_id": warehouse.literal(self.ledger.run_id)
-        }
-        added = ", ".join(f"{values[name]} as {alias}" for alias, name in _ADDED.items())
+        added = audit_items(warehouse, self.ledger.run_id)
         rows = " union all ".join(
             f"select date '{day}' as {DAY}, * from ({self._model_sql.on_day(sql, day)}) as one_day"
             for day in self.days or [today()]
@@ -96,26 +86,13 @@ class ModelStage(Stage):
         """Work out the candidate's facts and grain from the SQL. Returns the rules it breaks."""
         warehouse, table, query = self.warehouse, self.table, self._query
         seeds = [seed_facts(warehouse, seed) for seed in self._seeds]
-        inputs = [*map(self._columns_of, table.inputs), *seeds]
-        self.lineage = lineage = Lineage(query, warehouse.dialect, inputs)
-        own = {column.name.lower() for column in columns}
-        added = {name: alias for alias, name in _ADDED.items() if name not in own}
-        self._candidate_names = {"ingest_date": DAY, **added}
-        self._columns = self.published_columns(columns)
-        self.facts = [
-            inherited_facts(
-                column,
-                [] if column.name in added else lineage.sources(column.name),
-                self._model,
-                warehouse.project.env,
-            )
-            for column in self._columns
-        ]
+        inputs = [*(input_facts(self.ledger, source, query) for source in table.inputs), *seeds]
+        self.lineage = Lineage(query, warehouse.dialect, inputs)
+        self._columns = ModelColumns(columns)
         is_lookup = [not self.graph[s].about_people for s in table.inputs] + [True] * len(seeds)
-        with_keys = lineage.with_lookup_keys([n for n, is_one in enumerate(is_lookup) if is_one])
-        for column in (column for column in self.facts if column.name not in added):
-            keys = {o for key in with_keys(column.name) for o in (*key.origins, *key.looked_up_by)}
-            column.looked_up_by = sorted(keys - set(column.origins))
+        lookups = [place for place, is_one in enumerate(is_lookup) if is_one]
+        env = warehouse.project.env
+        self.facts = output_facts(self._model, self._columns, self.lineage, lookups, env)
         problems = [
             problem
             for seed, facts in zip(self._seeds, seeds, strict=True)
@@ -137,7 +114,7 @@ class ModelStage(Stage):
         if self.days and "_source_file" in dict(columns):
             self._hide_file_names()
         rows = self.rows_to_publish(self.days)
-        findings = pattern_findings(warehouse, rows, self._columns, facts=self.facts)
+        findings = pattern_findings(warehouse, rows, self._columns.published, facts=self.facts)
         if table.id.layer != MARTS:  # which cannot read a raw value, and has no key to match by
             findings += raw_copies(
                 self.ledger, self.graph, table, lineage, self.facts, self.days, rows
@@ -151,6 +128,7 @@ class ModelStage(Stage):
         if is_measured(table):
             counting = counting_of(table, self.facts, self.grain)
             self._figures = measured(warehouse, rows, counting, self.days)
+        self._groups.find_overcounts(self.days)
         by_day = {day: rest for day, *rest in counts}
         return {day: self._verdict(day, findings, *by_day.get(day, (0, 0, 0))) for day in self.days}
 
@@ -164,12 +142,11 @@ class ModelStage(Stage):
     def _verdict(
         self, day: date, findings: list[Finding], built: int, shown: int, dates: int
     ) -> Verdict:
-        several_days = (
-            f"{self._model.file}: a model describes one day, but its rows have {dates} ingest "
-            "dates. Select `{{ ingest_day() }} as ingest_date`, and rename the other date."
-        )
+        file = self._model.file
         checks = [
-            Check.of("model_rules", [several_days]) if dates > 1 else self._inputs_check(day),
+            several_days_check(file, dates)
+            if dates > 1
+            else inputs_check(self.ledger, self.graph, self.table, file, day),
             scan_check(self.ledger, self.table, self.facts, findings, day),
             self._groups.check(day, built - shown),
         ]
@@ -179,46 +156,10 @@ class ModelStage(Stage):
         figures = self._figures.get(day)
         return Verdict(shown, with_figures(evidence, figures) if figures else evidence)
 
-    def _inputs_check(self, day: date) -> Check:
-        """A join to a table that had no file gives NULLs, which would look like a result."""
-        published, of_the_day = self.ledger.published, self.table.inputs.items()
-        has_rows = {
-            source: day in published[source]
-            and bool(self.graph[source].model or published[source][day].files)
-            for source, reach in of_the_day
-            if reach == "day"
-        }
-        problems = [
-            f"{self._model.file}: {source} has no delivery for this day, so ref() gives no rows of "
-            "it. To read its last version, use as_of()."
-            for source, has in has_rows.items()
-            if not has and any(has_rows.values())
-        ]
-        return Check.of("model_rules", problems, "warn")
-
-    def _columns_of(self, source: TableId) -> list[ColumnFacts]:
-        stored = {column.name: column for column in self.ledger.tables[source].columns}
-        names = [column.name for column in self.warehouse.columns(source)]
-        facts = (stored.get(name) or ColumnFacts(name=name) for name in names)
-        known: dict[str, Any] = {}
-        if source.layer == PII and any(map(is_faking, self._query.walk())):
-            known["has_fakes"] = True
-        return [c.model_copy(update=known | {"inputs": [(*source, c.name)]}) for c in facts]
-
     def published_columns(self, columns: list[Column]) -> list[Column]:
-        day = Column("ingest_date", next(column.type for column in columns if column.name == DAY))
-        own = [
-            day if c.name.lower() == day.name else Column(_ADDED.get(c.name, c.name), c.type)
-            for c in columns
-            if c.name != DAY and (c.name not in _ADDED or _ADDED[c.name] in self._candidate_names)
-        ]
-        return own if day in own else [day, *own]
+        return ModelColumns(columns).published
 
     def rows_to_publish(self, days: Sequence[date]) -> str:
-        quoted = self.warehouse.quoted
-        items = ", ".join(
-            f"{quoted(self._candidate_names.get(name, name))} as {quoted(name)}"
-            for name, _ in self._columns
-        )
+        items = self._columns.items(self.warehouse)
         on_days, is_shown = self.warehouse.on_days(days, DAY), self._groups.is_shown
         return f"(select {items} from {self.candidate} where {on_days} and {is_shown})"

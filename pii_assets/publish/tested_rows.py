@@ -6,7 +6,8 @@ from datetime import date
 from pii_assets.modelling.data_tests import TableTest
 from pii_assets.modelling.graph import Table
 from pii_assets.planning.input_days import InputDays
-from pii_assets.publish.model_sql import DAY, ModelSql, snapshot_mark
+from pii_assets.publish.inlining import DAY, snapshot_mark
+from pii_assets.publish.model_sql import ModelSql
 from pii_assets.publish.stage import Stage
 from pii_assets.warehouse.tables import PII, POOL, TableId
 

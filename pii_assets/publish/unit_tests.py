@@ -39,7 +39,7 @@ class UnitTests:
             # dbt types a fixture by the columns of the input that it stands for.
             inputs = models[test.subject].inputs if test.subject in models else {}
             steps = {name: macro for name, macro in inputs.items() if name in graph.steps}
-            self._model_sql.make_stand_ins([steps], shown=SHARED_COLUMNS)
+            self._model_sql.views.make([steps], shown=SHARED_COLUMNS)
         results = self._dbt.test([test.name for test in tests], run_id)
         for test in tests:
             status, message = results[test.name]
