@@ -1,5 +1,6 @@
 """Describe a table once; get masked, scanned, daily tables from Dagster and dbt."""
 
+import gc
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -23,4 +24,7 @@ def __getattr__(name: str) -> object:
     """Each is loaded on first use, since Dagster takes a second to import."""
     if name not in _HOMES:
         raise AttributeError(name)
+    if name == "build_definitions":
+        # Loading dbt makes a million objects that stay, which Python would search over and over.
+        gc.set_threshold(200_000)
     return getattr(import_module(f"pii_assets.{_HOMES[name]}"), name)

@@ -90,7 +90,14 @@ class Macros:
             except _Return as returned:
                 return returned.args[0]
 
-        return call
+        # Without arguments a macro always gives the same, which no caller may therefore change.
+        constant = cache(call)
+
+        def method(*args: object, **kwargs: object) -> Any:
+            return call(*args, **kwargs) if args or kwargs else constant()
+
+        setattr(self, name, method)
+        return method
 
     def _dispatch(self, name: str, _namespace: str) -> Callable[..., Any]:
         own = f"{self._dialect}__{name}"
