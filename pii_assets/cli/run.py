@@ -1,8 +1,10 @@
 """`pii-assets run`, and the commands that end in one."""
 
 import sys
+from contextlib import nullcontext
 from datetime import date, datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from pii_assets.cli.output import show_progress
 from pii_assets.cli.progress import following
@@ -27,6 +29,11 @@ from pii_assets.project.folder import Project
 from pii_assets.publish.keys import adopt_key, check_key
 
 
+class _Work(NamedTuple):
+    builds: bool = False
+    upkeep: bool = False
+
+
 def days_asked(day: datetime | None, first: datetime | None, last: datetime | None) -> list[date]:
     if (day and (first or last)) or (last and not first):
         raise UsageError("Give either --date, or --from with --to.")
@@ -39,13 +46,13 @@ def run(days: list[date], entities: list[str]) -> None:
     dbt = Dbt(Project.at("."))
     with alerts.on_failure(dbt.project, "A run could not start"):
         tables = dbt.graph.of_entities(entities) or None
-        has_work = bool(days) or _has_work(dbt, Request(tables=tables))
+        work = _Work(builds=True) if days else _work_due(dbt, Request(tables=tables))
     for note in misplaced(dbt.project):
         print(f"Note: {note}", file=sys.stderr)
     if not dbt.project.entities:
         print("There are no entities yet. Draft one with `pii-assets add FILE`.")
-    elif has_work:
-        _launch(dbt, days, entities)
+    elif work.builds or work.upkeep:
+        _launch(dbt, days, entities, builds=work.builds)
     elif not (_reads_a_database(dbt, entities) and _launch(dbt, days, entities)):
         alerts.send_queued(dbt.project)
         print("Nothing is due. To build a day again, use --date.")
@@ -56,30 +63,30 @@ def _reads_a_database(dbt: Dbt, selected: list[str]) -> bool:
     return any(dbt.graph.entities[name].connection for name in selected or dbt.graph.entities)
 
 
-def _has_work(dbt: Dbt, request: Request) -> bool:
+def _work_due(dbt: Dbt, request: Request) -> _Work:
     with opened(dbt) as planner:
         check_key(planner.ledger)
         if is_upkeep_due(planner):
-            return True
+            return _Work(upkeep=True)
         check_safe_to_build(planner)
-        return bool(
+        upkeep = (
             (dbt.graph.broken and not request.tables)
             or undelivered_days(planner)
             or quarantined(planner.ledger)
             or unreported_runs(dbt.project)
             or planner.ledger.kept_alerts.are_waiting
-            or planner.planned_days(request)
         )
+        return _Work(builds=bool(planner.planned_days(request)), upkeep=bool(upkeep))
 
 
-def _launch(dbt: Dbt, days: list[date], entities: list[str]) -> bool:
-    """Whether the run built anything."""
+def _launch(dbt: Dbt, days: list[date], entities: list[str], *, builds: bool = False) -> bool:
+    """Whether the run built anything. If it surely `builds`, dbt loads while Dagster starts."""
     from pii_assets.orchestration.building import run_job
     from pii_assets.orchestration.launch import launch
 
     bounds = {"first_day": str(days[0]), "last_day": str(days[-1])} if days else {}
     try:
-        with following() as follower:
+        with following() as follower, dbt.parsing_meanwhile() if builds else nullcontext():
             launch(dbt.project, run_job(lambda: dbt, [follower]), {"entities": entities, **bounds})
     finally:
         outcomes = last_attempts(follower.outcomes)

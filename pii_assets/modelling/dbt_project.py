@@ -1,7 +1,8 @@
 """The project as dbt sees it. dbt is loaded, in this process, only when it has work to do."""
 
-from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -97,6 +98,15 @@ class DbtProject:
         """Loading dbt keeps one core busy for seconds, in which the others can read files."""
         if self._parsing is None:
             self._parsing = ThreadPoolExecutor(1).submit(self._parse)
+
+    @contextmanager
+    def parsing_meanwhile(self) -> Iterator[None]:
+        """Start parsing, and at the end wait for it, whether or not it was needed."""
+        self.start_parsing()
+        try:
+            yield
+        finally:
+            wait(filter(None, [self._parsing]))
 
     @property
     def _parsed(self) -> _Parsed:

@@ -6,6 +6,7 @@ None alters a result. Check these on upgrades.
 import json
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import MISSING
 from functools import cache, lru_cache
 from importlib.metadata import version
 from pathlib import Path
@@ -37,20 +38,27 @@ def _versions() -> str:
     return fingerprint([version(name) for name in _LIBRARIES])
 
 
+def shorten_import() -> None:
+    """Have each of dbt's classes make its serializer when it is used, not when it is imported."""
+    BaseConfig.lazy_compilation = True
+
+
 @cache
 def _take_shortcuts() -> None:
-    # Make a class's serializer when it is first used, not when dbt is imported.
-    BaseConfig.lazy_compilation = True
+    shorten_import()
     from dbt.plugins.manager import PluginManager
     from dbt_common.behavior_flags import BehaviorFlagRendered
     from dbt_common.clients.jinja import MacroFuzzEnvironment, TemplateCache
     from dbt_common.dataclass_schema import dbtClassMixin
+    from mashumaro.jsonschema import schema
 
     json_schema: Callable[[type], Any] = cache(_json_schema)
     replacements = [
         (TemplateCache, "get_node_template", _compiled_macro),
         (MacroFuzzEnvironment, "parse", lambda _, source: _syntax_tree(source)),
         (dbtClassMixin, "json_schema", classmethod(json_schema)),
+        # Validation ignores a field's default, for which a whole class would be compiled.
+        (schema, "_default", lambda *_: MISSING),
         (PluginManager, "get_prefixed_modules", cache(PluginManager.get_prefixed_modules)),
         # For a line of the log, which is off, each flag would read the source of the whole stack.
         (BehaviorFlagRendered, "_default_source", lambda _: "dbt"),
@@ -81,7 +89,7 @@ def _syntax_tree(source: str) -> Any:
 
 
 def _json_schema(settings_class: type) -> Any:
-    """The schema by which dbt validates settings. It takes far longer to derive than to read."""
+    """The schema by which dbt validates settings. It takes longer to derive than to read."""
     from mashumaro.jsonschema import build_json_schema
 
     path = _folder / f"{settings_class.__module__}.{settings_class.__qualname__}.json"

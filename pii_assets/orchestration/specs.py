@@ -9,12 +9,12 @@ import dagster as dg
 from pii_assets.gate.checks import checks_of
 from pii_assets.ingest.databases.tables import TableName
 from pii_assets.modelling.dbt import Dbt
+from pii_assets.modelling.dbt_shortcuts import shorten_import
 from pii_assets.modelling.graph import Graph, Table
 from pii_assets.orchestration.columns import shown_table
 from pii_assets.orchestration.keys import asset_key, seeds_of
 from pii_assets.orchestration.manifest import manifest_of
 from pii_assets.orchestration.metadata import file_metadata, table_metadata
-from pii_assets.orchestration.translator import Translator
 from pii_assets.warehouse.tables import EXPORT, LAKE, SEED
 
 # Checks per partition and code references are not yet stable, so the Dagster version is pinned.
@@ -30,6 +30,9 @@ class Specs(NamedTuple):
 
 
 def specs_of(dbt: Dbt, days: dg.PartitionsDefinition[str]) -> Specs:
+    shorten_import()  # dagster-dbt imports dbt
+    from pii_assets.orchestration.translator import Translator
+
     graph = dbt.graph
     specs = Translator(graph).specs(manifest_of(dbt))
     specs |= {table.id: _export_spec(graph, table) for table in graph if table.id.layer == EXPORT}
