@@ -19,6 +19,8 @@ from pii_assets.warehouse.tables import LAKE
 
 
 def are_lists_in_step(ledger: Ledger) -> bool:
+    if ledger.warehouse.project.state_may_be_lost:
+        return True  # a new folder lacks the lists, which is no reason for a run
     return ledger.erased.is_in_step and not _only_in_warehouse(ledger)
 
 

@@ -9,7 +9,7 @@ from pii_assets.errors import UsageError
 from pii_assets.ingest.landing import is_named
 from pii_assets.ledger.deliveries import Delivery, LoadedFile, id_of_name
 from pii_assets.ledger.ledger import Ledger
-from pii_assets.ledger.lists import Withdrawn, withdrawn_files
+from pii_assets.ledger.lists import Withdrawn
 from pii_assets.ledger.reminders import leave_reminders, of_withdrawal
 from pii_assets.lifecycle.current_views import rewrite_current_view
 from pii_assets.lifecycle.retraction import Cut, built_from, retract
@@ -51,9 +51,15 @@ def withdraw(planner: Planner, file: Path, *, force: bool) -> Withdrawal:
 
 
 def outstanding_withdrawals(ledger: Ledger) -> list[Withdrawn]:
-    """The files on the list whose rows this warehouse still has."""
-    listed = sorted(withdrawn_files(ledger.warehouse.project))
-    return [f for f in listed if f.checksum in ledger.deliveries.on(f.entity, f.day).loaded]
+    """The files on either copy of the list whose rows this warehouse still has."""
+    return sorted(
+        Withdrawn(table.name, day, checksum)
+        for table in ledger.tables
+        if table.layer == LAKE
+        for day, delivery in ledger.deliveries.of(table.name).items()
+        for checksum in delivery.withdrawn
+        if checksum in delivery.loaded
+    )
 
 
 def finish_withdrawals(planner: Planner) -> None:
