@@ -90,8 +90,10 @@ def test_an_empty_state_folder_gets_no_new_key_and_brings_nobody_back(moved, tmp
     assert "erased people would come back" in refusal
 
 
-def test_a_url_or_a_folder_that_dbt_would_miss_is_refused(project, tmp_path):
+def test_a_wrong_place_or_a_folder_that_dbt_would_miss_is_refused(project, tmp_path):
     assert "not a URL" in project.run(status=2, PII_ASSETS_STATE="gs://bucket").stderr
+    for place in ("exports", "dbt_project"):
+        assert f"outside {place}/" in project.run(status=2, PII_ASSETS_STATE=f"{place}/x").stderr
     settings = project.root / "dbt_project/dbt_project.yml"
     settings.write_text(f"{settings.read_text()}\nmodel-paths: [models, ../shared]\n")
     project.write("shared/step.sql", "select 1 as one")

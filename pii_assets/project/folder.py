@@ -7,6 +7,7 @@ from typing import Self
 
 from pii_assets.errors import UsageError
 from pii_assets.project.bigquery_limits import check_fits_bigquery
+from pii_assets.project.moved_state import check_moved_state
 from pii_assets.project.settings import Settings, read_settings
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.files import read_entity
@@ -14,8 +15,6 @@ from pii_assets.schema.files import read_entity
 STATE = ".pii_assets"
 _ENTITY_FILES = "[!.]*.y*ml"
 _PYTHON_ENTITIES = "dbt_project/entities/generated"
-_IRREPLACEABLE = ("key", "erased.json", "withdrawn/*", "uses/*/*", "alerts/*/*/*.txt")
-"""What the state folder has that no run can make again."""
 
 
 @dataclass(frozen=True)
@@ -32,19 +31,9 @@ class Project:
                 "`pii-assets init DIR`."
             )
         project = cls(root, read_settings(root))
-        project._check_nothing_is_left_behind()
+        if project.is_state_moved:
+            check_moved_state(root / STATE, project.output, project.settings)
         return project
-
-    def _check_nothing_is_left_behind(self) -> None:
-        """Refuse to start afresh elsewhere while the project's folder has a key, lists or rows."""
-        patterns = [f"{STATE}/{pattern}" for pattern in _IRREPLACEABLE]
-        patterns += ["warehouse/*/*.duckdb"] if self.settings.warehouse == "duckdb" else []
-        found = (path for pattern in patterns for path in self.root.glob(pattern))
-        if self.is_state_moved and (left := next(found, None)):
-            raise UsageError(
-                f"`state` is set, but {self.shown(left)} is still in the project's folder, where "
-                f"nothing would read it. Move {STATE}/ and any warehouse/ into {self.output}/."
-            )
 
     @property
     def env(self) -> str:
