@@ -13,7 +13,7 @@ import pytest
 
 from pii_assets import build_definitions
 from pii_assets.ingest.landing import today
-from pii_assets.orchestration import privacy_jobs
+from pii_assets.orchestration import privacy_jobs, signs_of_life
 from tests.projects import MON, TUE, WED
 from tests.servers import Webhook, eventually
 
@@ -24,6 +24,13 @@ import pathlib, time
 from pii_assets import cli
 from pii_assets.publish.export import Export
 Export.run = lambda *_: (pathlib.Path("paused").touch(), time.sleep(600))
+cli.main()
+"""
+DYING = """
+import os
+from pii_assets import cli
+from pii_assets.orchestration import building
+building.execute = lambda *_, **__: os._exit(9)
 cli.main()
 """
 
@@ -126,6 +133,25 @@ def test_each_table_is_reported_as_it_is_published_and_a_killed_run_fails(projec
     project.run()
     assert shown(project, TUE) == [[2, 2], [2, 2], [2, 2], [2]]
     assert project.webhook.count("was killed") == 1
+
+
+def test_a_run_that_left_no_marker_fails_once_it_is_silent_but_not_another_teams(project):
+    instance, reap = project.instance, ticker(project, "killed_runs")
+    project.start("python", "-c", DYING, "run", "--date", MON).communicate()
+    [ours] = instance.get_runs(limit=1)
+    alike = dg.job(name="theirs")(lambda: dg.op(name="pipeline")(lambda: None)() and None)
+    theirs = instance.create_run_for_job(alike, status=dg.DagsterRunStatus.STARTED)
+    instance.report_engine_event("Working.", theirs)
+
+    def statuses():
+        reap()
+        return [instance.get_run_by_id(run.run_id).status.value for run in (ours, theirs)]
+
+    assert statuses() == ["STARTED", "STARTED"]
+    with mock.patch.object(signs_of_life, "LONGEST_SILENCE_SECONDS", 0):
+        assert statuses() == ["FAILURE", "STARTED"]
+    ticker(project, "unsent_alerts")()
+    assert project.webhook.count(f"Run {ours.run_id} was killed") == 1
 
 
 def test_a_stopped_run_keeps_its_events_and_a_terminal_shows_progress(project):

@@ -7,6 +7,7 @@ from sqlalchemy.exc import OperationalError
 
 from pii_assets.errors import PiiAssetsError
 from pii_assets.ledger import alerts
+from pii_assets.orchestration.keys import ENV_TAG
 from pii_assets.orchestration.resources import resource_keys
 from pii_assets.project.dagster_home import dagster_home
 from pii_assets.project.folder import Project
@@ -37,9 +38,9 @@ def launch(project: Project, job: dg.JobDefinition, config: dict[str, Any]) -> N
     try:
         with open_instance(project) as instance:
             # With no client from Dagster, the warehouse makes its own, whose errors are plainer.
-            job.execute_in_process(
-                run_config, instance, resources=dict.fromkeys(resource_keys(project))
-            )
+            resources = dict.fromkeys(resource_keys(project))
+            tags = {ENV_TAG: project.env}  # it is known as ours even if it dies before its step
+            job.execute_in_process(run_config, instance, resources=resources, tags=tags)
     except dg.Failure:
         return
     except dg.DagsterExecutionInterruptedError:
