@@ -41,6 +41,7 @@ def _all_words(texts: Iterable[str]) -> frozenset[str]:
 @cache
 def _names(locales: tuple[str, ...] = ()) -> tuple[frozenset[str], frozenset[str]]:
     """Given names and surnames, by default of every locale."""
+    import_module("faker")  # first, or two threads that import its parts can deadlock
     from faker.providers import person
 
     given: set[str] = set()
@@ -56,6 +57,7 @@ def _names(locales: tuple[str, ...] = ()) -> tuple[frozenset[str], frozenset[str
 @cache
 def _places_and_words() -> frozenset[str]:
     """Also names, but more often not: Georgia, Chad, Brown, May, Summer."""
+    import_module("faker")  # first, or two threads that import its parts can deadlock
     from faker.providers.address.en_US import Provider as Places
     from faker.providers.lorem.en_US import Provider as Prose
 

@@ -1,6 +1,8 @@
 """One run, from the landed files to the exports."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from pii_assets.ingest.lake_table import create_lake
 from pii_assets.ingest.loader import Loader
@@ -10,11 +12,13 @@ from pii_assets.lifecycle.retention import close_frozen_days
 from pii_assets.lifecycle.undelivered import remove_undelivered
 from pii_assets.lifecycle.upkeep import check_safe_to_build, keep_up, sweep_and_log
 from pii_assets.modelling.dbt import Dbt
+from pii_assets.modelling.graph import Table
 from pii_assets.phrases import span_of
 from pii_assets.planning.agenda import Agenda
 from pii_assets.planning.planner import Planner, Request
-from pii_assets.publish.build import build_tables, work_off, write_exports
+from pii_assets.publish.build import build_tables, write_exports
 from pii_assets.publish.outside_sources import write_outside_sources
+from pii_assets.publish.work import Versions, Work, work_off
 from pii_assets.warehouse.tables import EXPORT, LAKE
 
 log = logging.getLogger("pii_assets")
@@ -53,9 +57,15 @@ def run(dbt: Dbt, planner: Planner, request: Request) -> None:
 
 def _load(agenda: Agenda) -> None:
     planner = agenda.planner
-    for table in planner.graph:
-        if table.id.layer == LAKE and table.id in agenda.pending:
-            create_lake(planner.ledger, table)
-            source = planner.sources[table.id.name]
-            loader = Loader(planner.ledger, planner.graph.links, table.id.name, source)
-            work_off(agenda, table, "Loading", loader.load)
+
+    @contextmanager
+    def read(table: Table, versions: Versions) -> Iterator[Work]:
+        source = planner.sources[table.id.name]
+        loader = Loader(planner.ledger, planner.graph.links, table.id.name, source)
+        with source.read(list(versions)) as records:
+            yield Work(records.deliveries, lambda: loader.load(versions, records))
+
+    lakes = [t for t in planner.graph if t.id.layer == LAKE and t.id in agenda.pending]
+    for table in lakes:
+        create_lake(planner.ledger, table)
+    work_off(agenda, lakes, "Loading", read)

@@ -1,6 +1,6 @@
 """The audit of an entity's rows in the datapool."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from datetime import date
 from functools import partial
 
@@ -35,17 +35,18 @@ def audit_masked(
 ) -> dict[date, Evidence]:
     warehouse, entity = ledger.warehouse, links.entities[table.id.name]
     rows = warehouse.name_of(candidate)
-    patterns = pattern_findings(warehouse, rows, warehouse.columns(candidate), facts=facts)
-    findings = [
-        *(_with_its_records(warehouse, entity, facts, found) for found in patterns),
-        *_in_unmasked_fields(ledger, links, entity, days),
-    ]
-    counts = _rows_and_keys(warehouse, entity, rows)
-    linked = links_check(ledger, links, table, days)
-    shifts = shift_checks(warehouse, links, entity.entity_name, rows, days)
+    columns = warehouse.columns(candidate)
+    with warehouse.together() as pool:
+        patterns = pool.submit(pattern_findings, warehouse, rows, columns, facts=facts)
+        unmasked = pool.submit(_in_unmasked_fields, ledger, links, entity, days)
+        counts = pool.submit(_rows_and_keys, warehouse, entity, rows)
+        linked = pool.submit(links_check, ledger, links, table, days)
+        shifts = pool.submit(shift_checks, warehouse, links, entity.entity_name, rows, days)
+    findings = [_with_its_records(warehouse, entity, facts, found) for found in patterns.result()]
+    findings += unmasked.result()
     verdicts = {}
     for day in days:
-        kept, keys = counts.get(day, (0, 0))
+        kept, keys = counts.result().get(day, (0, 0))
         arrived = ledger.published[TableId(PII, entity.entity_name)][day].rows
         twins = (
             f"Once masked, {', '.join(entity.primary_key)} is repeated in "
@@ -55,8 +56,8 @@ def audit_masked(
             scan_check(ledger, table, facts, findings, day),
             row_count_check(arrived, kept),
             Check.of("unique_keys", [twins] if kept != keys else []),
-            linked,
-            *shifts[day],
+            linked.result(),
+            *shifts.result()[day],
         ]
         verdicts[day] = Evidence(rows_in=arrived, kept=kept, checks=checks)
     return verdicts
@@ -125,7 +126,7 @@ def _may_repeat(warehouse: Warehouse, columns: str, rows: str) -> bool:
 
 def _in_unmasked_fields(
     ledger: Ledger, links: Links, entity: EntitySchema, days: Sequence[date]
-) -> Iterator[Finding]:
+) -> list[Finding]:
     """Unmasked fields pass through unchanged, so they are judged where the raw ones are."""
     warehouse, raw = ledger.warehouse, TableId(PII, entity.entity_name)
     columns = warehouse.columns(raw)
@@ -133,8 +134,12 @@ def _in_unmasked_fields(
     suspects: list[Column] = [c for c in columns if c.name in unmasked and c.family != "other"]
     known = known_fields(entity, columns, warehouse.project.env)
     rows = warehouse.days_of(raw, days)
-    found = [*SamePerson(warehouse, rows, "ingest_date", known).copies_in(suspects)]
-    for chain in links.chains(entity.entity_name):
-        found += Owners(ledger, links, chain).copies_in(rows, days, suspects, is_masked=False)
-    for finding in (*found, *names_and_addresses(warehouse, rows, suspects)):
-        yield finding._replace(column=entity.published_name(finding.column) or finding.column)
+    owners = [Owners(ledger, links, chain) for chain in links.chains(entity.entity_name)]
+    searches = [
+        SamePerson(warehouse, rows, "ingest_date", known).copies_in(suspects),
+        *(owner.copies_in(rows, days, suspects, is_masked=False) for owner in owners),
+        names_and_addresses(warehouse, rows, suspects),
+    ]
+    with warehouse.together() as pool:
+        found = [finding for some in pool.map(list[Finding], searches) for finding in some]
+    return [f._replace(column=entity.published_name(f.column) or f.column) for f in found]

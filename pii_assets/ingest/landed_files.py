@@ -94,7 +94,7 @@ class LandedFiles:
                 records.rows = self._warehouse.stage(self._new_rows())
                 records.arrivals = {(day, arrival) for _, _, day, _, arrival, *_ in self._new_files}
             yield records
-            local.execute(f"drop table {_RECORDS}")
+            local.execute(f"drop table if exists {_RECORDS}")
 
     def _read_day(self, day: date, before: Delivery) -> tuple[Delivery, list[str]]:
         landed = self._landed.get(day, [])
@@ -111,8 +111,10 @@ class LandedFiles:
                     loaded[checksum] = old.model_copy(update={"arrival": arrival})
                 else:
                     loaded[checksum] = self._read_file(day, standing[name_id], old, arrival)
-                if doubt := self._conventions(loaded[checksum]).doubt:
-                    raise PiiAssetsError(doubt)
+                conventions = self._conventions(loaded[checksum])
+                if conventions.doubt:
+                    raise PiiAssetsError(conventions.doubt)
+                loaded[checksum].conventions = conventions.proven
             except PiiAssetsError as error:
                 name = file.name if file else loaded[checksum].name
                 shown = redact_path(name)

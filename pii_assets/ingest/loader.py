@@ -1,15 +1,14 @@
-"""Put a source's records into the lake, less those of erased people, and settle each day."""
+"""Put a source's records into the lake, less those of erased people, and judge each day."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from datetime import date
 
 from pii_assets.ingest.admission import without_erased
 from pii_assets.ingest.source import Records, Source
-from pii_assets.ledger.deliveries import LoadedFile
 from pii_assets.ledger.entries import Check, Entry, Evidence
 from pii_assets.ledger.ledger import Ledger
-from pii_assets.reading.file_conventions import FileConventions
 from pii_assets.schema.records import LAKE_COLUMNS
 from pii_assets.subjects.links import Links
 from pii_assets.warehouse.tables import LAKE, TableId
@@ -23,15 +22,11 @@ class Loader:
         self._lake = TableId(LAKE, name)
         self._source = source
 
-    def load(self, versions: Mapping[date, str]) -> None:
+    def load(self, versions: Mapping[date, str], records: Records) -> list[Entry]:
         """The rows of all these days are stored in one transaction with their deliveries."""
-        with self._source.read(list(versions)) as records:
-            if records.deliveries:
-                self._ledger.mark(self._lake, records.deliveries, "started")
-                self._store(records)
-        self._ledger.settle(
-            [self._entry(day, v, records.problems.get(day, [])) for day, v in versions.items()]
-        )
+        if records.deliveries:
+            self._store(records)
+        return [self._entry(day, v, records.problems.get(day, [])) for day, v in versions.items()]
 
     def _store(self, records: Records) -> None:
         ledger, lake = self._ledger, self._lake
@@ -51,7 +46,7 @@ class Loader:
         if gone := sorted({f.arrival for f in (*before, *after)} - {f.arrival for f in kept}):
             deletion = self._warehouse.deletion(self._lake, [day])
             yield f"{deletion} and _arrival in ({', '.join(map(str, gone))})"
-        yield from (self._update_conventions(day, file) for file in kept if file.signs)
+        yield from self._update_conventions(day, records)
 
     def _renumber(self, day: date, records: Records) -> Iterator[str]:
         """For files that stay, but now follow one that came late."""
@@ -68,18 +63,22 @@ class Loader:
                 f"where {warehouse.on_days([day])} and _arrival in ({', '.join(map(str, moves))})"
             )
 
-    def _update_conventions(self, day: date, file: LoadedFile) -> str:
-        """For rows that stay in the lake, under an entity that may have changed since they came."""
-        warehouse, entity = self._warehouse, self._links.entities[self._lake.name]
+    def _update_conventions(self, day: date, records: Records) -> Iterator[str]:
+        """For rows that stay in the lake, if a change of the entity has them read another way."""
+        warehouse, before = self._warehouse, self._ledger.deliveries.on(self._lake.name, day).loaded
+        arrivals = defaultdict(list)
+        for checksum, file in records.deliveries[day].loaded.items():
+            stays = (day, file.arrival) not in records.arrivals
+            if stays and file.signs and file.conventions != before[checksum].conventions:
+                arrivals[file.conventions or ()].append(str(file.arrival))
         kind = warehouse.sql["types"]["BOOLEAN"]
-        proven = FileConventions(entity, file.columns, file.tabular, file.signs).proven
-        order, mark = (f"cast({json.dumps(value)} as {kind})" for value in proven)
-        return (
-            f"update {warehouse.name_of(self._lake)} "
-            f"set _day_first = {order}, _decimal_comma = {mark} "
-            f"where {warehouse.on_days([day])} and _arrival = {file.arrival} "
-            f"and (_day_first is distinct from {order} or _decimal_comma is distinct from {mark})"
-        )
+        for conventions, numbers in arrivals.items():
+            order, mark = (f"cast({json.dumps(value)} as {kind})" for value in conventions)
+            yield (
+                f"update {warehouse.name_of(self._lake)} "
+                f"set _day_first = {order}, _decimal_comma = {mark} "
+                f"where {warehouse.on_days([day])} and _arrival in ({', '.join(numbers)})"
+            )
 
     def _entry(self, day: date, version: str, problems: list[str]) -> Entry:
         files = self._ledger.deliveries.on(self._lake.name, day).loaded.values()

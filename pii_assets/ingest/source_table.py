@@ -15,8 +15,6 @@ from pii_assets.warehouse.base import Warehouse, WarehouseError
 from pii_assets.warehouse.local import guarded
 from pii_assets.warehouse.tables import OPEN_LAYERS, SCRATCH, OutsideTable, TableId
 
-_INCOMING = TableId(SCRATCH, "source_rows")
-
 
 class SourceTable(TableDays):
     def __init__(
@@ -56,14 +54,15 @@ class SourceTable(TableDays):
     @contextmanager
     def read(self, days: Collection[date]) -> Iterator[Records]:
         records, filled = self._changes(days)
+        copy = TableId(SCRATCH, f"source_rows_{self._entity.entity_name}")
         if filled:
             # Read once, so that what is counted is what is stored though the source goes on.
-            self._warehouse.create_as(_INCOMING, self.rows.select(filled))
-            records.rows = f"(select * from {self._warehouse.name_of(_INCOMING)})"
+            self._warehouse.create_as(copy, self.rows.select(filled))
+            records.rows = f"(select * from {self._warehouse.name_of(copy)})"
             self._describe(records, records.rows)
         yield records
         if filled:
-            self._warehouse.drop(_INCOMING)
+            self._warehouse.drop(copy)
 
     def _describe(self, records: Records, incoming: str) -> None:
         warehouse, columns = self._warehouse, self.outside.columns

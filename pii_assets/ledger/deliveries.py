@@ -1,7 +1,9 @@
 """Which files the lake holds for each day. Restricted: a name or header may be personal."""
 
+import threading
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from datetime import date
 
 from pydantic import BaseModel
@@ -36,6 +38,8 @@ class LoadedFile(BaseModel):
     tabular: bool
     columns: tuple[Steps, ...]
     signs: Signs = {}
+    conventions: tuple[bool | None, bool | None] | None = None
+    """Its rows' `_day_first` and `_decimal_comma` in the lake, if that is known."""
     member_ends: tuple[int, ...] = ()
     """In an archive of several members, the number of each one's last record."""
 
@@ -86,20 +90,19 @@ class Deliveries:
         self._withdrawn = withdrawn_files(warehouse.project)
         self._unsaved: dict[str, set[date]] = defaultdict(set)
         self._parsed: dict[str, dict[date, Delivery]] = {}
-        if warehouse.columns(DELIVERIES):
-            select = f"select {', '.join(COLUMNS)} from {warehouse.name_of(DELIVERIES)}"
-            for entity, day, text in warehouse.rows(select):
-                self._stored[entity][day] = text
+        self._deleting = threading.Lock()
+        for entity, day, text in warehouse.all_rows(DELIVERIES, COLUMNS):
+            self._stored[entity][day] = text
 
     def of(self, entity: str) -> dict[date, Delivery]:
         if entity not in self._parsed:
-            stored = self._stored.pop(entity, {})
+            stored = self._stored[entity]
             days = {day: Delivery.model_validate_json(text) for day, text in stored.items()}
             for _, day, checksum in (file for file in self._withdrawn if file.entity == entity):
                 if checksum not in (delivery := days.get(day, Delivery())).withdrawn:
                     days[day] = delivery.banning(checksum)
                     self._unsaved[entity].add(day)
-            self._parsed[entity] = days
+            self._parsed.setdefault(entity, days)
         return self._parsed[entity]
 
     def on(self, entity: str, day: date) -> Delivery:
@@ -114,16 +117,21 @@ class Deliveries:
         return [file for delivery in self.of(entity).values() for file in delivery.loaded.values()]
 
     def save(self, entity: str, days: Mapping[date, Delivery], along_with: Sequence[str]) -> None:
-        """Store deliveries in one transaction with the statements that change the lake's rows."""
-        warehouse = self._warehouse
+        """Store deliveries in one transaction with the statements that change the lake's rows.
+
+        BigQuery cancels one of two transactions that delete from a table at once. So those take
+        turns, and new days, which only insert, need not wait.
+        """
+        warehouse, parsed, stored = self._warehouse, self.of(entity), self._stored[entity]
         warehouse.create_if_missing(DELIVERIES, COLUMNS)
-        rows = [(entity, day, delivery.model_dump_json()) for day, delivery in days.items()]
-        warehouse.transaction(
-            [
-                *along_with,
-                f"{warehouse.deletion(DELIVERIES, days)} and entity = {warehouse.literal(entity)}",
-                warehouse.insertion(DELIVERIES, COLUMNS, warehouse.stage_rows(COLUMNS, rows)),
-            ]
-        )
-        self.of(entity).update(days)
+        texts = {day: delivery.model_dump_json() for day, delivery in days.items()}
+        rows = warehouse.stage_rows(COLUMNS, [(entity, *item) for item in texts.items()])
+        statements = [*along_with]
+        if replaced := days.keys() & stored.keys():
+            is_own = f"entity = {warehouse.literal(entity)}"
+            statements.append(f"{warehouse.deletion(DELIVERIES, replaced)} and {is_own}")
+        stored.update(texts)  # first, since a commit's answer can be lost
+        with self._deleting if replaced else nullcontext():
+            warehouse.transaction([*statements, warehouse.insertion(DELIVERIES, COLUMNS, rows)])
+        parsed.update(days)
         self._unsaved[entity] -= days.keys()

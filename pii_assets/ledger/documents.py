@@ -21,9 +21,7 @@ class Documents(Generic[Document]):
 
     @cached_property
     def all(self) -> dict[str, Document]:
-        warehouse = self._warehouse
-        select = f"select name, content from {warehouse.name_of(self.table)} order by name"
-        rows = warehouse.rows(select) if warehouse.columns(self.table) else []
+        rows = sorted(self._warehouse.all_rows(self.table, _COLUMNS))
         return {name: self._model.model_validate_json(content) for name, content in rows}
 
     def add_without_lock(self, name: str, document: Document) -> None:

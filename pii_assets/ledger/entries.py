@@ -168,6 +168,11 @@ class Entry:
         return [check.name for check in checks if check.since_erasure]
 
     @property
+    def may_name_files(self) -> bool:
+        """Whether it may quote a file's name or header. The note of a passed check does not."""
+        return bool(self.evidence.message or self.problems)
+
+    @property
     def problems(self) -> list[str]:
         """What a person should know, a line each."""
         failing = [check for check in self.evidence.checks if check.outcome != "pass"]

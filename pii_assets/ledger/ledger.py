@@ -3,7 +3,7 @@
 import json
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
@@ -126,6 +126,12 @@ class Ledger:
         """Record a status that needs no evidence."""
         self._record([Entry(table, day, status) for day in sorted(days)])
 
+    def start(self, days: Mapping[TableId, Iterable[date]]) -> None:
+        """Record in one step that these days of several tables are about to change."""
+        self._record(
+            [Entry(table, day, "started") for table in days for day in sorted(days[table])]
+        )
+
     def settle(self, entries: Sequence[Entry]) -> None:
         """Record outcomes, and queue an alert for each new problem."""
         changes = [(entry, self.latest[entry.table].get(entry.day)) for entry in entries]
@@ -188,7 +194,7 @@ class Ledger:
         start = max(self.clock, time.time_ns() // 1000)
         if not self._format:
             self.warehouse.create_if_missing(LEDGER, COLUMNS)
-            self.warehouse.append(LEDGER, COLUMNS, [format_row(start)])
+            self.warehouse.append_harmless(LEDGER, COLUMNS, [format_row(start)])
             self._format, self.clock = StoredFormat(FORMAT, start), start
         entries = [
             replace(entry, run_id=self.run_id, recorded_at=start + number)
@@ -211,7 +217,10 @@ class Ledger:
             )
             for e in entries
         )
-        self.warehouse.append(LEDGER, COLUMNS, rows)
+        if any(entry.may_name_files for entry in entries):
+            self.warehouse.append(LEDGER, COLUMNS, rows)
+        else:
+            self.warehouse.append_harmless(LEDGER, COLUMNS, rows)
         for entry in entries:
             self._apply(entry)
         return entries

@@ -5,6 +5,7 @@ whichever side lacks an entry gets it from the other.
 """
 
 import os
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
@@ -28,6 +29,7 @@ class ErasedStore:
         self._project = warehouse.project
         self._file = warehouse.project.state / "erased.json"
         self._copies = Documents(warehouse, "_lists", ErasedList)
+        self._turn = threading.Lock()
         self.shown = warehouse.project.shown(self._file)
 
     def read(self) -> ErasedList:
@@ -48,20 +50,24 @@ class ErasedStore:
 
     @contextmanager
     def editing(self) -> Iterator[ErasedList]:
-        """Afterwards the file and the warehouse both have the whole list."""
-        with locked(self._project, "erased"):
-            erased = self.read()
-            yield erased
-            if (erased.requests or erased.renames) and erased != self._in_file():
-                draft = self._file.with_suffix(".new")
-                draft.touch(mode=0o600)
-                with draft.open("w", encoding="utf-8") as file:
-                    file.write(erased.model_dump_json())
-                    file.flush()
-                    os.fsync(file.fileno())
-                draft.replace(self._file)
-        if erased.requests or erased.renames:
-            self._copies.save({"erased": erased})
+        """Afterwards the file and the warehouse both have the whole list. Threads take turns."""
+        with self._turn:
+            with locked(self._project, "erased"):
+                erased = self.read()
+                yield erased
+                if (erased.requests or erased.renames) and erased != self._in_file():
+                    self._write_file(erased)
+            if erased.requests or erased.renames:
+                self._copies.save({"erased": erased})
+
+    def _write_file(self, erased: ErasedList) -> None:
+        draft = self._file.with_suffix(".new")
+        draft.touch(mode=0o600)
+        with draft.open("w", encoding="utf-8") as file:
+            file.write(erased.model_dump_json())
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(self._file)
 
     def _in_file(self) -> ErasedList | None:
         try:

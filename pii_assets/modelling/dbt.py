@@ -94,7 +94,8 @@ class Dbt(DbtProject):
             ) as target,
             ThreadPoolExecutor(1) as thread,
         ):
-            command = [*command, "--threads", "1", "--target-path", target]
+            threads = self.warehouse.jobs_at_once if command[0] == "run" else 1
+            command = [*command, "--threads", str(threads), "--target-path", target]
             result = thread.submit(self._invoke, command, folder, manifest, plans, notes).result()
         if result.exception and not isinstance(result.exception, Exception):
             raise result.exception

@@ -69,6 +69,9 @@ class EmptyBigQuery(BigQueryWarehouse):
     def rows(self, sql: str) -> list[Row]:
         return []
 
+    def all_rows(self, table: TableId, columns: Collection[str]) -> list[Row]:
+        return []
+
     def transaction(self, statements: Sequence[str]) -> None:
         """The ledger's documents stay in memory."""
 

@@ -2,15 +2,14 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from datetime import date
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import wait
+from contextlib import contextmanager, nullcontext
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from pii_assets.errors import PiiAssetsError
 from pii_assets.ingest.lake_table import create_lake
-from pii_assets.ledger.ledger import failures
 from pii_assets.modelling.dbt import Dbt
 from pii_assets.modelling.graph import Table
 from pii_assets.phrases import span_of
@@ -20,6 +19,7 @@ from pii_assets.publish.export import Export
 from pii_assets.publish.masked_stage import MaskedStage
 from pii_assets.publish.stage import Stage
 from pii_assets.publish.typed_stage import TypedStage
+from pii_assets.publish.work import work_off
 from pii_assets.warehouse.base import WarehouseError
 from pii_assets.warehouse.tables import EXPORT, LAKE, PII, POOL, Days, TableId
 
@@ -36,10 +36,10 @@ def build_tables(dbt: Dbt, agenda: Agenda) -> None:
 
 def write_exports(agenda: Agenda) -> None:
     graph, ledger = agenda.planner.graph, agenda.planner.ledger
-    for table in graph:
-        if table.id.layer == EXPORT and table.id in agenda.pending:
-            export = Export(graph, ledger, table)
-            work_off(agenda, table, "Writing", lambda days: agenda.settle(export.run(days)))  # noqa: B023
+    tables = [table for table in graph if table.id.layer == EXPORT and table.id in agenda.pending]
+    work_off(
+        agenda, tables, "Writing", lambda t, v: nullcontext(Export(graph, ledger, t).prepare(v))
+    )
 
 
 def rebuild(dbt: Dbt, planner: Planner, days: Days) -> None:
@@ -47,18 +47,6 @@ def rebuild(dbt: Dbt, planner: Planner, days: Days) -> None:
     agenda = Agenda(planner, days, force=True, from_last_good=True)
     build_tables(dbt, agenda)
     write_exports(agenda)
-
-
-def work_off(
-    agenda: Agenda, table: Table, verb: str, work: Callable[[dict[date, str]], None]
-) -> None:
-    """Do the pending days of a table that dbt does not build. An error fails only those days."""
-    while versions := agenda.take(table):
-        log.info("%s %s, %s", verb, table.id, span_of(list(versions)))
-        try:
-            work(versions)
-        except (PiiAssetsError, OSError) as error:
-            agenda.settle(failures(table.id, versions, error))
 
 
 class _Build:
@@ -90,14 +78,19 @@ class _Build:
         while tables := self._ready():
             self._level = [stage for table in tables if (stage := self._next_stage(table))]
             self._write_candidates()
-            for stage in list(self._level):
-                with self._failing_alone(stage):
-                    stage.check()
+            self._together(Stage.check, self._level)
             self._run_dbt_tests()
-            for stage in list(self._level):
-                with self._failing_alone(stage):
-                    self._agenda.settle(stage.publish())
-                    stage.discard()
+            self._publish()
+
+    def _publish(self) -> None:
+        """The ledger is written once before the level's swaps, and once after them."""
+        self._in_turn(Stage.prepare, self._level)
+        self._ledger.start({stage.table.id: stage.passed for stage in self._level})
+        self._in_turn(Stage.record_columns, self._level)
+        self._together(Stage.publish, self._level)
+        self._agenda.settle([e for stage in self._level for e in stage.entries(stage.verdicts)])
+        for stage in self._level:
+            stage.discard()
 
     def _ready(self) -> list[Table]:
         """The tables to build that wait for no other."""
@@ -133,15 +126,15 @@ class _Build:
                 self._fail(generated[name], error)
         if models := [stage.table.model for stage in self._level if stage.table.model]:
             self._model_sql.compile(models)
-        for stage in list(self._level):
-            with self._failing_alone(stage):
-                stage.write()
-                if stage.table.model:
-                    self._follow_macros(stage, self._model_sql.read_by_macros(stage.table.model))
+        self._together(lambda stage: stage.write(), self._level)
+        self._in_turn(self._follow_macros, self._level)
 
-    def _follow_macros(self, stage: Stage, read: str) -> None:
+    def _follow_macros(self, stage: Stage) -> None:
         """What macros read shapes the SQL of every day, so a change gives each a new version."""
         table, stored = stage.table, self._ledger.tables
+        if not table.model:
+            return
+        read = self._model_sql.read_by_macros(table.model)
         if read != stored[table.id].read_by_macros:
             stored.update(table.id, read_by_macros=read)
             inputs = Inputs(self._agenda.planner, table)
@@ -162,9 +155,19 @@ class _Build:
             from pii_assets.publish.data_tests import compile_data_tests, run_data_tests
 
             compile_data_tests(stages, self._model_sql)
-            for stage in stages:
-                with self._failing_alone(stage):
-                    run_data_tests(stage, self._model_sql)
+            self._together(lambda stage: run_data_tests(stage, self._model_sql), stages)
+
+    def _in_turn(self, step: Callable[[Stage], None], stages: Iterable[Stage]) -> None:
+        for stage in list(stages):
+            with self._failing_alone(stage):
+                step(stage)
+
+    def _together(self, step: Callable[[Stage], None], stages: Iterable[Stage]) -> None:
+        """For a step that leaves the ledger alone. Failures are settled when all have ended."""
+        with self._ledger.warehouse.together() as pool:
+            futures = {stage: pool.submit(step, stage) for stage in stages}
+            wait(futures.values())
+        self._in_turn(lambda stage: futures[stage].result(), futures)
 
     @contextmanager
     def _failing_alone(self, stage: Stage) -> Iterator[None]:

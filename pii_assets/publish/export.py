@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import shutil
+import threading
 from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Any
@@ -14,13 +16,17 @@ from pii_assets.ledger.ledger import Ledger
 from pii_assets.modelling.facts import ColumnFacts, Grain
 from pii_assets.modelling.graph import Graph, Table
 from pii_assets.modelling.terms import terms_of
+from pii_assets.project.scratch import scratch_folder
 from pii_assets.publish.k_anonymity import Anonymity
+from pii_assets.publish.work import Versions, Work
 from pii_assets.storage import exports_of
 from pii_assets.storage.base import MANIFEST
 
 MANIFEST_VERSION = 1
 _FORMULA = r"^[=+\-@\t\r]"
 _NUMBER = r"^[+-]?\d+(\.\d+)?$"
+_FOLDER_IN_USE = threading.Lock()
+"""Exports are made side by side, and moved in one at a time."""
 
 
 class Export:
@@ -37,17 +43,17 @@ class Export:
         self._facts = ledger.tables[self._source.id].columns
         self._anonymity = Anonymity(ledger, self._source, self._columns)
 
-    def run(self, versions: dict[date, str]) -> list[Entry]:
+    def prepare(self, versions: Versions) -> Work:
         table = self._table
-        self._ledger.mark(table.id, versions, "started")
         terms = terms_of(self._graph, table)
         self._ledger.tables.built(table.id, [], table.inputs, Grain(), terms, whole=True)
-        return [self._export(day, version) for day, version in versions.items()]
+        return Work(versions, lambda: [self._export(*item) for item in versions.items()])
 
     def _export(self, day: date, version: str) -> Entry:
         table, place = self._table.id, f"{self._table.id.name}/{day}"
         if readable := [column.name for column in self._facts if column.is_readable]:
-            self._folder.remove(place)
+            with _FOLDER_IN_USE:
+                self._folder.remove(place)
             message = (
                 f"Not exported: {', '.join(readable)} can be read in {self._graph.project.env}."
             )
@@ -62,12 +68,19 @@ class Export:
         if evidence.is_blocked:
             return Entry.of(table, day, "blocked", evidence)
         rows, evidence = self._anonymity.applied(rows, source, evidence)
-        with self._folder.staging() as folder:
+        with scratch_folder(self._graph.project) as folder:
             self._warehouse.export(self._select(rows), folder, self._source.export_format or "")
             manifest = json.dumps(self._manifest(source, evidence, folder), indent=2)
             (folder / MANIFEST).write_text(manifest + "\n", encoding="utf-8")
-            self._folder.publish(folder, place)
+            self._move_in(folder, place)
+        self._warehouse.drop(self._anonymity.blanked)
         return Entry.of(table, day, "published", evidence, version, count, source.files)
+
+    def _move_in(self, files: Path, place: str) -> None:
+        with _FOLDER_IN_USE, self._folder.staging() as staged:
+            for file in list(files.iterdir()):
+                shutil.move(file, staged)
+            self._folder.publish(staged, place)
 
     def _scan(self, rows: str, source: Entry) -> Check:
         """Rows that this very run has scanned cannot have changed since; any others may have."""

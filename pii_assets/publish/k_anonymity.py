@@ -27,6 +27,7 @@ class Anonymity:
         self._source = source
         self._names = [column.name for column in columns]
         self.k = source.options.k_anonymity
+        self.blanked = TableId(SCRATCH, f"blanked_{source.dbt_name}")
         stored = ledger.tables[source.id]
         # The entity may name more columns than it did when an expired day was built.
         facts, grain = (
@@ -61,14 +62,14 @@ class Anonymity:
             if not figures or figures.counting != counting or source.evidence.emptied:
                 figures = measured(warehouse, rows, counting, [day])[day]
             return rows, evidence.model_copy(update={"singling_out": figures})
-        blanked = TableId(SCRATCH, "blanked_export")
         select = with_rare_rows_blanked(warehouse, rows, self._names, counting, self.k)
-        warehouse.create_as(blanked, select)
-        rows = warehouse.name_of(blanked)
-        figures = measured(warehouse, rows, counting, [day])[day]
-        [(figures.rows_blanked,)] = warehouse.rows(
-            f"select count(*) from {rows} where {IS_BLANKED}"
-        )
+        warehouse.create_as(self.blanked, select)
+        rows = warehouse.name_of(self.blanked)
+        with warehouse.together() as pool:
+            by_day = pool.submit(measured, warehouse, rows, counting, [day])
+            count = pool.submit(warehouse.rows, f"select count(*) from {rows} where {IS_BLANKED}")
+        figures = by_day.result()[day]
+        [(figures.rows_blanked,)] = count.result()
         note = summary_of(figures)
         too_few = (
             f"{note} The day has fewer than {self.k} people, so even the blank rows are fewer."

@@ -44,7 +44,6 @@ def adopt_key(ledger: Ledger) -> Key:
 def install_key(ledger: Ledger, dbt: Dbt) -> None:
     check_key(ledger)
     warehouse = ledger.warehouse
-    pads = warehouse.stage_rows(KEY_COLUMNS, [adopt_key(ledger).pads])
-    warehouse.create_as(KEY_TABLE, f"select * from {pads}")
+    warehouse.create_from_rows(KEY_TABLE, KEY_COLUMNS, [adopt_key(ledger).pads])
     if dbt.uses_sha512:
         warehouse.provide_sha512()

@@ -45,13 +45,17 @@ class MaskedStage(Stage):
         self.facts = with_expressions_traced(self.entity, self.table.facts, self.warehouse.dialect)
         raw = self.graph[TableId(PII, self.table.id.name)]
         hide_file_names(self.ledger, raw, self.days, self.candidate)
-        verdicts = audit_masked(
-            self.ledger, self.graph.links, self.table, self.facts, self.candidate_id, self.days
-        )
-        if is_measured(self.table):
-            counting = counting_of(self.table, self.facts, self.table.grain)
-            figures = measured(self.warehouse, self.candidate, counting, self.days)
-            verdicts = {day: with_figures(verdicts[day], figures[day]) for day in self.days}
+        ledger, table, days = self.ledger, self.table, self.days
+        counting = counting_of(table, self.facts, table.grain) if is_measured(table) else None
+        with self.warehouse.together() as pool:
+            figures = counting and pool.submit(
+                measured, self.warehouse, self.candidate, counting, days
+            )
+            verdicts = audit_masked(
+                ledger, self.graph.links, table, self.facts, self.candidate_id, days
+            )
+        if figures:
+            verdicts = {day: with_figures(verdicts[day], figures.result()[day]) for day in days}
         return {day: Verdict(evidence.kept or 0, evidence) for day, evidence in verdicts.items()}
 
     def before_swap(self) -> None:

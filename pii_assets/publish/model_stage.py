@@ -114,23 +114,33 @@ class ModelStage(Stage):
         if self.days and "_source_file" in dict(columns):
             self._hide_file_names()
         rows = self.rows_to_publish(self.days)
-        findings = pattern_findings(warehouse, rows, self._columns.published, facts=self.facts)
-        if table.id.layer != MARTS:  # which cannot read a raw value, and has no key to match by
-            findings += raw_copies(
-                self.ledger, self.graph, table, lineage, self.facts, self.days, rows
+        copies = raw_copies(self.ledger, self.graph, table, lineage, self.facts, self.days, rows)
+        with warehouse.together() as pool:
+            patterns = pool.submit(
+                pattern_findings, warehouse, rows, self._columns.published, facts=self.facts
             )
+            # A mart cannot read a raw value, and has no key to match by.
+            copied = pool.submit(lambda: [] if table.id.layer == MARTS else list(copies))
+            counts = pool.submit(self._counts, columns)
+            figures = pool.submit(self._measured, rows)
+            self._groups.find_overcounts(self.days)
+        findings, by_day = patterns.result() + copied.result(), counts.result()
+        self._figures = figures.result()
+        return {day: self._verdict(day, findings, *by_day.get(day, (0, 0, 0))) for day in self.days}
+
+    def _counts(self, columns: list[Column]) -> dict[date, list[int]]:
+        """Each day's rows, those of them that may be shown, and its distinct ingest dates."""
         has_date = any(column.name.lower() == "ingest_date" for column in columns)
         dates = "count(distinct ingest_date)" if has_date else "0"
-        shown = warehouse.sql["count_if"](self._groups.is_shown)
-        counts = warehouse.rows(
-            f"select {DAY}, count(*), {shown}, {dates} from {self.candidate} group by {DAY}"
-        )
-        if is_measured(table):
-            counting = counting_of(table, self.facts, self.grain)
-            self._figures = measured(warehouse, rows, counting, self.days)
-        self._groups.find_overcounts(self.days)
-        by_day = {day: rest for day, *rest in counts}
-        return {day: self._verdict(day, findings, *by_day.get(day, (0, 0, 0))) for day in self.days}
+        shown = self.warehouse.sql["count_if"](self._groups.is_shown)
+        counts = f"select {DAY}, count(*), {shown}, {dates} from {self.candidate} group by {DAY}"
+        return {day: rest for day, *rest in self.warehouse.rows(counts)}
+
+    def _measured(self, rows: str) -> dict[date, SinglingOut]:
+        if not is_measured(self.table):
+            return {}
+        counting = counting_of(self.table, self.facts, self.grain)
+        return measured(self.warehouse, rows, counting, self.days)
 
     def _hide_file_names(self) -> None:
         for source in (source for source in self.table.inputs if source.layer == PII):

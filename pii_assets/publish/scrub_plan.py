@@ -69,7 +69,10 @@ def finish_scrubbing(
 
 
 def _learned(warehouse: Warehouse) -> dict[str, str]:
-    return {name: warehouse.local_file(FILES[name]) for name in ("words", "endings", "weights")}
+    names = ("words", "endings", "weights")
+    with warehouse.together() as pool:
+        relations = pool.map(warehouse.local_file, [FILES[name] for name in names])
+        return dict(zip(names, relations, strict=True))
 
 
 def _merged(text: str, kind: str) -> str:

@@ -78,15 +78,43 @@ class Stage(ABC):
         """Those that the checked candidate is published with."""
         return self.published_columns(self._candidate_columns)
 
-    def publish(self) -> list[Entry]:
-        """Swap in the days that no check blocks."""
-        verdicts = self.verdicts
-        passed = [day for day in self.days if not verdicts[day].evidence.is_blocked]
-        # A table that has no rows yet takes its shape now, so that others can read from it.
-        if passed or not (self.ledger.published[self.table.id] or self.is_refused):
-            self._swap(self.columns, passed)
-        self.after_swap(passed)
-        return self.entries(verdicts)
+    @property
+    def passed(self) -> list[date]:
+        """The days that no check blocks."""
+        return [day for day in self.days if not self.verdicts[day].evidence.is_blocked]
+
+    @property
+    def _is_swapping(self) -> bool:
+        """A table that has no rows yet takes its shape now, so that others can read from it."""
+        return bool(self.passed) or not (self.ledger.published[self.table.id] or self.is_refused)
+
+    @property
+    def _staying(self) -> set[date]:
+        return self.ledger.published[self.table.id].keys() - set(self.passed)
+
+    def prepare(self) -> None:
+        """Do what must come before the passed days are marked as started."""
+        ledger, table = self.ledger, self.table.id
+        if self._is_swapping:
+            self.before_swap()
+            self._guard_values(self.columns, self._staying)
+            had_rows = {*ledger.published[table], *ledger.unfinished[table]}
+            if table.layer in OPEN_LAYERS and not had_rows.isdisjoint(self.passed):
+                self.warehouse.close_history(table)  # the old rows may show what the new ones hide
+
+    def record_columns(self) -> None:
+        """Tell the ledger what the table is about to hold."""
+        if self._is_swapping:
+            table, terms = self.table, terms_of(self.graph, self.table)
+            self.ledger.tables.built(
+                table.id, self.facts, table.inputs, self.grain, terms, whole=not self._staying
+            )
+
+    def publish(self) -> None:
+        """Swap in the passed days. It writes no bookkeeping, so several tables can at once."""
+        if self._is_swapping:
+            self._swap(self.columns, self.passed)
+        self.after_swap(self.passed)
 
     def failed(self, error: PiiAssetsError) -> list[Entry]:
         evidence = Evidence(message=str(error))
@@ -109,22 +137,12 @@ class Stage(ABC):
         self.warehouse.drop(self.candidate_id)
 
     def _swap(self, columns: list[Column], days: Sequence[date]) -> None:
-        warehouse, ledger, table = self.warehouse, self.ledger, self.table.id
-        self.before_swap()
-        staying = ledger.published[table].keys() - set(days)
-        self._guard_values(columns, staying)
-        had_rows = {*ledger.published[table], *ledger.unfinished[table]}
-        if table.layer in OPEN_LAYERS and not had_rows.isdisjoint(days):
-            warehouse.close_history(table)  # the old rows may show what the new ones hide
-        ledger.mark(table, days, "started")
-        inputs, terms = self.table.inputs, terms_of(self.graph, self.table)
-        ledger.tables.built(table, self.facts, inputs, self.grain, terms, whole=not staying)
+        warehouse, table = self.warehouse, self.table.id
         warehouse.reshape(table, columns, self.rows_to_publish(days))
         warehouse.label(table, self.table.labels(self.facts))
         if days:
             names = [column.name for column in columns]
-            insertion = warehouse.insertion(table, names, self.rows_to_publish(days))
-            warehouse.transaction([warehouse.deletion(table, days), insertion])
+            warehouse.replace_days(table, days, names, self.rows_to_publish(days))
 
     def _guard_values(self, columns: list[Column], staying: set[date]) -> None:
         """Refuse a new type that would cost values which no run can bring back."""

@@ -108,7 +108,6 @@ class TypedStage(Stage):
         rejects = rejects_of(name)
         warehouse.create_if_missing(rejects, REJECT_COLUMNS)
         warehouse.label(rejects, labels_of(rejects, "Records set aside.", [RAW_CONTENT], True))
-        statements = [warehouse.deletion(rejects, self.days)]
         if days := [day for day in self.days if self._counts[day].set_aside]:
             rows = f"""(
                 select lake.*, judged.reason
@@ -118,5 +117,6 @@ class TypedStage(Stage):
                     from {self.candidate} where _reason is not null
                 ) as judged using (ingest_date, _arrival, _record)
             )"""
-            statements.append(warehouse.insertion(rejects, REJECT_COLUMNS, rows))
-        warehouse.transaction(statements)
+            warehouse.replace_days(rejects, self.days, list(REJECT_COLUMNS), rows)
+        else:
+            warehouse.execute(warehouse.deletion(rejects, self.days))

@@ -3,6 +3,7 @@
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Executor
 from contextlib import AbstractContextManager
 from datetime import date
 from functools import cached_property
@@ -13,6 +14,7 @@ from pii_assets.diagnosis import Diagnosis
 from pii_assets.errors import PiiAssetsError
 from pii_assets.macros import Macros, macros_for
 from pii_assets.project.folder import Project
+from pii_assets.warehouse.pool import pool_of
 from pii_assets.warehouse.tables import (
     KEY_TABLE,
     LAYERS,
@@ -39,6 +41,8 @@ class WarehouseError(PiiAssetsError):
 
 class Warehouse(ABC):
     dialect: str
+    jobs_at_once = 1
+    """How many statements are worth running together. One of DuckDB's keeps all cores busy."""
 
     def __init__(self, project: Project) -> None:
         self.project = project
@@ -182,6 +186,15 @@ class Warehouse(ABC):
     def execute(self, sql: str) -> None:
         self.rows(sql)
 
+    def together(self) -> AbstractContextManager[Executor]:
+        """A pool for work whose statements need not wait for each other. It cannot use `local`."""
+        return pool_of(self.jobs_at_once)
+
+    def all_rows(self, table: TableId, columns: Collection[str]) -> list[Row]:
+        """Some columns of a small table, in no order; no rows if it does not exist."""
+        select = f"select {', '.join(map(self.quoted, columns))} from {self.name_of(table)}"
+        return self.rows(select) if self.columns(table) else []
+
     def create_if_missing(self, table: TableId, types: Mapping[str, str]) -> None:
         if not self.columns(table):
             self.create(table, [Column(name, self.sql["types"][t]) for name, t in types.items()])
@@ -190,14 +203,32 @@ class Warehouse(ABC):
         """A relation of a few rows, which stay out of the query text of a shared warehouse."""
         return self.stage(local_rows(types, rows))
 
+    def create_from_rows(
+        self, table: TableId, types: Mapping[str, str], rows: Iterable[Sequence[object]]
+    ) -> None:
+        """Create or replace a scratch table, with rows that stay out of the query text."""
+        self.create_as(table, f"select * from {self.stage_rows(types, rows)}")
+
     def local_file(self, parquet: Path) -> str:
-        """A relation with the rows of a Parquet file on this machine."""
-        return self.stage(f"from read_parquet({macros_for('duckdb').sql_literal(str(parquet))})")
+        """A relation with the rows of a Parquet file that does not change. dbt can read it too."""
+        return self.stage(local_parquet(parquet))
 
     def append(
         self, table: TableId, types: Mapping[str, str], rows: Iterable[Sequence[object]]
     ) -> None:
         self.execute(self.insertion(table, types, self.stage_rows(types, rows)))
+
+    def append_harmless(
+        self, table: TableId, types: Mapping[str, str], rows: Iterable[Sequence[object]]
+    ) -> None:
+        """Append rows that may stand in the query text, since they hold nothing from the data."""
+        self.append(table, types, rows)
+
+    def replace_days(
+        self, table: TableId, days: Iterable[date], columns: Sequence[str], source: str
+    ) -> None:
+        """Put the source's rows in the place of these days' rows, in one step."""
+        self.transaction([self.deletion(table, days), self.insertion(table, columns, source)])
 
     def insertion(self, table: TableId, columns: Iterable[str], source: str) -> str:
         names = ", ".join(map(self.quoted, columns))
@@ -230,6 +261,10 @@ class Warehouse(ABC):
         if old.type == new.type:
             return name
         return str(self.sql["try_cast"](self.sql["text"](name), new.type))
+
+
+def local_parquet(file: Path) -> str:
+    return f"from read_parquet({macros_for('duckdb').sql_literal(str(file))})"
 
 
 def local_rows(types: Mapping[str, str], rows: Iterable[Sequence[object]]) -> str:

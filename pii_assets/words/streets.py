@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from importlib import import_module
 
 _SHORT = "st|str|ave|av|rd|blvd|dr|ln|ct|pl|hwy|pkwy|sq|ter|cir|close|crescent|broadway"
 _OPENINGS = (
@@ -39,6 +40,7 @@ def is_street(value: str) -> bool:
 
 @cache
 def _english() -> re.Pattern[str]:
+    import_module("faker")  # first, or two threads that import its parts can deadlock
     from faker.providers.address.en_US import Provider
 
     return re.compile(

@@ -1,5 +1,6 @@
 """What the emulator cannot do, judged by the requests that are sent."""
 
+import re
 from datetime import date
 from unittest import mock
 
@@ -97,7 +98,7 @@ def test_each_raw_column_is_tagged_before_it_has_a_row(project, emulated, traffi
             request
             for request in traffic.requests
             if (request.path.endswith(f"/{dataset}/tables/{table}") and request.method == "PATCH")
-            or (f"`{dataset}`.`{table}` (" in request.sql and "insert into" in request.sql)
+            or re.search(f"(insert|merge) into `[^`]+`.`{dataset}`.`{table}`", request.sql)
         )
         assert tags_in(first.body) == tags, name
     raw = traffic.last_sent("/datapool_pii/tables/people")

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from itertools import combinations
 
 import duckdb
 import pytest
@@ -22,13 +23,20 @@ OF_THE_RUN = ("_run_id", "_processed_at", "_transformed_at")
 
 @pytest.fixture(scope="module")
 def examples(tmp_path_factory, cloud):
+    from tests.bigquery.jobs import recorded_jobs
     from tests.bigquery.traffic import Traffic
 
     project = Project(tmp_path_factory.mktemp("bigquery") / "my project", examples=True)
     project.warehouse = on_bigquery(project, *cloud, maximum_bytes_billed=CAP)
     project.client = project.warehouse.connection.client
     with Traffic(is_emulated=bool(cloud[1])).recording() as project.traffic:
+        last_day = list(project.root.glob(f"landing/*/{WED}"))
+        kept_back = [folder.rename(project.root.parent / folder.parent.name) for folder in last_day]
         project.run()
+        for folder, place in zip(kept_back, last_day, strict=True):
+            folder.rename(place)
+        with recorded_jobs() as project.new_day:
+            project.run()
         project.first_queries = project.traffic.queries()
         yield project
 
@@ -75,6 +83,26 @@ def test_exports_equal_those_on_duckdb(examples, on_duckdb):
     assert file["sha256"] == hashlib.sha256(data).hexdigest()
 
 
+def test_a_new_day_takes_at_most_40_jobs_in_a_row(examples):
+    from tests.bigquery.jobs import LOAD, in_a_row
+
+    jobs = examples.new_day
+    by_dbt = [job for job in jobs if '"app": "dbt"' in job.sql]
+    assert (len(by_dbt), in_a_row(by_dbt)) == (6, 2)
+    assert any(job.sql == LOAD for job in jobs)
+    assert in_a_row(jobs) <= 40
+    assert len(jobs) <= 105
+    # Only the lake's transaction is a script, whose statements BigQuery runs one by one.
+    assert in_a_row(jobs, lambda job: len(job.statements)) == in_a_row(jobs) + 2
+
+
+def test_no_two_jobs_change_rows_of_one_table_at_once(examples):
+    changing = [job for job in examples.new_day if job.changed]
+    assert len(changing) > 10
+    at_once = [(a, b) for a, b in combinations(changing, 2) if a not in b.after]
+    assert [a.changed & b.changed for a, b in at_once if a.changed & b.changed] == []
+
+
 def test_tables_are_partitioned_and_described(examples):
     for layer in LAYERS:
         for listed in examples.client.list_tables(layer):
@@ -103,7 +131,9 @@ def filters_of(request):
     for statement in sqlglot.parse(request.sql, read="bigquery"):
         for table in statement.find_all(exp.Table):
             is_read = isinstance(table.parent, exp.From | exp.Join | exp.Delete | exp.Update)
-            if is_read and table.db in LAYERS and not table.name.startswith("_"):
+            if isinstance(merge := table.parent, exp.Merge):
+                yield table.sql(), str(merge.find(exp.When).args["condition"])
+            elif is_read and table.db in LAYERS and not table.name.startswith("_"):
                 reader = table.find_ancestor(exp.Select, exp.Delete, exp.Update)
                 yield table.sql(), str(reader.args.get("where"))
 
@@ -122,7 +152,7 @@ def test_a_leak_is_blocked_and_the_good_version_stays(examples):
     result = examples.run("--date", MON, "--select", "decisions", status=1)
     assert "EMAIL in 1 cell of column decision" in result.output
     assert content(examples, "datapool.decisions") == before
-    writes = re.compile(r"insert into `[^`]+`\.`data(pool|marts)`")
+    writes = re.compile(r"(insert|merge) into `[^`]+`\.`data(pool|marts)`")
     assert not any(writes.search(request.sql) for request in examples.traffic.queries(since))
     assert LEAK not in result.output
     assert examples.files_holding(LEAK) == []
@@ -230,6 +260,6 @@ def test_zetasql_accepts_every_statement(examples):
     }
     assert len(distinct) > 80
     assert [fault for request in distinct.values() for fault in analyser.faults(request)] == []
-    wrong = next(r for r in distinct.values() if r.sql.startswith("insert"))
+    wrong = next(r for r in distinct.values() if re.fullmatch(r"select .*\)", r.sql))
     wrong.query["query"] += " where no_such_column"
     assert "Unrecognized name" in next(analyser.faults(wrong))

@@ -161,6 +161,41 @@ def test_a_transaction_does_all_or_nothing_and_its_error_quotes_no_value(warehou
     assert notes(warehouse) == [(MON, "x")] * 2
 
 
+def test_days_are_replaced_in_one_step(warehouse):
+    new = warehouse.stage_rows(TYPES, [(MON, "new")])
+    failing = f"(select ingest_date, if(note = 'new', error('no'), note) as note from {new})"
+    with pytest.raises(WarehouseError):
+        warehouse.replace_days(NOTES, [MON], list(TYPES), failing)
+    assert notes(warehouse) == ROWS
+    warehouse.replace_days(NOTES, [MON], list(TYPES), new)
+    assert notes(warehouse) == [(MON, "new"), (TUE, None)]
+    warehouse.replace_days(NOTES, [TUE], list(TYPES), f"{new} where false")
+    assert notes(warehouse) == [(MON, "new")]
+
+
+def test_small_tables_are_written_and_read_whole(warehouse):
+    table, types = TableId(LAKE, "_small"), {"n": "INTEGER", "text": "STRING", "day": "DATE"}
+    rows = [(1, EACH_TYPE["STRING"], MON), (2, None, None), (3, "long" * 30_000, TUE)]
+    assert warehouse.all_rows(table, types) == []
+    warehouse.create_if_missing(table, types)
+    warehouse.append_harmless(table, types, rows[:2])
+    warehouse.append_harmless(table, types, rows[2:])
+    assert sorted(warehouse.all_rows(table, types)) == rows
+    warehouse.create_from_rows(copy := TableId(SCRATCH, "small"), types, rows[:1])
+    assert warehouse.all_rows(copy, ["day", "n"]) == [(MON, 1)]
+
+
+def test_work_done_together_fails_alone(warehouse):
+    def copied(note):
+        staged = warehouse.stage_rows(TYPES, [(MON, note)])
+        return warehouse.rows(f"select if(note = 'bad', error('no'), note) from {staged}")
+
+    with warehouse.together() as pool:
+        first, bad, last = (pool.submit(copied, note) for note in ("first", "bad", "last"))
+    assert (first.result(), last.result()) == ([("first",)], [("last",)])
+    assert isinstance(bad.exception(), WarehouseError)
+
+
 def test_only_an_error_about_the_sql_is_shown(closed):
     about_the_sql, about_a_value = {
         "duckdb": ("Binder Error: no column nope", "Conversion Error: Could not convert 'ann@'"),

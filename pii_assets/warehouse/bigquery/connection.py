@@ -1,6 +1,6 @@
 """The BigQuery client, and the jobs that it runs."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
@@ -13,7 +13,7 @@ from google.cloud.bigquery.table import RowIterator
 
 from pii_assets.errors import UsageError
 from pii_assets.project.settings import SETTINGS_FILE, Settings
-from pii_assets.warehouse.base import WarehouseError
+from pii_assets.warehouse.base import Row, WarehouseError
 from pii_assets.warehouse.bigquery.errors import TOO_LONG, guarded
 from pii_assets.warehouse.tables import SCRATCH, TableId
 
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from dagster_gcp import BigQueryResource
 
 DBT_RETRIES = 3
+JOBS_AT_ONCE = 16
 LONGEST_STATEMENT = 1024 * 1024
 
 
@@ -119,6 +120,13 @@ class Connection:
 
         with guarded():
             DEFAULT_JOB_RETRY(attempt)()
+
+    def listed(self, table_id: str, columns: Collection[str]) -> list[Row]:
+        """A table's rows, by a call that is no job; no rows if it does not exist."""
+        if not (table := self.table(table_id)):
+            return []
+        with guarded():
+            return [tuple(row[name] for name in columns) for row in self.client.list_rows(table)]
 
     def batches(self, table_id: str) -> Iterator[Any]:
         """A table as Arrow batches; at least one, so that an empty table has its columns."""

@@ -1,8 +1,8 @@
 """The pipeline's warehouse, on BigQuery."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from datetime import datetime
+from datetime import date, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -13,9 +13,9 @@ from google.cloud import bigquery
 from pii_assets.diagnosis import Diagnosis
 from pii_assets.errors import UsageError
 from pii_assets.project.folder import Project
-from pii_assets.warehouse.base import Row, Warehouse, WarehouseError
+from pii_assets.warehouse.base import Row, Warehouse, WarehouseError, local_rows
 from pii_assets.warehouse.bigquery.aliases import with_safe_aliases
-from pii_assets.warehouse.bigquery.connection import Connection, dataset_of
+from pii_assets.warehouse.bigquery.connection import JOBS_AT_ONCE, Connection, dataset_of
 from pii_assets.warehouse.bigquery.datasets import prepare_datasets
 from pii_assets.warehouse.bigquery.diagnosis import diagnose_project
 from pii_assets.warehouse.bigquery.errors import explain, guarded
@@ -23,15 +23,18 @@ from pii_assets.warehouse.bigquery.lease import leased
 from pii_assets.warehouse.bigquery.reading import find_outside_table, refuse_unless_allowed
 from pii_assets.warehouse.bigquery.reshaping import alter_columns
 from pii_assets.warehouse.bigquery.schema import apply_labels, columns_of
-from pii_assets.warehouse.bigquery.scratch import scratch_space, wide_numbers_as_text
+from pii_assets.warehouse.bigquery.scratch import STAGED, scratch_space, wide_numbers_as_text
 from pii_assets.warehouse.bigquery.time_travel import close_time_travel, kept_rows
 from pii_assets.warehouse.tables import LAYERS, SCRATCH, Column, Labels, OutsideTable, TableId
 
 _BOOKKEEPING = Labels("Bookkeeping of pii-assets. Do not change it.", {"quality": "bookkeeping"})
+_LONGEST_VALUES = 100_000
+"""Longer ones are loaded: they are slow to parse, and a statement has a limit."""
 
 
 class BigQueryWarehouse(Warehouse):
     dialect = "bigquery"
+    jobs_at_once = JOBS_AT_ONCE
 
     def __init__(self, project: Project) -> None:
         super().__init__(project)
@@ -57,10 +60,36 @@ class BigQueryWarehouse(Warehouse):
         return self.connection.project, dataset_of(layer)
 
     def execute(self, sql: str) -> None:
-        self.connection.result(self.with_safe_aliases(sql))
+        self._result(self.with_safe_aliases(sql))
 
     def rows(self, sql: str) -> list[Row]:
-        return _plain(self.connection.result(self.with_safe_aliases(sql)))
+        return _plain(self._result(self.with_safe_aliases(sql)))
+
+    def _result(self, sql: str) -> Iterable[bigquery.Row]:
+        if STAGED.search(sql):
+            self._scratch.wait_for_uploads(sql)
+        return self.connection.result(sql)
+
+    def all_rows(self, table: TableId, columns: Collection[str]) -> list[Row]:
+        return self.connection.listed(self.connection.id_of(table), columns)
+
+    def append_harmless(
+        self, table: TableId, types: Mapping[str, str], rows: Iterable[Sequence[object]]
+    ) -> None:
+        """In one job, with no load."""
+        rows = list(rows)
+        values = ", ".join(f"({', '.join(map(self._value, row))})" for row in rows)
+        if 0 < len(values) <= _LONGEST_VALUES:
+            names = ", ".join(map(self.quoted, types))
+            self._result(f"insert into {self.name_of(table)} ({names}) values {values}")
+        else:
+            self.append(table, types, rows)
+
+    def _value(self, value: object) -> str:
+        """BigQuery takes a text for the date or time that its column needs."""
+        if value is None:
+            return "null"
+        return str(value) if isinstance(value, int) else self.literal(str(value))
 
     def with_safe_aliases(self, sql: str) -> str:
         return with_safe_aliases(sql, self._field_names)
@@ -87,7 +116,21 @@ class BigQueryWarehouse(Warehouse):
         if len(statements) > 1:
             statements = ["begin transaction", *statements, "commit transaction"]
         if statements:
-            self.connection.result(";\n".join(statements))
+            self._result(";\n".join(statements))
+
+    def replace_days(
+        self, table: TableId, days: Iterable[date], columns: Sequence[str], source: str
+    ) -> None:
+        """One statement, since each of a transaction's four would be a job of its own."""
+        names = ", ".join(map(self.quoted, columns))
+        values = ", ".join(f"_new.{self.quoted(name)}" for name in columns)
+        is_replaced = self.on_days(days, "_old.ingest_date")
+        self.execute(
+            f"merge into {self.name_of(table)} as _old "
+            f"using (select {names} from {source}) as _new on false "
+            f"when not matched by source and {is_replaced} then delete "
+            f"when not matched then insert ({names}) values ({values})"
+        )
 
     def stored(self, table: TableId) -> bigquery.Table:
         with guarded():
@@ -126,7 +169,10 @@ class BigQueryWarehouse(Warehouse):
     def drop(self, table: TableId, kind: str = "table") -> None:
         if kind == "table" and table.layer != SCRATCH:
             self.close_history(table)  # its readers could restore it
-        super().drop(table, kind)
+        stored = self.connection.table(self.connection.id_of(table))
+        if stored and stored.table_type == kind.upper():
+            with guarded():
+                self.connection.client.delete_table(stored, not_found_ok=True)  # it is no job
 
     def label(self, table: TableId, labels: Labels) -> None:
         apply_labels(self.connection, self.stored(table), labels)
@@ -146,7 +192,17 @@ class BigQueryWarehouse(Warehouse):
         return self._scratch.db
 
     def stage(self, local_select: str) -> str:
-        return f"(select * from {self.name_of(self._scratch.upload(local_select))})"
+        self._scratch.start_upload(local_select, table := self._scratch.new_table())
+        return f"(select * from {self.name_of(table)})"
+
+    def local_file(self, parquet: Path) -> str:
+        return f"(select * from {self.name_of(self._scratch.upload_once(parquet))})"
+
+    def create_from_rows(
+        self, table: TableId, types: Mapping[str, str], rows: Iterable[Sequence[object]]
+    ) -> None:
+        self._scratch.tables.append(table)
+        self._scratch.start_upload(local_rows(types, rows), table).result()
 
     def export(self, select: str, folder: Path, file_format: str) -> None:
         table = self._scratch.new_table()
