@@ -156,8 +156,9 @@ def _is_bound(column: exp.Column, subquery: exp.Expr) -> bool:
     node, left_array = column.parent, None
     while node and node is not subquery:
         left_array = node if isinstance(node, exp.Unnest) else left_array
-        for clause in (node.args.get("from_"), *(node.args.get("joins") or [])):
-            if clause and clause.this is not left_array and column.name in _names_of(clause.this):
+        for clause in node.iter_expressions():
+            is_source = isinstance(clause, exp.From | exp.Join) and clause.this is not left_array
+            if is_source and column.name in _names_of(clause.this):
                 return True
         node = node.parent
     return False
