@@ -43,6 +43,11 @@ LEAKS = {
         f"select person_id, if(region = 'north', last_name, 'x') as tag, AUDIT {RAW}",
         "NAME",
     ),
+    "beside_scrub": (
+        "select case when region = 'east' then last_name else {{ mask_scrub('region') }} end "
+        f"as who, AUDIT {RAW}",
+        "NAME",
+    ),
     "through_a_join": (
         "select p.person_id, r.first_name as friend, AUDIT "
         "from {{ ref('people') }} p join {{ ref('people_pii') }} r using (person_id)",

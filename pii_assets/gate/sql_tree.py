@@ -97,9 +97,8 @@ def is_faking(node: Any) -> bool:
 
 
 def is_scrubbing(node: Any) -> bool:
-    """Whether it is the CASE of `mask_scrub`, which hands back a text that is harmless."""
-    labels = node.find_all(exp.Literal) if isinstance(node, exp.Case) else ()
-    return any(label.name == "[EMAIL]" for label in labels)
+    """Whether it is the CASE that `mask_scrub` puts around its result."""
+    return isinstance(node, exp.Case) and node.this == exp.Literal.string("pii_scrubbed")
 
 
 def cte_of(table: Any) -> Any:

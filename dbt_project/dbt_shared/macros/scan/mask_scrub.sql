@@ -5,7 +5,9 @@
     {%- set scrubbed = pii.pii_without_identifiers(text, identifiers, otherwise=pii.pii_without_patterns(text)) -%}
     {#- A cell with nothing to hide keeps its spelling. -#}
     {%- set spelt = 'if(_pii_cell = {0} or _pii_cell = {1}, {0}, _pii_cell)'.format(text, pii.pii_normalized(text)) -%}
-    {{ let(let(scrubbed, '_pii_cell', spelt), '_pii_kept', pii.pii_without_own('_pii_kept', names, kind)) }}
+    {%- set result = let(let(scrubbed, '_pii_cell', spelt), '_pii_kept', pii.pii_without_own('_pii_kept', names, kind)) -%}
+    {#- The CASE changes no value. It is a tag for the gate, which reads a model's SQL. -#}
+    case 'pii_scrubbed' when 'pii_scrubbed' then {{ result }} end
 {%- endmacro %}
 
 {#- The last step of SCRUB: the row's own names, and a bare value of the column's `kind`. -#}
