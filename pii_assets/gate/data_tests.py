@@ -7,16 +7,16 @@ from pii_assets.ledger.entries import Check, Outcome
 from pii_assets.modelling.data_tests import DbtTest, TableTest
 from pii_assets.phrases import counted
 from pii_assets.warehouse.base import Row, Warehouse, WarehouseError
+from pii_assets.warehouse.unions import unions
 
 
 def data_test_checks(
     warehouse: Warehouse, placed: TableTest, sql: Mapping[date, str]
 ) -> dict[date, Check]:
-    """`sql` selects each day's failing rows. All days take one statement."""
+    """`sql` selects each day's failing rows. Many days take one statement."""
+    statements = unions(_summary(placed.test, *each) for each in sql.items())
     try:
-        rows = warehouse.rows(
-            " union all ".join(_summary(placed.test, *each) for each in sql.items())
-        )
+        rows = [row for statement in statements for row in warehouse.rows(statement)]
     except WarehouseError as error:
         if not error.caused_by_data or len(sql) == 1:
             return dict.fromkeys(sql, cannot_run(placed, str(error)))

@@ -15,6 +15,7 @@ from pii_assets.planning.input_days import InputDays
 from pii_assets.subjects.links import file_of
 from pii_assets.subjects.people import ONE_A_PERSON, identity_fields
 from pii_assets.warehouse.tables import PII, POOL, TableId
+from pii_assets.warehouse.unions import unions
 
 Problems = Iterator[tuple[date, str]]
 
@@ -101,4 +102,4 @@ class Overcounts:
             )"""
             for day, of_day in rows.items()
         ]
-        return [day for (day,) in self._warehouse.rows(" union all ".join(queries))] if rows else []
+        return [day for union in unions(queries) for (day,) in self._warehouse.rows(union)]

@@ -33,6 +33,7 @@ from pii_assets.publish.stage import Stage, Verdict
 from pii_assets.publish.stand_ins import stand_in
 from pii_assets.warehouse.base import WarehouseError
 from pii_assets.warehouse.tables import MARTS, PII, Column
+from pii_assets.warehouse.unions import unions
 
 
 class ModelStage(Stage):
@@ -56,20 +57,24 @@ class ModelStage(Stage):
         self._figures: dict[date, SinglingOut] = {}
 
     def write(self) -> None:
-        """Check the model's SQL, and only then run it, for all days in one statement."""
+        """Check the model's SQL, and only then run it, for many days in one statement."""
         warehouse, sql = self.warehouse, self._model_sql.of(self._model)
         inputs = [*self.table.inputs, *(stand_in(seed.name) for seed in self._seeds)]
         self._query = checked_query(warehouse, sql, inputs)
         added = audit_items(warehouse, self.ledger.run_id)
-        rows = " union all ".join(
+        first, *more = unions(
             f"select date '{day}' as {DAY}, * from ({self._model_sql.on_day(sql, day)}) as one_day"
             for day in self.days or [today()]
         )
         partitioned = warehouse.macros.lake_dialect()["partitioned"](DAY)
         warehouse.execute(
             f"create or replace table {self.candidate} {partitioned} as "
-            f"select *, {added} from ({rows}) as all_days {'' if self.days else 'limit 0'}"
+            f"select *, {added} from ({first}) as all_days {'' if self.days else 'limit 0'}"
         )
+        for rows in more:
+            warehouse.execute(
+                f"insert into {self.candidate} select *, {added} from ({rows}) as all_days"
+            )
 
     def failed(self, error: PiiAssetsError) -> list[Entry]:
         problems = [str(error)]
