@@ -1,9 +1,13 @@
 """What a run would repeat at every start is done once."""
 
 import threading
+from unittest import mock
 
+import sqlalchemy
+from alembic.script import ScriptDirectory
 from dbt_common.clients.jinja import template_cache
 
+from pii_assets.macros import Macros
 from pii_assets.modelling import dbt_shortcuts
 from tests.projects import MON, TUE
 
@@ -36,5 +40,31 @@ def test_dbt_keeps_compiled_macros_and_schemas_until_they_change(project):
     assert not called & {*slow, "getouterframes"}
 
     project.write(macro, "{% macro factor() %}3{% endmacro %}")
-    project.run()
+    with mock.patch.object(ScriptDirectory, "_load_revisions", side_effect=AssertionError):
+        project.run()
     assert project.values("select n from datamarts.sizes order by n") == [3, 30]
+
+
+def test_only_dagsters_files_are_opened_with_fewer_syncs(tmp_path):
+    import pii_assets.orchestration.event_log  # noqa: F401
+
+    def modes(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with sqlalchemy.create_engine(f"sqlite:///{path}").connect() as db:
+            return [
+                db.exec_driver_sql(f"pragma {p}").scalar() for p in ("journal_mode", "synchronous")
+            ]
+
+    assert modes(tmp_path / ".pii_assets/dagster/history/runs.db") == ["wal", 1]
+    assert modes(tmp_path / "app.db") == ["delete", 2]
+
+
+def test_no_macro_changes_the_constants_that_macros_share():
+    used = Macros("duckdb")
+    for _ in range(2):
+        sql = used.mask_scrub("notes")
+    fresh = Macros("duckdb")
+    for name in ("pii_patterns", "pii_keys", "pii_spellings", "pii_catalogue"):
+        assert getattr(used, name)() is getattr(used, name)()
+        assert getattr(used, name)() == getattr(fresh, name)()
+    assert sql == fresh.mask_scrub("notes")

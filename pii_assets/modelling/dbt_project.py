@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -40,6 +40,12 @@ class _Parsed(NamedTuple):
     broken: dict[str, str]
 
 
+@cache
+def _macro_version() -> str:
+    macros = {name: text for name, text in packaged_macros().items() if name.endswith(".sql")}
+    return fingerprint(macros, FILES["weights"].read_bytes())
+
+
 class DbtProject:
     def __init__(self, project: Project, warehouse: Warehouse | None = None) -> None:
         self.project = project
@@ -48,8 +54,7 @@ class DbtProject:
 
     @cached_property
     def graph(self) -> Graph:
-        macros = {name: text for name, text in packaged_macros().items() if name.endswith(".sql")}
-        version = fingerprint(macros, FILES["weights"].read_bytes())
+        version = _macro_version()
         parsed = self._hand_written(version)
         graph = Graph(self.project, parsed.models, parsed.broken, version)
         add_tests(graph, parsed.tests)
@@ -75,15 +80,15 @@ class DbtProject:
         parsed = ParsedModels(of_files=of_files)
         if not (files or has_tests):
             return parsed
-        cache = self.project.state / "models.json"
-        if kept := ParsedModels.kept_in(cache, of_files):
+        path = self.project.state / "models.json"
+        if kept := ParsedModels.kept_in(path, of_files):
             return kept
         parsed.broken |= self._parsed.broken
         parsed.models = hand_written_in(self.manifest, context)
         parsed.tests += dbt_tests_in(self.manifest, context, self._files.singular, parsed.broken)
         settings = (self.project.dbt / "dbt_project.yml").read_text("utf-8")
         parsed.add_env_vars(self.manifest, self._nodes, settings)
-        cache.write_text(parsed.model_dump_json(), "utf-8")
+        path.write_text(parsed.model_dump_json(), "utf-8")
         return parsed
 
     def generate(self) -> None:

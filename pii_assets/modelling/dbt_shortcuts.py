@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import MISSING
 from functools import cache, lru_cache
-from importlib.metadata import version
+from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,10 @@ from mashumaro.config import BaseConfig
 
 from pii_assets.fingerprint import fingerprint
 
-_LIBRARIES = ("dbt-core", "dbt-common", "dbt-adapters", "mashumaro", "jinja2")
+_LIBRARIES = (
+    *("dbt-core", "dbt-common", "dbt-adapters", "dbt-semantic-interfaces"),
+    *("dbt-duckdb", "dbt-bigquery", "mashumaro", "jinja2"),
+)
 _folder: Path
 """Keeps what follows from the macros' text and dbt's own classes, and so has no row's values."""
 
@@ -35,7 +38,8 @@ def quick_runner(cache_folder: Path, manifest: Any, callbacks: list[Callable[[An
 
 @cache
 def _versions() -> str:
-    return fingerprint([version(name) for name in _LIBRARIES])
+    """Of the installed libraries, so that an upgrade of one begins a new cache."""
+    return fingerprint([found.version for name in _LIBRARIES for found in distributions(name=name)])
 
 
 def shorten_import() -> None:

@@ -14,11 +14,13 @@ import dagster as dg
 import sqlalchemy
 
 from pii_assets.orchestration.private_api import SqliteEventLogStorage
-from pii_assets.project.folder import STATE
+from pii_assets.orchestration.storage_shortcuts import take_shortcuts
 
 BUSY_SECONDS = 60
 _INDEX = "index"
 Transaction = AbstractContextManager[sqlalchemy.Connection]
+
+take_shortcuts()  # each process that opens the project's storage loads this module
 
 
 class _Batch(threading.local):
@@ -88,16 +90,3 @@ def _run_engine(address: str) -> sqlalchemy.Engine:
 
 def _engine(address: str, **options: Any) -> sqlalchemy.Engine:
     return sqlalchemy.create_engine(address, connect_args={"timeout": BUSY_SECONDS}, **options)
-
-
-@sqlalchemy.event.listens_for(sqlalchemy.Engine, "do_connect")
-def _connect_with_few_syncs(dialect: Any, _: object, args: list[Any], options: Any) -> Any:
-    """Open the files of a project's Dagster storage so that a commit does not wait for the disk.
-
-    With a write-ahead log, a power cut can then lose the last events but break nothing.
-    """
-    if dialect.name != "sqlite" or f"/{STATE}/dagster/" not in str(args[0]):
-        return None
-    connection = dialect.connect(*args, **options)
-    connection.executescript("pragma synchronous = normal; pragma journal_mode = wal")
-    return connection
