@@ -55,6 +55,8 @@ def _mended(node, project):
             return _call("bq_json_query", node.this, node.expression)
         case exp.JSONType():
             return _call("bq_json_type", node.this)
+        case exp.SafeFunc(this=exp.StrToDate() as parse):
+            return _call("try", parse)
         case exp.SafeFunc(this=exp.ParseJSON() as parse):
             return _call("bq_parse_json", parse.this)
         case exp.In() if array := node.args.get("unnest"):
@@ -79,6 +81,8 @@ def _mended(node, project):
             return exp.paren(exp.GT(this=_call("len", _as_list(select)), expression=exp.convert(0)))
         case exp.Subquery(this=exp.Select() as select) if _array_of(select):
             item = select.expressions[0]
+            if isinstance(item, exp.Count):
+                return _call("len", _as_list(select))
             if isinstance(item, exp.Sum):
                 return _call("list_sum", _as_list(select, item.this))
             if isinstance(_array_of(select).expressions[0], exp.Array):
