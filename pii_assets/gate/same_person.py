@@ -13,10 +13,12 @@ from pii_assets.gate.known_values import KnownField
 from pii_assets.gate.value_forms import Forms, forms_of, has_words
 from pii_assets.subjects.key_columns import is_telling_share
 from pii_assets.warehouse.base import Warehouse
+from pii_assets.warehouse.batches import batches
 from pii_assets.warehouse.tables import Column
 from pii_assets.words.roles import role_of, words_in
 
 _LETTER_OR_DATE = r"\pL|^\d{4}-\d\d-\d\d$"
+_COLUMNS_AT_ONCE = 200
 _FULL_NAME = -1
 """In place of a known field's number: the cell has the person's whole name, which is no chance."""
 
@@ -35,8 +37,9 @@ class SamePerson:
     """Those that `people` were read for. With none, each of their rows counts for every day."""
 
     def copies_in(self, suspects: Sequence[Column]) -> Iterator[Finding]:
-        if suspects and self.known and (doubtful := self._worth_comparing(suspects)):
-            yield from self._compare(doubtful)
+        for batch in batches(suspects, _COLUMNS_AT_ONCE):
+            if self.known and (doubtful := self._worth_comparing(batch)):
+                yield from self._compare(doubtful)
 
     def _worth_comparing(self, suspects: Sequence[Column]) -> dict[Column, dict[date, int]]:
         """The columns that would leak if all cells that may match did, with their cells by day.

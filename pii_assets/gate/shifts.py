@@ -9,10 +9,12 @@ from pii_assets.schema.entity import EntitySchema
 from pii_assets.subjects.links import Links, file_of
 from pii_assets.subjects.shifts import Route, shift_route, shifted_fields
 from pii_assets.warehouse.base import Warehouse
+from pii_assets.warehouse.batches import batches
 from pii_assets.warehouse.tables import PII, TableId
 
 SHIFTS = "dates_shifted"
 NEAR_DAYS = 7
+_COUNTS_AT_ONCE = 300
 Counts = Mapping[object, int]
 
 
@@ -38,9 +40,12 @@ def shift_checks(
     }
 
     def counts(rows: str, of: Mapping[object, str]) -> dict[date, Counts]:
-        items = ", ".join(map(count_if, of.values()))
-        found = warehouse.rows(f"select ingest_date, {items} from {rows} group by 1")
-        return {day: dict(zip(of, numbers, strict=True)) for day, *numbers in found}
+        found: dict[date, Counts] = {}
+        for batch in batches(list(of), _COUNTS_AT_ONCE):
+            items = ", ".join(count_if(of[key]) for key in batch)
+            for day, *row in warehouse.rows(f"select ingest_date, {items} from {rows} group by 1"):
+                found[day] = {**found.get(day, {}), **dict(zip(batch, row, strict=True))}
+        return found
 
     raw = counts(warehouse.days_of(TableId(PII, name), days), tests)
     moved = counts(masked, is_filled)

@@ -7,7 +7,7 @@ from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.masks import BY_ENVIRONMENT
 from pii_assets.schema.treatment import TIERS, PublishedColumn, Treatment
 
-MOST_WRITTEN_OUT = 4
+MOST_WRITTEN_OUT = 6
 """Of columns that are masked alike. More go through `with_each`, which is less plain to read."""
 
 

@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from pii_assets.errors import UsageError
+from pii_assets.project.statement_sizes import LONGEST_STATEMENT, estimated_sizes
 from pii_assets.schema.entity import EntitySchema
 
 LONGEST_NAME = 300
@@ -31,6 +32,12 @@ def _problems(entity: EntitySchema) -> Iterator[str]:
     for column in entity.published:
         if (fault := _fault_of(column.name)) and not _fault_of(column.field.name):
             yield f"field {column.field.name}: {fault}. Rename its column {column.name}."
+    size, cause = max(estimated_sizes(entity))
+    if size > LONGEST_STATEMENT:
+        yield (
+            f"its SQL would pass the 1 MB that BigQuery takes: it has too many {cause}. "
+            "Split its fields between two entities."
+        )
 
 
 def _fault_of(name: str) -> str | None:

@@ -44,12 +44,9 @@
     {%- for texts in values.values() -%}
         {%- do cells.update({'_pii_%d' % loop.index: texts[0] if texts | length == 1 else 'coalesce(%s)' % texts | join(', ')}) -%}
     {%- endfor -%}
-    {#- A list costs a little for each row, and writing out costs the square of the columns. -#}
-    {%- set is_wide = cells | length > 20 -%}
     select
         {%- for name in values %}
-            {%- set cell = '_pii_%d' % loop.index %}
-        {{ cell if is_wide else pii.clean_text(cells[cell]) }} as {{ pii.sql_name(name) }},
+        _pii_{{ loop.index }} as {{ pii.sql_name(name) }},
         {%- endfor %}
         ingest_date, _source_file, ingested_at as _processed_at,
         _arrival, _record, _day_first, _decimal_comma,
@@ -59,7 +56,7 @@
             when {{ test }} then {{ pii.sql_literal(name ~ ': bad type: its path expects a list') }}
             {%- endfor %}
         end as _reason
-    from {{ '(%s)' % pii.with_each(parsed, [(pii.clean_text('_pii_each'), cells)]) if is_wide else parsed }} as parsed
+    from ({{ pii.with_each(parsed, [(pii.clean_text('_pii_each'), cells)], few=20) }}) as parsed
 {%- endmacro %}
 
 {#- Whether something else stands where an array should, which would be lost as NULLs. -#}

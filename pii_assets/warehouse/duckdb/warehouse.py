@@ -4,6 +4,7 @@ import hashlib
 import shutil
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,6 +12,7 @@ import duckdb
 
 from pii_assets.diagnosis import Diagnosis
 from pii_assets.warehouse.base import Row, Warehouse, WarehouseError
+from pii_assets.warehouse.batches import batches
 from pii_assets.warehouse.duckdb.compression import declared_for
 from pii_assets.warehouse.duckdb.diagnosis import diagnose_files
 from pii_assets.warehouse.duckdb.files import LayerFiles, file_of, work_folder
@@ -28,6 +30,7 @@ from pii_assets.warehouse.tables import (
     TableId,
 )
 
+_COMMENTS_AT_ONCE = 100
 _WRITE_SETTINGS = (
     # For text that names no compression of its own, above all the lake's.
     "force_compression = 'zstd'",
@@ -210,7 +213,18 @@ class DuckDBWarehouse(Warehouse):
         return diagnose_files(self.project)
 
     def label(self, table: TableId, labels: Labels) -> None:
-        self.transaction(self._comments("table", table, labels))
+        """Each comment copies the table's definition, so a wide one gets only those that differ."""
+        if len(comments := labels.column_comments) > _COMMENTS_AT_ONCE:
+            present: dict[str, str] = dict(
+                self.rows(
+                    "select column_name, coalesce(comment, '') from duckdb_columns() where "
+                    f"database_name = '{table.layer}' and table_name = {self.literal(table.name)}"
+                )
+            )
+            new = {name: text for name, text in comments.items() if present.get(name) != text}
+            labels = replace(labels, column_comments=new)
+        for batch in batches(self._comments("table", table, labels), _COMMENTS_AT_ONCE):
+            self.transaction(batch)
 
     def create_view(self, view: TableId, select: str, labels: Labels) -> None:
         creation = f"create or replace view {self.name_of(view)} as {select}"

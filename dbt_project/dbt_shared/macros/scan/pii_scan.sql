@@ -5,30 +5,24 @@
     {%- set kinds = keys.kinds | list -%}
     {%- set names = {'cell_0': ''} -%}
     {#- Whole files share these columns' values, so each value is searched once. -#}
-    {%- set varied, repeated = ['cell_0'], ['cell_0'] -%}
-    {%- set rows -%}
-        select
-            {{ by or 'cast(null as ' ~ sql.types.STRING ~ ')' }} as scan_group,
-            cast(null as {{ sql.types.STRING }}) as cell_0
-            {%- for column in columns -%}
-                {%- set text, place = pii.pii_cell_text(column), 'cell_' ~ loop.index -%}
-                {%- if text -%}
-                    {%- do names.update({place: column.name}) -%}
-                    {%- do (repeated if column.name in ['_run_id', '_source_file'] else varied).append(place) %},
-            {{ text }} as {{ place }}
-                {%- endif -%}
-            {%- endfor %}
-        from {{ relation }}
-    {%- endset -%}
+    {%- set no_text = 'cast(null as %s)' % sql.types.STRING -%}
+    {%- set varied, repeated = {'cell_0': no_text}, {'cell_0': no_text} -%}
+    {%- for column in columns -%}
+        {%- set text, place = pii.pii_cell_text(column), 'cell_' ~ loop.index -%}
+        {%- if text -%}
+            {%- do names.update({place: column.name}) -%}
+            {%- do (repeated if column.name in ['_run_id', '_source_file'] else varied).update({place: text}) -%}
+        {%- endif -%}
+    {%- endfor -%}
 with pii_cells as (
     select scan_group, place, cell, 1 as copies
-    from ({{ pii.pii_suspect_rows(rows, varied) }})
+    from ({{ pii.pii_suspect_rows(pii.pii_scanned_rows(relation, by or no_text, varied), varied) }})
     unpivot (cell for place in ({{ varied | join(', ') }}))
     union all
     select scan_group, place, cell, copies
     from (
         select scan_group, {{ repeated | join(', ') }}, count(*) as copies
-        from ({{ rows }})
+        from ({{ pii.pii_scanned_rows(relation, by or no_text, repeated) }})
         group by scan_group, {{ repeated | join(', ') }}
     )
     unpivot (cell for place in ({{ repeated | join(', ') }}))
@@ -96,4 +90,9 @@ from (
 )
 unpivot (cells for kind in ({{ kinds | join(', ') }}))
 where cells > 0
+{%- endmacro %}
+
+{% macro pii_scanned_rows(relation, group, cells) -%}
+    select {{ group }} as scan_group {%- for place, text in cells.items() %}, {{ text }} as {{ place }}{% endfor %}
+    from {{ relation }}
 {%- endmacro %}
