@@ -111,6 +111,7 @@ BENCHMARKS: dict[str, Callable[[Path, int], Iterator[Line]]] = {
     "quick": quick,
     "shapes": scaling.shapes,
     "commands": scaling.commands,
+    "erase": scaling.erasure,
     "formats": scaling.formats,
     "untidy": scaling.untidy,
 }

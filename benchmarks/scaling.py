@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import duckdb
@@ -64,12 +65,22 @@ def commands(work: Path, seed: int) -> Iterator[Line]:
         folder = run.project(work, with_customers=False)
         return run.timed(folder, "pii-assets", "add", run.customers(work, rows, seed))
 
-    def erase(rows: int) -> float:
-        run.product(work, run.customers(work, rows, seed))
-        return run.timed(work / "project", "pii-assets", "erase", "customer_id", "C7", "--yes")
-
-    for command in (scan, add, erase):
+    for command in (scan, add):
         yield from tenfold(command.__name__ + ", {:,} rows", 100_000, command)
+
+
+def erasure(work: Path, seed: int) -> Iterator[Line]:
+    def erase(rows: int, field: str = "customer_id") -> float:
+        file = run.customers(work, rows, seed)
+        with file.open(newline="", encoding="utf-8") as lines:
+            value = next(csv.DictReader(lines))[field]
+        run.product(work, file)
+        return run.timed(work / "project", "pii-assets", "erase", field, value, "--yes")
+
+    yield "erase by customer_id, 100,000 rows", erase(100_000), ""
+    for field in ("customer_id", "email"):
+        label = f"erase by {field}, 1,000,000 rows"
+        yield from run.beside_release(work, label, partial(erase, 1_000_000, field))
 
 
 def converted(file: Path, suffix: str) -> Path:
@@ -119,4 +130,7 @@ def untidy(work: Path, seed: int) -> Iterator[Line]:
         ).write_csv(str(file))
         return run.product(work, file)
 
-    yield from tenfold("run, {:,} untidy rows", 100_000, measure)
+    for rows in (100_000, 1_000_000):
+        tidy, taken = run.product(work, run.customers(work, rows, seed)), measure(rows)
+        yield f"run, {rows:,} tidy rows", tidy, ""
+        yield f"run, {rows:,} untidy rows", taken, f"{taken / tidy:.2f} times the tidy file's time"
