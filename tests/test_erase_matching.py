@@ -1,7 +1,10 @@
 """Erasure takes the person however they are written, and nobody else."""
 
+from unittest import mock
+
 import pytest
 
+from pii_assets.subjects.mark_query import MarkQuery
 from tests.projects import MON, TUE, WED, field
 
 # What is stored, and what is asked for.
@@ -57,10 +60,14 @@ def test_two_formats_of_a_phone_get_one_token(built):
 
 
 def test_any_spelling_finds_the_person(built):
+    spy = {"autospec": True, "side_effect": MarkQuery.counting_marked}
     for name in FIELDS:
         asked = [value for own, _, value in SPELLINGS if own == name]
-        result = built.cli("erase", f"people.{name}", "--yes", stdin="\n".join(asked))
+        with mock.patch.object(MarkQuery, "counting_marked", **spy) as search:
+            result = built.cli("erase", f"people.{name}", "--yes", stdin="\n".join(asked))
         assert f"{len(asked)} people match" in result.stdout
+        # Four tables, and the lake again for the keys that it showed. A token leads to all again.
+        assert search.call_count == (5 if name == "ssn" else 8)
     assert ids(built, "people") == ["kept1", "kept2"]
 
 

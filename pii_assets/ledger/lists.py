@@ -31,6 +31,8 @@ class ErasedStore:
         self._copies = Documents(warehouse, "_lists", ErasedList)
         self._turn = threading.Lock()
         self.shown = warehouse.project.shown(self._file)
+        # Kept, so that a search for the first request has the key that the list will have.
+        self._blank = ErasedList()
 
     def read(self) -> ErasedList:
         """All that the file or the warehouse knows."""
@@ -42,7 +44,7 @@ class ErasedStore:
             )
         if own and copy:
             return own if own == copy else own.merged(copy)
-        return own or (copy.model_copy(deep=True) if copy else ErasedList())
+        return own or (copy or self._blank).model_copy(deep=True)
 
     @property
     def is_in_step(self) -> bool:

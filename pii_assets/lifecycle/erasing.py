@@ -20,16 +20,20 @@ from pii_assets.subjects.shared_keys import SharedKey
 
 def erase(dbt: Dbt, planner: Planner, erasure: Erasure | None) -> Receipt | None:
     """Erase people, or let them come back. With no `erasure`, finish what is outstanding."""
-    ledger = planner.ledger
+    ledger, survey = planner.ledger, None
     keep_up(dbt, planner)
     if erasure and not _is_outstanding(planner, erasure):
         sweep_and_log(dbt, planner)
-        preview(planner, erasure)  # it refuses while nothing is on the list yet
+        # These refuse while nothing is on the list yet.
+        if erasure.lift:
+            preview(planner, erasure)
+        else:
+            survey, _ = search(planner, erasure)
         # From here on it is certain: whichever command writes next finishes it.
         with ledger.erased.editing() as erased:
             erased.add(_request(planner, erasure, erased))
         bring_lists_in_step(ledger)
-    return finish_erasures(dbt, planner)
+    return finish_erasures(dbt, planner, survey)
 
 
 def preview(planner: Planner, erasure: Erasure) -> Receipt:

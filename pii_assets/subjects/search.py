@@ -1,7 +1,7 @@
 """Find the rows that carry a mark. The warehouse is sent tokens only, and those as staged rows."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
@@ -14,9 +14,11 @@ from pii_assets.subjects.identifiers import Identifier, Part
 from pii_assets.subjects.mark_query import SEPARATOR, MarkQuery
 from pii_assets.subjects.places import Place
 from pii_assets.subjects.spellings import Value
-from pii_assets.warehouse.base import Warehouse
+from pii_assets.warehouse.base import Row, Warehouse
 
 RecordId = tuple[date, int, int]
+Answers = dict[Hashable, list[Row]]
+"""What earlier searches gave. It holds only for as long as the tables do not change."""
 # Shorter words, such as small ids, turn up in anybody's record by chance.
 _WORD = r'[^\s,;|"\\:{}<>\[\]]{8,}'
 
@@ -83,18 +85,36 @@ class Search:
         return [identifier for identifier in identifiers if identifier.scope in self._forms]
 
     def hits(
-        self, place: Place, matching: Sequence[Identifier], wanted: Iterable[Part] = ()
+        self,
+        place: Place,
+        matching: Sequence[Identifier],
+        wanted: Iterable[Part] = (),
+        answers: Answers | None = None,
     ) -> list[Hit]:
         """The rows that one of `matching` marks, with the values of `wanted` too."""
         if not (matching := place.usable(self.marked(matching))):
             return []
         wanted = (part for part in wanted if part.field in place.texts)
         query = MarkQuery(self._warehouse, place, matching, wanted, self._forms)
-        rows = self._warehouse.rows(query.counting_marked(self._token, self._staged))
+        answers, question = {} if answers is None else answers, self._question(place, query)
+        if question not in answers:
+            sql = query.counting_marked(self._token, self._staged)
+            answers[question] = self._warehouse.rows(sql)
         return [
             self._hit(query, count, dict(zip(query.columns, cells, strict=True)))
-            for count, *cells in rows
+            for count, *cells in answers[question]
         ]
+
+    def _question(self, place: Place, query: MarkQuery) -> Hashable:
+        """All that decides a query's rows. A known token under a new scope does not."""
+        sought = frozenset(
+            (value, mark.token)
+            for item, value, forms in query.probes
+            for marks in self._marks.values()
+            for mark in marks
+            if mark.scope == item.scope and mark.form in forms
+        )
+        return place.table, (*query.texts, *query.canonical, *query.tokens), sought
 
     def _token(self, value: str) -> str:
         return str(self._warehouse.macros.sql_digests()["hmac"](value, self._pads))

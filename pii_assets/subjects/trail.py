@@ -17,7 +17,7 @@ from pii_assets.subjects.identifiers import (
 from pii_assets.subjects.likeness import OWNER, WEIGHTS, Profile, profile_of
 from pii_assets.subjects.links import Links
 from pii_assets.subjects.places import Place
-from pii_assets.subjects.search import Hit, Search
+from pii_assets.subjects.search import Answers, Hit, Search
 from pii_assets.subjects.spellings import Spellings, Value
 from pii_assets.warehouse.base import Warehouse
 
@@ -41,6 +41,7 @@ class Trail:
         self.search = Search(warehouse, erased.key)
         self.identifiers = Identifiers(links, {mark.scope for mark in marks})
         self._detours = {n: self.identifiers.detours(e) for n, e in links.entities.items()}
+        self.first_marks = set(marks)
         self._start = {*marks, *self._as_owners(marks)}
         self.marks: set[Mark] = set()
         choices, left_out = erased.choices, (m for r in erased.requests for m in r.left_out)
@@ -61,11 +62,12 @@ class Trail:
         self.marks, self.found, self.strangers = self._start - self.left_out, {}, {}
         self.search.look_for(self.marks)
         searched = dict.fromkeys(sorted(names, key=lambda name: len(self.links.owners(name))), 0)
+        answers = Answers()
         while name := next((n for n in searched if self._marks_in(n) > searched[n]), None):
             searched[name], self.strangers[name] = self._marks_in(name), []
             entity = self.links.entities[name]
             places = places_of(entity, self.fields(entity))
-            self.found[name] = [(place, self._examine(place)) for place in places]
+            self.found[name] = [(place, self._examine(place, answers)) for place in places]
 
     def hits_in(self, place: Place) -> list[Hit]:
         """The person's rows in a table that can say nothing new about them."""
@@ -131,10 +133,11 @@ class Trail:
         read = [*self.identifiers.matching(entity), *self.identifiers.targets(entity), *naming]
         return [*(part for item in read for part in item.parts), *self._signs_in(entity)]
 
-    def _examine(self, place: Place) -> list[Hit]:
+    def _examine(self, place: Place, answers: Answers) -> list[Hit]:
         """The person's rows in one table. What they say of the person joins the marks."""
         entity, own = place.entity, list[Hit]()
-        for hit in self.search.hits(place, self.identifiers.matching(entity), self._parts(entity)):
+        matching = self.identifiers.matching(entity)
+        for hit in self.search.hits(place, matching, self._parts(entity), answers):
             if all(doubts := [identifier.doubt for identifier in hit.marks]):
                 raise UsageError(doubts[0])
             is_strangers = self._is_a_strangers(entity, hit)

@@ -32,8 +32,11 @@ def is_erasure_due(graph: Graph, ledger: Ledger) -> bool:
     return bool(unsearched or ledger.receipts.outstanding(erased))
 
 
-def finish_erasures(dbt: Dbt, planner: Planner) -> Receipt | None:
-    """The key must be installed, since models may have to be built."""
+def finish_erasures(dbt: Dbt, planner: Planner, survey: Survey | None = None) -> Receipt | None:
+    """Carry out the requests. The key must be installed, since models may have to be built.
+
+    A `survey` of the rows as they are now is used if it looked for the same people.
+    """
     graph, ledger, erased = planner.graph, planner.ledger, planner.ledger.erased.read()
     if erased.marks and (unsearched := _unsearched(graph, ledger)):
         if any(ledger.latest[lake] for lake in unsearched):
@@ -43,7 +46,8 @@ def finish_erasures(dbt: Dbt, planner: Planner) -> Receipt | None:
     if not (requests := ledger.receipts.outstanding(erased)):
         return None
     marks = {mark for request in requests for mark in request.marks}
-    survey = Survey(planner, new_trail(ledger, graph.links, erased, marks))
+    if not survey or survey.trail.first_marks != marks:
+        survey = Survey(planner, new_trail(ledger, graph.links, erased, marks))
     erased, ids = learn_from(ledger, survey.trail), {request.id for request in requests}
     requests = [request for request in erased.requests if request.id in ids]
     done = {
