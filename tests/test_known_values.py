@@ -64,6 +64,8 @@ def test_empty_cells_do_not_thin_a_leak_out(findings, kind, copy, _other):
 
 def test_part_of_a_word_is_no_copy(findings):
     assert findings("surname || 'ville'") == []
+    assert findings("surname || 'ényi'") == []
+    assert findings("'«' || surname || '»'") == [("cell", "NAME", 100)]
 
 
 def test_a_row_counts_once_however_many_versions_its_person_has(warehouse):

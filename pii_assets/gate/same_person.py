@@ -10,7 +10,7 @@ from itertools import combinations
 from pii_assets.gate.day_spans import SPAN, DaySpans
 from pii_assets.gate.findings import RECORD, Finding, first_records
 from pii_assets.gate.known_values import KnownField
-from pii_assets.gate.value_forms import Forms, forms_of, has_words
+from pii_assets.gate.value_forms import GAP, ROUGH_GAP, Forms, forms_of, has_words
 from pii_assets.subjects.key_columns import is_telling_share
 from pii_assets.warehouse.base import Warehouse
 from pii_assets.warehouse.batches import batches
@@ -53,12 +53,12 @@ class SamePerson:
         )
         texts = joined(", ' ', ".join(f"text_{place}" for place in places))
         shows_text = " or ".join(
-            has_words(warehouse, "texts", known.text, field.tells(known.text))
+            has_words(warehouse, "texts", known.text, field.tells(known.text), ROUGH_GAP)
             for field, known in self._known_forms()
         )
         numbers = ", ".join(field.telling(known).number for field, known in self._known_forms())
         tests = [
-            f"if(shows_text, {self._has_the_full_name('texts')}, false)",
+            f"if(shows_text, {self._has_the_full_name('texts', ROUGH_GAP)}, false)",
             *(
                 f"(shows_text and text_{i} is not null) or {has('numbers', f'number_{i}')}"
                 for i in places
@@ -150,10 +150,10 @@ class SamePerson:
     def _names(self) -> list[tuple[KnownField, Forms]]:
         return [pair for pair in self._known_forms() if pair[0].kind == "NAME"]
 
-    def _has_the_full_name(self, text: str) -> str:
+    def _has_the_full_name(self, text: str, gap: str = GAP) -> str:
         """Whether a text has a name of several words, or two different names of the person."""
         has = {
-            known.text: has_words(self.warehouse, text, known.text, field.tells(known.text))
+            known.text: has_words(self.warehouse, text, known.text, field.tells(known.text), gap)
             for field, known in self._names
         }
         tests = [

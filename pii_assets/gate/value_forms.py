@@ -8,7 +8,10 @@ from pii_assets.warehouse.tables import Column
 
 _DIGITS = r"^[+(]?\d[\d ()./-]*\d$"
 _PLAIN_NUMBER = r"^(?:-?\d+\.|\d)\d+$"
-_NOT_A_WORD = r"[^\pL\pN]+"
+GAP = r"[^\pL\pN]+"
+"""What stands between words."""
+ROUGH_GAP = "[^a-z0-9]+"
+"""It finds all the words that `GAP` does, and a few more, but is far quicker to compile."""
 
 
 class Forms(NamedTuple):
@@ -43,8 +46,8 @@ def _number_in(warehouse: Warehouse, text: str) -> str:
     )
 
 
-def has_words(warehouse: Warehouse, text: str, part: str, provided: str) -> str:
+def has_words(warehouse: Warehouse, text: str, part: str, provided: str, gap: str = GAP) -> str:
     """Whether `part` stands in `text` as whole words. `provided` is tested only if it may."""
-    contains, gap = warehouse.sql["contains"], warehouse.literal(_NOT_A_WORD)
+    contains, gap = warehouse.sql["contains"], warehouse.literal(gap)
     words = (warehouse.sql["replace_all"](f"' ' || {t} || ' '", gap, "' '") for t in (text, part))
     return f"if({contains(text, part)}, {provided} and {contains(*words)}, false)"
