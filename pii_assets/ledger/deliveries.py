@@ -90,7 +90,7 @@ class Deliveries:
         self._withdrawn = withdrawn_files(warehouse.project)
         self._unsaved: dict[str, set[date]] = defaultdict(set)
         self._parsed: dict[str, dict[date, Delivery]] = {}
-        self._deleting = threading.Lock()
+        self._turn = threading.Lock()
         for entity, day, text in warehouse.all_rows(DELIVERIES, COLUMNS):
             self._stored[entity][day] = text
 
@@ -123,7 +123,8 @@ class Deliveries:
         turns, and new days, which only insert, need not wait.
         """
         warehouse, parsed, stored = self._warehouse, self.of(entity), self._stored[entity]
-        warehouse.create_if_missing(DELIVERIES, COLUMNS)
+        with self._turn:
+            warehouse.create_if_missing(DELIVERIES, COLUMNS)
         texts = {day: delivery.model_dump_json() for day, delivery in days.items()}
         rows = warehouse.stage_rows(COLUMNS, [(entity, *item) for item in texts.items()])
         statements = [*along_with]
@@ -131,7 +132,7 @@ class Deliveries:
             is_own = f"entity = {warehouse.literal(entity)}"
             statements.append(f"{warehouse.deletion(DELIVERIES, replaced)} and {is_own}")
         stored.update(texts)  # first, since a commit's answer can be lost
-        with self._deleting if replaced else nullcontext():
+        with self._turn if replaced else nullcontext():
             warehouse.transaction([*statements, warehouse.insertion(DELIVERIES, COLUMNS, rows)])
         parsed.update(days)
         self._unsaved[entity] -= days.keys()

@@ -97,8 +97,8 @@ def test_rows_outlast_a_purge_and_scratch_tables_go(closed):
         warehouse.purge_on_close()
         warehouse.close_history(NOTES)
         warehouse.execute(warehouse.deletion(NOTES, [TUE]))
+    assert not closed.is_purge_due
     with closed.opened(write=True) as warehouse:
-        assert not warehouse.is_purge_due
         assert (warehouse.row_count(NOTES), warehouse.rows_by_day(NOTES)) == (2, {MON: 2})
         assert warehouse.columns(draft) == []
 
@@ -183,6 +183,13 @@ def test_small_tables_are_written_and_read_whole(warehouse):
     assert sorted(warehouse.all_rows(table, types)) == rows
     warehouse.create_from_rows(copy := TableId(SCRATCH, "small"), types, rows[:1])
     assert warehouse.all_rows(copy, ["day", "n"]) == [(MON, 1)]
+
+
+def test_a_local_file_is_uploaded_once(warehouse, tmp_path):
+    duckdb.sql("select 'the' as word").to_parquet(str(file := tmp_path / "words.parquet"))
+    with warehouse.together() as pool:
+        [relation] = set(pool.map(warehouse.local_file, [file] * 3))
+    assert warehouse.rows(f"select word from {relation}") == [("the",)]
 
 
 def test_work_done_together_fails_alone(warehouse):

@@ -24,12 +24,11 @@ from pii_assets.warehouse.bigquery.reading import find_outside_table, refuse_unl
 from pii_assets.warehouse.bigquery.reshaping import alter_columns
 from pii_assets.warehouse.bigquery.schema import apply_labels, columns_of
 from pii_assets.warehouse.bigquery.scratch import STAGED, scratch_space, wide_numbers_as_text
+from pii_assets.warehouse.bigquery.statements import insertion_of_values, merge_of_days
 from pii_assets.warehouse.bigquery.time_travel import close_time_travel, kept_rows
 from pii_assets.warehouse.tables import LAYERS, SCRATCH, Column, Labels, OutsideTable, TableId
 
 _BOOKKEEPING = Labels("Bookkeeping of pii-assets. Do not change it.", {"quality": "bookkeeping"})
-_LONGEST_VALUES = 100_000
-"""Longer ones are loaded: they are slow to parse, and a statement has a limit."""
 
 
 class BigQueryWarehouse(Warehouse):
@@ -76,20 +75,11 @@ class BigQueryWarehouse(Warehouse):
     def append_harmless(
         self, table: TableId, types: Mapping[str, str], rows: Iterable[Sequence[object]]
     ) -> None:
-        """In one job, with no load."""
         rows = list(rows)
-        values = ", ".join(f"({', '.join(map(self._value, row))})" for row in rows)
-        if 0 < len(values) <= _LONGEST_VALUES:
-            names = ", ".join(map(self.quoted, types))
-            self._result(f"insert into {self.name_of(table)} ({names}) values {values}")
+        if insertion := insertion_of_values(self, table, types, rows):
+            self._result(insertion)
         else:
             self.append(table, types, rows)
-
-    def _value(self, value: object) -> str:
-        """BigQuery takes a text for the date or time that its column needs."""
-        if value is None:
-            return "null"
-        return str(value) if isinstance(value, int) else self.literal(str(value))
 
     def with_safe_aliases(self, sql: str) -> str:
         return with_safe_aliases(sql, self._field_names)
@@ -121,16 +111,7 @@ class BigQueryWarehouse(Warehouse):
     def replace_days(
         self, table: TableId, days: Iterable[date], columns: Sequence[str], source: str
     ) -> None:
-        """One statement, since each of a transaction's four would be a job of its own."""
-        names = ", ".join(map(self.quoted, columns))
-        values = ", ".join(f"_new.{self.quoted(name)}" for name in columns)
-        is_replaced = self.on_days(days, "_old.ingest_date")
-        self.execute(
-            f"merge into {self.name_of(table)} as _old "
-            f"using (select {names} from {source}) as _new on false "
-            f"when not matched by source and {is_replaced} then delete "
-            f"when not matched then insert ({names}) values ({values})"
-        )
+        self.execute(merge_of_days(self, table, days, columns, source))
 
     def stored(self, table: TableId) -> bigquery.Table:
         with guarded():
