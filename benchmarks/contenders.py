@@ -4,32 +4,47 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 from unittest.mock import patch
 
 BASELINE = Path(__file__).parent / "baseline"
 BIN = Path(sys.executable).parent
 DAY = "2026-12-01"
 RELEASE, RELEASE_COMMIT = "0.2.0", "e84862d"
+QUIET = {"DAGSTER_DISABLE_TELEMETRY": "1", "RUNTIME__DLTHUB_TELEMETRY": "false"}
 Line = tuple[str, float, str]
 
 
-def timed(folder: Path, *command: object, fine: int = 0, **variables: str) -> float:
-    """Seconds from the start of the process to its end."""
-    env = os.environ | {
-        "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
-        "DAGSTER_DISABLE_TELEMETRY": "1",
-        **variables,
-    }
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    peak_gb: float
+
+
+def measured(folder: Path, *command: object, fine: int = 0, **variables: str) -> Cost:
+    """What a process costs from its start to its end."""
+    env = os.environ | QUIET | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"} | variables
     os.sync()  # or this process would share the disk with what the last one wrote
-    start = time.perf_counter()
-    result = subprocess.run(list(map(str, command)), cwd=folder, env=env, capture_output=True)
-    seconds = time.perf_counter() - start
-    if result.returncode != fine:
-        sys.exit(f"{command} failed:\n{(result.stdout + result.stderr).decode()[-3000:]}")
-    return seconds
+    with tempfile.TemporaryFile("w+") as log:
+        start = time.perf_counter()
+        process = subprocess.Popen(
+            list(map(str, command)), cwd=folder, env=env, stdout=log, stderr=log
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds, process.returncode = time.perf_counter() - start, os.waitstatus_to_exitcode(status)
+        if process.returncode != fine:
+            log.seek(0)
+            sys.exit(f"{command} failed:\n{log.read()[-3000:]}")
+    unit = 2**30 if sys.platform == "darwin" else 2**20
+    return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / unit)
+
+
+def timed(folder: Path, *command: object, fine: int = 0, **variables: str) -> float:
+    return measured(folder, *command, fine=fine, **variables).seconds
 
 
 def on_release(work: Path, measure: Callable[[], float]) -> float:

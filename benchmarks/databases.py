@@ -4,12 +4,9 @@ python -m benchmarks.databases [ROWS] [--turns N] [--memory-limit 2GB] [--dlt PY
 """
 
 import argparse
-import os
 import random
-import subprocess
 import sys
 import tempfile
-import time
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -27,25 +24,6 @@ TABLE = """
         status text, notes text
     )
 """
-QUIET = {"DAGSTER_DISABLE_TELEMETRY": "1", "RUNTIME__DLTHUB_TELEMETRY": "false"}
-Cost = tuple[float, float, float]
-"""Seconds, seconds of CPU and peak GB of one process. The server's CPU and memory are not in it."""
-
-
-def measured(folder: Path, *command: object, **variables: str) -> Cost:
-    env = os.environ | QUIET | {"PATH": f"{run.BIN}{os.pathsep}{os.environ['PATH']}"} | variables
-    os.sync()
-    with (folder / "output.log").open("w") as log:
-        start = time.perf_counter()
-        process = subprocess.Popen(
-            list(map(str, command)), cwd=folder, env=env, stdout=log, stderr=log
-        )
-        _, process.returncode, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - start
-    if process.returncode:
-        sys.exit(f"{command} failed:\n{(folder / 'output.log').read_text()[-3000:]}")
-    unit = 2**30 if sys.platform == "darwin" else 2**20
-    return seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / unit
 
 
 def fill(server: Server, file: Path) -> None:
@@ -60,7 +38,7 @@ def fill(server: Server, file: Path) -> None:
 
 def product(
     work: Path, source: Path | Server, rows: int, *, load_only: bool = False, **variables: str
-) -> Cost:
+) -> run.Cost:
     folder = run.project(work, parsed=False)
     if isinstance(source, Path):
         run.land(folder, source)
@@ -71,16 +49,16 @@ def product(
     run.timed(folder, "pii-assets", "status")  # dbt's first parse
     load = ["dagster", "asset", "materialize", "-f", "definitions.py"]
     load += ["--select", "datalake/customers", "--partition", datetime.now(UTC).date()]
-    cost = measured(folder, *(load if load_only else ["pii-assets", "run"]), **variables)
+    cost = run.measured(folder, *(load if load_only else ["pii-assets", "run"]), **variables)
     layer = "datalake" if load_only else "datapool"
     check_count(folder / f"warehouse/prod/{layer}.duckdb", "customers", rows)
     return cost
 
 
-def dlt(work: Path, server: Server, rows: int, python: Path, backend: str) -> Cost:
+def dlt(work: Path, server: Server, rows: int, python: Path, backend: str) -> run.Cost:
     folder, script = run.fresh(work / "dlt"), Path(__file__).with_name("dlt_load.py")
     url = server.url.replace("postgresql:", "postgresql+psycopg2:")
-    cost = measured(folder, python.absolute(), script, backend, SOURCE_URL=url)
+    cost = run.measured(folder, python.absolute(), script, backend, SOURCE_URL=url)
     check_count(folder / "copy.duckdb", "copy_dataset.customers", rows)
     return cost
 

@@ -41,6 +41,19 @@ def wide_entities(work: Path, entities: int, width: int, seed: int) -> float:
     return run.timed(folder, "pii-assets", "run")
 
 
+def text_columns(work: Path, width: int) -> run.Cost:
+    """Ten rows, which cost next to nothing beside the statements for their columns."""
+    folder, file = run.project(work, with_customers=False), work / f"texts-{width}.csv"
+    names = ["text_id", "email", *(f"c{number}" for number in range(width - 2))]
+    rows = ([str(row), f"p{row}@example.com", *"v" * (width - 2)] for row in range(10))
+    file.write_text("".join(",".join(row) + "\n" for row in (names, *rows)))
+    fields = [{"name": name, "field_type": "STRING"} for name in names]
+    entity = {"entity_name": "texts", "primary_key": ["text_id"], "fields": fields}
+    (folder / "dbt_project/entities/texts.yml").write_text(yaml.safe_dump(entity))
+    run.land(folder, file, entity="texts")
+    return run.measured(folder, "pii-assets", "run", PII_ASSETS_MEMORY_LIMIT="2GB")
+
+
 def many_files(work: Path, count: int, seed: int) -> float:
     header, *lines = run.customers(work, 10 * count, seed).read_text().splitlines(keepends=True)
     parts = run.fresh(work / "parts")
@@ -50,10 +63,15 @@ def many_files(work: Path, count: int, seed: int) -> float:
 
 
 def shapes(work: Path, seed: int) -> Iterator[Line]:
-    yield from tenfold("{} entities of 30 columns", 5, lambda n: wide_entities(work, n, 30, seed))
+    yield "5 entities of 30 columns", wide_entities(work, 5, 30, seed), ""
+    fifty = partial(wide_entities, work, 50, 30, seed)
+    yield from run.beside_release(work, "50 entities of 30 columns", fifty)
     load = ("dagster", "definitions", "validate", "-f", "definitions.py")
     yield "loading their Dagster definitions", run.timed(work / "project", *load), ""
     yield from tenfold("one entity of {} columns", 50, lambda n: wide_entities(work, 1, n, seed))
+    for width in (1000, 2000):
+        cost = text_columns(work, width)
+        yield f"ten rows of {width:,} text columns", cost.seconds, f"{cost.peak_gb:.2f} GB at most"
     yield from tenfold("{:,} files in a day", 200, lambda n: many_files(work, n, seed))
 
 
