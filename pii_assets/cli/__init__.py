@@ -118,7 +118,7 @@ def withdraw(
     force: Annotated[bool, typer.Option("--force", help="Even if good rows may go too.")] = False,
 ) -> None:
     """Take a wrong delivery out of every layer."""
-    from pii_assets.cli.run import withdraw
+    from pii_assets.cli.withdraw import withdraw
 
     withdraw(file, force=force)
 
@@ -126,7 +126,7 @@ def withdraw(
 @app.command()
 def rename(old: str, new: str) -> None:
     """Rename an entity, with its tables, files, erasures and withdrawals."""
-    from pii_assets.cli.run import rename
+    from pii_assets.cli.rename import rename
 
     rename(old, new)
 
@@ -134,7 +134,7 @@ def rename(old: str, new: str) -> None:
 @app.command()
 def prune(yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False) -> None:
     """Delete the tables and exports that no entity or model describes any more."""
-    from pii_assets.cli.erase import prune
+    from pii_assets.cli.prune import prune
 
     prune(yes=yes)
 
@@ -215,7 +215,7 @@ def expire(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the days.")] = False,
 ) -> None:
     """Delete the days that are past their entity's retention."""
-    from pii_assets.cli.erase import expire
+    from pii_assets.cli.expire import expire
 
     expire(dry_run=dry_run)
 
@@ -231,7 +231,7 @@ def doctor() -> None:
 @app.command()
 def change_key() -> None:
     """Adopt the key that is set now, and make every token again."""
-    from pii_assets.cli.run import change_key
+    from pii_assets.cli.change_key import change_key
 
     change_key()
 

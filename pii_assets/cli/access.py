@@ -3,8 +3,8 @@
 import sys
 from pathlib import Path
 
-from pii_assets.cli.erase import values_given
 from pii_assets.cli.output import print_table, show_progress
+from pii_assets.cli.prompts import values_given
 from pii_assets.lifecycle.access import request
 from pii_assets.lifecycle.erasure.requests import check_field
 from pii_assets.lifecycle.opening import opened

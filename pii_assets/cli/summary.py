@@ -7,7 +7,7 @@ from datetime import date
 from pii_assets.cli.output import print_table
 from pii_assets.ledger.entries import Entry
 from pii_assets.phrases import span_of
-from pii_assets.warehouse.tables import EXPORT, LAYERS, TableId
+from pii_assets.warehouse.tables import EXPORT, LAYERS, Days, TableId
 
 
 def print_summary(outcomes: Sequence[Entry]) -> None:
@@ -54,3 +54,8 @@ def print_problems(entries: Iterable[Entry]) -> None:
     for (is_held, table, problem), of_problem in sorted(days.items(), key=lambda item: item[0][0]):
         gap = "" if is_held else "\n"
         print(f"{gap}{table} {span_of(sorted(of_problem))}: {problem}")
+
+
+def print_days(tables: Days) -> None:
+    rows = ([table, len(days), min(days), max(days)] for table, days in tables.items())
+    print_table(["table", "days", "from", "to"], rows)
