@@ -1,6 +1,6 @@
 """One line of the ledger: what became of one day of one table."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -181,3 +181,9 @@ class Entry:
         if self.status in (*UNWELL, "waiting") and self.evidence.message:
             lines.append(f"{self.status}: {self.evidence.message}")
         return lines
+
+
+def last_attempts(outcomes: Iterable[Entry]) -> list[Entry]:
+    """How the last attempt at each day ended. Taking rows back is no attempt."""
+    tried = (entry for entry in outcomes if entry.status not in ("amended", "removed", "expired"))
+    return list({(entry.table, entry.day): entry for entry in tried}.values())

@@ -2,7 +2,6 @@
 
 import json
 import time
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
@@ -12,16 +11,16 @@ from typing import Protocol
 from pydantic import BaseModel
 
 from pii_assets.ledger import alerts
+from pii_assets.ledger.day_states import DayStates
 from pii_assets.ledger.deliveries import DELIVERIES, Deliveries
 from pii_assets.ledger.documents import Documents
-from pii_assets.ledger.entries import PUBLISHED, UNWELL, Entry, Evidence, Status
+from pii_assets.ledger.entries import PUBLISHED, Entry, Status, last_attempts
 from pii_assets.ledger.formats import COLUMNS, FORMAT, LEDGER, StoredFormat, format_row
 from pii_assets.ledger.kept_alerts import KeptAlerts
 from pii_assets.ledger.lists import ErasedStore
 from pii_assets.ledger.receipts import Receipts
 from pii_assets.ledger.stored_tables import StoredTables
 from pii_assets.ledger.uses import Uses
-from pii_assets.redaction import redact_error
 from pii_assets.subjects.erased_list import Rename
 from pii_assets.warehouse.base import Warehouse
 from pii_assets.warehouse.tables import Days, Stamp, TableId
@@ -42,8 +41,9 @@ class Watcher(Protocol):
     def settled(self, entries: Sequence[Entry]) -> None: ...
 
 
-class Ledger:
+class Ledger(DayStates):
     def __init__(self, warehouse: Warehouse, stored: StoredFormat | None, run_id: str) -> None:
+        super().__init__(clock=stored.since if stored else 0)
         self.warehouse = warehouse
         self.run_id = run_id
         self.tables = StoredTables(warehouse)
@@ -57,19 +57,8 @@ class Ledger:
         self.outcomes: list[Entry] = []
         """What this run has settled."""
         self.watchers: list[Watcher] = []
-        self.latest: dict[TableId, dict[date, Entry]] = defaultdict(dict)
-        """How each day stands."""
-        self.published: dict[TableId, dict[date, Entry]] = defaultdict(dict)
-        """The version that the table holds, which a later blocked one leaves in place."""
-        self.expired: dict[TableId, dict[date, Entry]] = defaultdict(dict)
-        self.unfinished: dict[TableId, set[date]] = defaultdict(set)
-        self.stale: dict[TableId, set[date]] = defaultdict(set)
-        self.last_at: dict[tuple[TableId, date, Status], int] = {}
-        """When each day last had each status."""
         self._format = stored
-        self.clock = stored.since if stored else 0
-        for entry in self._read("layer <> ''", "status order by recorded_at desc"):
-            self._apply(entry)
+        self._load()
         self.stamps = warehouse.stamps()
         self.behind = {
             table.layer: stamp.covers
@@ -91,25 +80,6 @@ class Ledger:
     @property
     def attempts(self) -> list[Entry]:
         return last_attempts(self.outcomes)
-
-    def stored_days(self, table: TableId) -> set[date]:
-        """The days on which the table, or its rejects, may have rows."""
-        latest = self.latest[table].items()
-        days = {day for day, entry in latest if entry.status not in ("removed", "expired")}
-        return days | self.unfinished[table]
-
-    def is_due(self, table: TableId, day: date, version: str) -> bool:
-        entry = self.latest[table].get(day)
-        is_current = entry is not None and entry.status in PUBLISHED and entry.version == version
-        return not is_current or day in self.unfinished[table] or day in self.stale[table]
-
-    def is_unwell(self, table: TableId, day: date) -> bool:
-        return day in self.latest[table] and self.latest[table][day].status in UNWELL
-
-    def is_blocked_by(self, table: TableId, *checks: str) -> bool:
-        """Whether one of these checks blocks any of the table's days."""
-        blocked = (entry for entry in self.latest[table].values() if entry.status == "blocked")
-        return any(entry.evidence.blocks(*checks) for entry in blocked)
 
     def old_token_days(self, table: TableId) -> set[date]:
         """The published days that were built in an earlier format."""
@@ -159,12 +129,8 @@ class Ledger:
                 statements.append(f"delete from {name} where {is_new}")
                 statements.append(f"update {name} set {is_new} where {is_old}")
         warehouse.transaction(statements)
-        for days in (self.latest, self.published, self.expired, self.unfinished, self.stale):
-            days.clear()
-        self.last_at.clear()
         self.__dict__.pop("deliveries", None)
-        for entry in self._read("layer <> ''", "status order by recorded_at desc"):
-            self._apply(entry)
+        self._load()
 
     def replace_in_messages(self, old: str, new: str) -> None:
         """Take a text out of every entry and receipt."""
@@ -177,6 +143,12 @@ class Ledger:
                 f"set {column} = replace({column}, old_text, new_text) "
                 f"from {texts} as texts where strpos({column}, old_text) > 0"
             )
+
+    def _load(self) -> None:
+        """Read the states anew, from each day's last entry of each status."""
+        self._clear()
+        for entry in self._read("layer <> ''", "status order by recorded_at desc"):
+            self._apply(entry)
 
     def _read(self, condition: str, first_per: str) -> Iterator[Entry]:
         select = f"""
@@ -224,34 +196,3 @@ class Ledger:
         for entry in entries:
             self._apply(entry)
         return entries
-
-    def _apply(self, entry: Entry) -> None:
-        table, day, status = entry.table, entry.day, entry.status
-        self.clock = max(self.clock, entry.recorded_at)
-        self.last_at[table, day, status] = entry.recorded_at
-        if status in ("started", "stale"):
-            (self.stale if status == "stale" else self.unfinished)[table].add(day)
-            return
-        self.unfinished[table].discard(day)
-        if status != "amended":
-            self.stale[table].discard(day)
-        if status in PUBLISHED:
-            self.published[table][day] = entry
-        elif status in ("removed", "expired"):
-            self.published[table].pop(day, None)
-        if status == "expired":
-            self.expired[table][day] = entry
-        if status == "closed":
-            self.latest[table][day] = self.published[table].get(day, entry)
-        elif status not in ("amended", "removed") or not self.is_unwell(table, day):
-            self.latest[table][day] = entry
-
-
-def last_attempts(outcomes: Iterable[Entry]) -> list[Entry]:
-    """How the last attempt at each day ended. Taking rows back is no attempt."""
-    tried = (entry for entry in outcomes if entry.status not in ("amended", "removed", "expired"))
-    return list({(entry.table, entry.day): entry for entry in tried}.values())
-
-
-def failures(table: TableId, days: Iterable[date], error: Exception) -> list[Entry]:
-    return [Entry.of(table, day, "failed", Evidence(message=redact_error(error))) for day in days]

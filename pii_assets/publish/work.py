@@ -7,11 +7,11 @@ from datetime import date
 from typing import NamedTuple
 
 from pii_assets.errors import PiiAssetsError
-from pii_assets.ledger.entries import Entry
-from pii_assets.ledger.ledger import failures
+from pii_assets.ledger.entries import Entry, Evidence
 from pii_assets.modelling.graph import Table
 from pii_assets.phrases import span_of
 from pii_assets.planning.agenda import Agenda
+from pii_assets.redaction import redact_error
 
 log = logging.getLogger("pii_assets")
 Versions = dict[date, str]
@@ -45,7 +45,8 @@ def _do_together(
         try:
             yield
         except (PiiAssetsError, OSError) as error:
-            entries.extend(failures(table.id, versions, error))
+            evidence = Evidence(message=redact_error(error))
+            entries.extend(Entry.of(table.id, day, "failed", evidence) for day in versions)
 
     with ExitStack() as stack:
         for table, versions in taken:
