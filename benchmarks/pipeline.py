@@ -10,9 +10,8 @@ from statistics import median
 
 from benchmarks import contenders as run
 from benchmarks import examples, scaling
+from benchmarks.contenders import Line
 from benchmarks.linked import timing as linked
-
-Line = tuple[str, float, str]
 
 
 def middle(measure: Callable[[], float], times: int = 3) -> float:

@@ -33,10 +33,10 @@ def hide_file_names(
 def _named_after_their_rows(ledger: Ledger, raw: Table, days: Collection[date]) -> Iterator[str]:
     """A file about one person may have their name or number, which its first records show."""
     warehouse, stored = ledger.warehouse, dict(ledger.warehouse.columns(raw.id))
-    names = [name for name in name_fields(raw.entity) if name in stored] if raw.entity else []
-    others = (
-        [name for name in identifier_fields(raw.entity) if name in stored] if raw.entity else []
-    )
+    if not raw.entity:
+        return
+    names = [name for name in name_fields(raw.entity) if name in stored]
+    others = [name for name in identifier_fields(raw.entity) if name in stored]
     if not (days and (names or others)):
         return
     texts = ", ".join(warehouse.sql["text"](warehouse.quoted(name)) for name in [*names, *others])

@@ -11,7 +11,7 @@ from pii_assets.planning.planner import Planner
 from pii_assets.redaction import redact_path
 from pii_assets.subjects.erased_list import ErasedList
 from pii_assets.subjects.file_names import FileNames, file_renaming, is_neutral, neutral_name
-from pii_assets.warehouse.tables import EXPORT, LAKE, PII, TableId, quarantine_of, rejects_of
+from pii_assets.warehouse.tables import LAKE, TableId
 
 
 def _files_holding(survey: Survey, entity: str) -> set[tuple[date, int]]:
@@ -55,9 +55,7 @@ def cuts_for_names(ledger: Ledger) -> Iterator[Cut]:
 
 
 def _tables_with_names(ledger: Ledger) -> list[TableId]:
-    tables = [table for table in ledger.tables if table.layer != EXPORT]
-    tables += [quarantine_of(table) for table in tables if ledger.tables[table].has_quarantine]
-    tables += [rejects_of(t.name) for t in ledger.tables if t.layer == PII]
+    tables = ledger.tables.with_copies()
     return [t for t in tables if "_source_file" in dict(ledger.warehouse.columns(t))]
 
 
