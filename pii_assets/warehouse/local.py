@@ -32,6 +32,8 @@ def connect(
     settings = {
         "autoinstall_known_extensions": "false",
         "TimeZone": "UTC",
+        # A missing table would be taken for a Python variable of its name, such as `batches`.
+        "python_enable_replacements": "false",
         # It copies every expression between a join and an aggregate to each place that uses it.
         "disabled_optimizers": "partial_aggregate_pushdown",
         "temp_directory": str(spill or ""),

@@ -227,6 +227,11 @@ def test_new_columns_keep_the_rows_and_the_values_that_fit(warehouse):
     assert warehouse.row_count(NOTES) == len(ROWS)
 
 
+def test_a_missing_table_may_have_the_name_of_a_variable(warehouse):
+    for name in ("name", "self", "batches"):
+        assert warehouse.columns(TableId(POOL, name)) == []
+
+
 def test_a_table_is_renamed_and_dropped(warehouse):
     memos = TableId(POOL, "memos")
     warehouse.rename(NOTES, memos.name)
