@@ -1,6 +1,6 @@
 from base64 import encodebytes
 
-from pii_assets.redaction import normalized
+from pii_assets.redaction.normal_form import normalized
 from tests.macros.engines import Engine, evaluate
 
 PLAIN = {
