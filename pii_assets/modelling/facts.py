@@ -6,8 +6,8 @@ from typing import Literal
 from pydantic import BaseModel
 
 from pii_assets.schema.entity import EntitySchema
+from pii_assets.schema.published import PublishedColumn
 from pii_assets.schema.quasi_identifiers import quasi_columns
-from pii_assets.schema.treatment import PublishedColumn
 from pii_assets.warehouse.tables import LAKE, MARTS, PII, POOL, Labels, TableId
 
 READABLE = "NONE"

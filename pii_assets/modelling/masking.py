@@ -5,7 +5,8 @@ from collections import defaultdict
 from pii_assets.modelling import spelling
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.masks import BY_ENVIRONMENT
-from pii_assets.schema.treatment import TIERS, PublishedColumn, Treatment
+from pii_assets.schema.published import PublishedColumn
+from pii_assets.schema.treatment import TIERS, Treatment
 
 MOST_WRITTEN_OUT = 6
 """Of columns that are masked alike. More go through `with_each`, which is less plain to read."""

@@ -1,26 +1,21 @@
 """An entity: one table, described once."""
 
 import re
-from collections import Counter
 from datetime import date
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, PrivateAttr, model_validator
 
-from pii_assets.schema.deletes import DELETED, DeletedWhen, typed_values
+from pii_assets.schema.deletes import DeletedWhen
+from pii_assets.schema.entity_rules import check_entity
 from pii_assets.schema.field import Reason, SchemaField, Strict
 from pii_assets.schema.file_pattern import checked_pattern
 from pii_assets.schema.lifecycle import BelongsTo, Retention
 from pii_assets.schema.paths import Steps, array_of, steps_of
+from pii_assets.schema.published import PublishedColumn, published_columns
 from pii_assets.schema.quasi_identifiers import K, quasi_columns
-from pii_assets.schema.treatment import (
-    UNNAMED_KIND,
-    PublishedColumn,
-    Treatment,
-    published_columns,
-    treatments,
-)
+from pii_assets.schema.treatment import UNNAMED_KIND, Treatment, treatments
 
 MAX_FIELDS = 2000
 LIFECYCLE_KEYS = {
@@ -198,89 +193,6 @@ class EntitySchema(Strict):
         )
 
     @model_validator(mode="after")
-    def _fields_fit_together(self) -> Self:
-        _refuse_twins([field.name for field in self.fields], "two fields are named", "rename one")
-        _refuse_twins(
-            [column.name for column in self.published],
-            "two datapool columns would be named",
-            "give one a `publish_as` or a `target`",
-        )
-        innermost = self.array
-        for field in self.fields:
-            array = array_of(steps_of(field.paths[0]))
-            if innermost[: len(array)] != array:
-                raise ValueError(
-                    f"field {field.name} lies in a second array, which would multiply the rows; "
-                    "give that array an entity of its own"
-                )
+    def _follows_the_rules(self) -> Self:
+        check_entity(self)
         return self
-
-    @model_validator(mode="after")
-    def _has_quasi_identifiers(self) -> Self:
-        if not self.quasi_columns and self.k_anonymity:
-            raise ValueError("`k_anonymity` has no column to blank; list `quasi_identifiers`")
-        return self
-
-    @model_validator(mode="after")
-    def _key_is_usable(self) -> Self:
-        depths = {field.name: field.depth for field in self.fields}
-        order = [self.order_by] if self.order_by else []
-        deleted = [self.deleted_when.field] if self.deleted_when else []
-        named = {"primary_key": self.primary_key, "order_by": order, "deleted_when": deleted}
-        for key, names in named.items():
-            for name in names:
-                if name not in depths:
-                    raise ValueError(f"`{key}` names {name}, which is not a field; declare it")
-                if depths[name]:
-                    raise ValueError(f"`{key}` is about the record, but {name} is in an array")
-        if (self.order_by or self.delivery == "changes") and not self.primary_key:
-            raise ValueError("`order_by` and `delivery: changes` need a `primary_key`; add one")
-        if self.delivery == "changes" and not self.published_key:
-            raise ValueError("`delivery: changes` needs its key in the datapool; mask it as TOKEN")
-        if self.delivery == "changes" and self.order_by in self.treatments:
-            raise ValueError(f"`order_by` needs a field that is not PII, unlike {self.order_by}")
-        return self
-
-    @model_validator(mode="after")
-    def _delivery_fits(self) -> Self:
-        if self.snapshot_files and self.delivery != "snapshot":
-            raise ValueError("`snapshot_files` needs `delivery: snapshot`; add that")
-        if not (rule := self.deleted_when):
-            return self
-        if self.delivery != "changes" and (rule.truncate_values or not self.delivery):
-            raise ValueError("`deleted_when` needs `delivery: changes`; add that")
-        typed_values(self.field(rule.field), [*rule.values, *rule.truncate_values])
-        names = [field.name for field in self.fields] + [column.name for column in self.published]
-        if DELETED in map(str.lower, names):
-            raise ValueError(
-                f"`deleted_when` adds the column {DELETED}; give that field another name, and "
-                f"`path: {DELETED}`"
-            )
-        return self
-
-    @model_validator(mode="after")
-    def _files_are_only_read(self) -> Self:
-        if self.files and self.source_table:
-            raise ValueError("`files` and `source_table` are two sources; keep one")
-        if self.files and self.retention.landing:
-            raise ValueError("`files` are never deleted, so remove `landing` from `retention`")
-        return self
-
-    @model_validator(mode="after")
-    def _connection_has_a_table(self) -> Self:
-        if self.connection and not self.source_table:
-            raise ValueError("`connection` needs `source_table`; name the table to read")
-        return self
-
-    @model_validator(mode="after")
-    def _links_start_here(self) -> Self:
-        linking = {name for link in self.belongs_to or [] for name in link.fields}
-        if unknown := linking - {field.name for field in self.fields}:
-            raise ValueError(f"`belongs_to` names {min(unknown)}, which is not a field; declare it")
-        return self
-
-
-def _refuse_twins(names: list[str], problem: str, fix: str) -> None:
-    for name, count in Counter(name.lower() for name in names).items():
-        if count > 1:
-            raise ValueError(f"{problem} {name}; {fix}")

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from pii_assets.catalogue import words_of
 from pii_assets.schema.headings import ROLES, vocabulary
-from pii_assets.schema.treatment import PublishedColumn
+from pii_assets.schema.published import PublishedColumn
 
 K = Annotated[int, Field(ge=2)]
 """The fewest people who may share a combination of values in an export."""
