@@ -14,6 +14,7 @@ from pii_assets.modelling.data_tests import dbt_tests_in
 from pii_assets.modelling.dbt_files import DbtFiles
 from pii_assets.modelling.generate import packaged_macros, write_dbt_project
 from pii_assets.modelling.graph import Graph
+from pii_assets.modelling.graph_building import build_graph
 from pii_assets.modelling.handwritten import hand_written_in
 from pii_assets.modelling.parse_errors import parse_what_works
 from pii_assets.modelling.parsed_models import ParsedModels
@@ -56,7 +57,7 @@ class DbtProject:
     def graph(self) -> Graph:
         version = _macro_version()
         parsed = self._hand_written(version)
-        graph = Graph(self.project, parsed.models, parsed.broken, version)
+        graph = build_graph(self.project, parsed.models, parsed.broken, version)
         add_tests(graph, parsed.tests)
         return graph
 
