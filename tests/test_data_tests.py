@@ -8,7 +8,7 @@ import pytest
 
 from pii_assets.gate.checks import checks_of
 from pii_assets.lifecycle.opening import opened
-from pii_assets.lifecycle.rename_files import rename_in_project
+from pii_assets.lifecycle.rename.files import rename_in_project
 from pii_assets.modelling.dbt import Dbt
 from pii_assets.project.folder import Project as Folder
 from pii_assets.warehouse.tables import TableId

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pii_assets.cli.output import print_table, show_progress
 from pii_assets.cli.prompts import values_given
-from pii_assets.lifecycle.access import request
+from pii_assets.lifecycle.access import command
 from pii_assets.lifecycle.erasure.requests import check_field
 from pii_assets.lifecycle.opening import opened
 from pii_assets.modelling.dbt import Dbt
@@ -20,11 +20,11 @@ def access(
     show_progress()
     dbt = Dbt(Project.at("."))
     check_field(dbt.graph.links, field_behind(dbt.graph.links, field))
-    asked = request.checked_request(dbt.graph, field, values_given(value), shared_key, reference)
+    asked = command.checked_request(dbt.graph, field, values_given(value), shared_key, reference)
     with opened(dbt, write=True) as planner:
-        summary = request.access(planner, asked, out)
+        summary = command.access(planner, asked, out)
     if summary.rows:
         print_table(["table", "rows"], summary.rows.items())
-    print(*summary.notes, request.WRITTEN, sep="\n", flush=True)
+    print(*summary.notes, command.WRITTEN, sep="\n", flush=True)
     if not summary.rows:
-        print(f"\nWarning: {request.NOBODY}", file=sys.stderr)
+        print(f"\nWarning: {command.NOBODY}", file=sys.stderr)

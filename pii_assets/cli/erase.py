@@ -5,7 +5,7 @@ import sys
 from pii_assets.cli.output import print_table, show_progress
 from pii_assets.cli.prompts import confirm, values_given
 from pii_assets.ledger.receipts import Receipt
-from pii_assets.lifecycle.erasing import preview
+from pii_assets.lifecycle.erasure.command import preview
 from pii_assets.lifecycle.erasure.receipt_text import closing_lines, heading
 from pii_assets.lifecycle.erasure.requests import Erasure, check_field
 from pii_assets.lifecycle.opening import opened

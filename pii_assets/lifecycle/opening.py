@@ -7,7 +7,7 @@ from pii_assets.errors import PiiAssetsError
 from pii_assets.ledger.formats import FORMAT, stored_format
 from pii_assets.ledger.ledger import Ledger
 from pii_assets.ledger.migration import migrate
-from pii_assets.lifecycle.renames import finish_renames, is_rename_due
+from pii_assets.lifecycle.rename.tables import finish_renames, is_rename_due
 from pii_assets.modelling.dbt import Dbt
 from pii_assets.planning.planner import Planner
 from pii_assets.project.lock import locked

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pii_assets.ledger.deliveries import Delivery
 from pii_assets.ledger.ledger import Ledger
 from pii_assets.lifecycle.leftovers import leftovers
-from pii_assets.lifecycle.renames import unknown_on_lists
+from pii_assets.lifecycle.rename.tables import unknown_on_lists
 from pii_assets.lifecycle.restores import lost_days
 from pii_assets.lifecycle.retraction import retract, whole
 from pii_assets.planning.planner import Planner

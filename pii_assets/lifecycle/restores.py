@@ -6,7 +6,7 @@ from datetime import date
 
 from pii_assets.errors import PiiAssetsError
 from pii_assets.ledger.ledger import CHANGES_ROWS, Ledger
-from pii_assets.lifecycle.renames import rename_restored_tables
+from pii_assets.lifecycle.rename.tables import rename_restored_tables
 from pii_assets.lifecycle.retraction import Cut, retract
 from pii_assets.lifecycle.withdrawal import without_withdrawn
 from pii_assets.phrases import span_of

@@ -12,7 +12,7 @@ from pii_assets.lifecycle.list_copies import (
     bring_lists_in_step,
     check_lists_are_whole,
 )
-from pii_assets.lifecycle.renames import check_no_rename_by_hand
+from pii_assets.lifecycle.rename.tables import check_no_rename_by_hand
 from pii_assets.lifecycle.restores import check_nothing_is_lost, damaged_days, mend_layers
 from pii_assets.lifecycle.retraction import retract, whole
 from pii_assets.lifecycle.withdrawal import finish_withdrawals, outstanding_withdrawals

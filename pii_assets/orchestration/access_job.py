@@ -7,7 +7,7 @@ import dagster as dg
 from pydantic import Field
 
 from pii_assets.errors import PiiAssetsError, UsageError
-from pii_assets.lifecycle.access.request import NOBODY, WRITTEN, access, checked_request
+from pii_assets.lifecycle.access.command import NOBODY, WRITTEN, access, checked_request
 from pii_assets.lifecycle.opening import opened
 from pii_assets.modelling.dbt import Dbt
 from pii_assets.orchestration.erase_job import lines_of

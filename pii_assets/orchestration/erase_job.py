@@ -9,7 +9,7 @@ from pydantic import Field
 
 from pii_assets.errors import PiiAssetsError, UsageError
 from pii_assets.ledger.receipts import Receipt
-from pii_assets.lifecycle.erasing import erase, preview
+from pii_assets.lifecycle.erasure.command import erase, preview
 from pii_assets.lifecycle.erasure.requests import Erasure
 from pii_assets.modelling.dbt import Dbt
 from pii_assets.modelling.graph import Graph

@@ -10,7 +10,7 @@ from pii_assets.errors import UsageError
 from pii_assets.ledger.uses import Use
 from pii_assets.lifecycle.access.answer import answer, check_place, write_private
 from pii_assets.lifecycle.access.rows import OwnRows
-from pii_assets.lifecycle.erasing import search
+from pii_assets.lifecycle.erasure.command import search
 from pii_assets.lifecycle.erasure.limits import not_searched
 from pii_assets.lifecycle.erasure.places import generated_places
 from pii_assets.lifecycle.erasure.requests import Erasure

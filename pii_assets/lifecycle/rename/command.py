@@ -5,14 +5,14 @@ from pathlib import Path
 from pii_assets.errors import UsageError
 from pii_assets.ledger.lists import rename_in_withdrawn
 from pii_assets.lifecycle.opening import opened
-from pii_assets.lifecycle.rename_files import check_renaming, keep_offsets, rename_in_project
-from pii_assets.lifecycle.renames import finish_renames, has_days, unknown_on_lists
+from pii_assets.lifecycle.rename.files import check_renaming, keep_offsets, rename_in_project
+from pii_assets.lifecycle.rename.tables import finish_renames, has_days, unknown_on_lists
 from pii_assets.modelling.dbt import Dbt
 from pii_assets.project.folder import Project
 from pii_assets.subjects.erased_list import Rename
 
 
-def rename(project: Project, old: str, new: str) -> list[Path]:
+def rename_entity(project: Project, old: str, new: str) -> list[Path]:
     """Rename, or finish a rename that was begun by hand. Returns the files that changed."""
     check_renaming(project, old, new)
     if not (project.file_of(old) or project.file_of(new)):

@@ -1,0 +1,1 @@
+"""Rename an entity: first in the project's files, then in each environment's warehouse."""
