@@ -10,7 +10,7 @@ from pii_assets.lifecycle.quarantine import drop_settled_copies, release_cleared
 from pii_assets.lifecycle.recheck_published import recheck_published
 from pii_assets.lifecycle.retention import close_frozen_days
 from pii_assets.lifecycle.undelivered import remove_undelivered
-from pii_assets.lifecycle.upkeep import check_safe_to_build, keep_up, sweep_and_log
+from pii_assets.lifecycle.upkeep import check_safe_to_build, finish_erasures_and_log, run_upkeep
 from pii_assets.modelling.dbt import Dbt
 from pii_assets.modelling.graph import Table
 from pii_assets.phrases import span_of
@@ -18,7 +18,7 @@ from pii_assets.planning.agenda import Agenda
 from pii_assets.planning.planner import Planner, Request
 from pii_assets.publish.build import build_tables, write_exports
 from pii_assets.publish.outside_sources import write_outside_sources
-from pii_assets.publish.work import Versions, Work, work_off
+from pii_assets.publish.work import Versions, Work, build_pending
 from pii_assets.warehouse.tables import EXPORT, LAKE
 
 log = logging.getLogger("pii_assets")
@@ -27,8 +27,8 @@ log = logging.getLogger("pii_assets")
 def run(dbt: Dbt, planner: Planner, request: Request) -> None:
     """What became of each day is in the ledger's `outcomes` afterwards, even if this raises."""
     graph, ledger = planner.graph, planner.ledger
-    keep_up(dbt, planner)
-    sweep_and_log(dbt, planner)
+    run_upkeep(dbt, planner)
+    finish_erasures_and_log(dbt, planner)
     check_safe_to_build(planner)
     close_frozen_days(planner)
     planner.read_databases(request)
@@ -40,7 +40,7 @@ def run(dbt: Dbt, planner: Planner, request: Request) -> None:
     _load(agenda)
     remove_undelivered(planner)
     # A new record may have shown the key of an erased person, whose other records are here already.
-    sweep_and_log(dbt, planner)
+    finish_erasures_and_log(dbt, planner)
     build_tables(dbt, agenda)
     drop_settled_copies(ledger)
     recheck_published(planner)
@@ -68,4 +68,4 @@ def _load(agenda: Agenda) -> None:
     lakes = [t for t in planner.graph if t.id.layer == LAKE and t.id in agenda.pending]
     for table in lakes:
         create_lake(planner.ledger, table)
-    work_off(agenda, lakes, "Loading", read)
+    build_pending(agenda, lakes, "Loading", read)

@@ -11,7 +11,7 @@ from pii_assets.cli.summary import print_summary
 from pii_assets.errors import UsageError
 from pii_assets.ingest.landing import misplaced, today
 from pii_assets.ledger import alerts
-from pii_assets.ledger.entries import UNWELL, last_attempts
+from pii_assets.ledger.entries import STOPPED, last_attempts
 from pii_assets.lifecycle.opening import opened
 from pii_assets.lifecycle.quarantine import quarantined
 from pii_assets.lifecycle.undelivered import undelivered_days
@@ -87,6 +87,6 @@ def launch_run(dbt: Dbt, days: list[date], entities: list[str], *, builds: bool 
         print_summary(outcomes)
     for problem in dict.fromkeys(dbt.graph.broken.values()):
         print(f"\nError: {problem}", file=sys.stderr)
-    if any(entry.status in UNWELL for entry in outcomes) or (dbt.graph.broken and not entities):
+    if any(entry.status in STOPPED for entry in outcomes) or (dbt.graph.broken and not entities):
         sys.exit(1)
     return bool(outcomes)

@@ -8,7 +8,7 @@ from pii_assets.cli.output import print_table, show_progress
 from pii_assets.cli.summary import print_problems
 from pii_assets.errors import PiiAssetsError
 from pii_assets.ingest.landing import misplaced
-from pii_assets.ledger.entries import PUBLISHED, UNWELL, Entry
+from pii_assets.ledger.entries import PUBLISHED, STOPPED, Entry
 from pii_assets.ledger.ledger import Ledger
 from pii_assets.lifecycle.leftovers import leftovers, leftovers_note
 from pii_assets.lifecycle.opening import opened
@@ -42,7 +42,7 @@ def status() -> None:
         print(f"\n{fault}")
     for note in misplaced(dbt.project) + ([leftovers_note(left)] if left else []):
         print(f"\nNote: {note}")
-    if any(entry.status in UNWELL for entry in shown):
+    if any(entry.status in STOPPED for entry in shown):
         print("\nMend the cause, or `pii-assets withdraw` a wrong file; then `pii-assets run`.")
         sys.exit(1)
     if faults:
@@ -73,7 +73,7 @@ def _with_problems(ledger: Ledger, table: TableId) -> list[Entry]:
     """
     latest, last = ledger.latest[table], _last_good(ledger, table)
     warned = [last] if last and last.problems and last == latest[last.day] else []
-    lasting = (e for e in latest.values() if e.status in UNWELL or e.failing_since_erasure)
+    lasting = (e for e in latest.values() if e.status in STOPPED or e.failing_since_erasure)
     return [entry for entry in lasting if entry not in warned] + warned
 
 
@@ -81,7 +81,7 @@ def _row(
     ledger: Ledger, table: TableId, due: Collection[date], damaged: Collection[date]
 ) -> list[object]:
     problems, last = _with_problems(ledger, table), _last_good(ledger, table)
-    counts = {name: sum(entry.status == name for entry in problems) for name in UNWELL}
+    counts = {name: sum(entry.status == name for entry in problems) for name in STOPPED}
     counts["damaged"], counts["due"] = len(damaged), len(due)
     counts["quarantined"] = sum(entry.table == table for entry in quarantined(ledger))
     notes = [f"{name} on {counted(number, 'day')}" for name, number in counts.items() if number]

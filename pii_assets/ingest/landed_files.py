@@ -98,7 +98,7 @@ class LandedFiles:
 
     def _read_day(self, day: date, before: Delivery) -> tuple[Delivery, list[str]]:
         landed = self._landed.get(day, [])
-        standing = before.standing(landed)
+        standing = before.not_withdrawn(landed)
         wanted = before.wanted(landed)
         loaded, problems = {}, []
         accepted = len(self._new_files)

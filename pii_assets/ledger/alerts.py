@@ -67,7 +67,7 @@ def on_failure(project: Project, what: str) -> Iterator[None]:
         raise
 
 
-def queue_news(project: Project, changes: Iterable[tuple[Entry, Entry | None]]) -> None:
+def queue_new_problems(project: Project, changes: Iterable[tuple[Entry, Entry | None]]) -> None:
     """Queue each entry's problems that the entry before it lacks, once for all days that share one.
 
     A day that another holds is no news.

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from datetime import date
 
-from pii_assets.ledger.entries import PUBLISHED, UNWELL, Entry, Status
+from pii_assets.ledger.entries import PUBLISHED, STOPPED, Entry, Status
 from pii_assets.warehouse.tables import TableId
 
 
@@ -32,8 +32,8 @@ class DayStates:
         is_current = entry is not None and entry.status in PUBLISHED and entry.version == version
         return not is_current or day in self.unfinished[table] or day in self.stale[table]
 
-    def is_unwell(self, table: TableId, day: date) -> bool:
-        return day in self.latest[table] and self.latest[table][day].status in UNWELL
+    def is_stopped(self, table: TableId, day: date) -> bool:
+        return day in self.latest[table] and self.latest[table][day].status in STOPPED
 
     def is_blocked_by(self, table: TableId, *checks: str) -> bool:
         """Whether one of these checks blocks any of the table's days."""
@@ -58,7 +58,7 @@ class DayStates:
             self.expired[table][day] = entry
         if status == "closed":
             self.latest[table][day] = self.published[table].get(day, entry)
-        elif status not in ("amended", "removed") or not self.is_unwell(table, day):
+        elif status not in ("amended", "removed") or not self.is_stopped(table, day):
             self.latest[table][day] = entry
 
     def _clear(self) -> None:

@@ -58,17 +58,17 @@ class Delivery(BaseModel):
         stamp, checksum = self.seen.get(id_of_name(file.name), ("", ""))
         return checksum if stamp == file.stamp else file.checksum
 
-    def banning(self, checksum: str) -> "Delivery":
+    def with_withdrawn(self, checksum: str) -> "Delivery":
         return self.model_copy(update={"withdrawn": sorted({*self.withdrawn, checksum})})
 
-    def standing(self, landed: Sequence[StoredFile]) -> dict[str, StoredFile]:
+    def not_withdrawn(self, landed: Sequence[StoredFile]) -> dict[str, StoredFile]:
         """By name's id. A withdrawn file counts as one that has left, so it replaces nothing."""
         kept = (file for file in landed if self.checksum_of(file) not in self.withdrawn)
         return {id_of_name(file.name): file for file in kept}
 
     def wanted(self, landed: Sequence[StoredFile]) -> dict[str, str]:
         """The name's id of each content that the lake should hold, in order of arrival."""
-        now = {name: self.checksum_of(file) for name, file in self.standing(landed).items()}
+        now = {name: self.checksum_of(file) for name, file in self.not_withdrawn(landed).items()}
         # A file that left `landing/` stays; one that changed there is replaced.
         wanted = {
             checksum: file.name_id
@@ -100,7 +100,7 @@ class Deliveries:
             days = {day: Delivery.model_validate_json(text) for day, text in stored.items()}
             for _, day, checksum in (file for file in self._withdrawn if file.entity == entity):
                 if checksum not in (delivery := days.get(day, Delivery())).withdrawn:
-                    days[day] = delivery.banning(checksum)
+                    days[day] = delivery.with_withdrawn(checksum)
                     self._unsaved[entity].add(day)
             self._parsed.setdefault(entity, days)
         return self._parsed[entity]

@@ -24,7 +24,7 @@ Status = Literal[
     "removed",
     "expired",
 ]
-UNWELL = ("blocked", "failed", "held")
+STOPPED = ("blocked", "failed", "held")
 PUBLISHED = ("published", "amended")
 
 
@@ -178,7 +178,7 @@ class Entry:
         failing = [check for check in self.evidence.checks if check.outcome != "pass"]
         verbs = {"warn": "warns", "block": "blocked"}
         lines = [f"{check.name} {verbs[check.outcome]}: {check.message}" for check in failing]
-        if self.status in (*UNWELL, "waiting") and self.evidence.message:
+        if self.status in (*STOPPED, "waiting") and self.evidence.message:
             lines.append(f"{self.status}: {self.evidence.message}")
         return lines
 

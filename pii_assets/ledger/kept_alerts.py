@@ -27,7 +27,7 @@ class KeptAlerts(Documents[Alert]):
     def are_waiting(self) -> bool:
         return self._is_needed and bool(self._for_these_endpoints())
 
-    def bring_in_step(self) -> None:
+    def sync(self) -> None:
         """Queue what other folders have left, store what is new, and forget what was sent."""
         if not self._is_needed:
             return
@@ -51,14 +51,14 @@ class KeptAlerts(Documents[Alert]):
     @contextmanager
     def sent_afterwards(self) -> Iterator[None]:
         """Send the alerts while the warehouse can still note which have gone."""
-        self.bring_in_step()
+        self.sync()
         try:
             yield
         finally:
             if self._is_needed:
                 alerts.send_queued(self._project)
                 with suppress(WarehouseError):  # then an alert may be sent twice
-                    self.bring_in_step()
+                    self.sync()
 
     def _for_these_endpoints(self) -> dict[str, Alert]:
         """A command that is given other URLs leaves the rest alone."""

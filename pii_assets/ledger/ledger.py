@@ -105,15 +105,15 @@ class Ledger(DayStates):
     def settle(self, entries: Sequence[Entry]) -> None:
         """Record outcomes, and queue an alert for each new problem."""
         changes = [(entry, self.latest[entry.table].get(entry.day)) for entry in entries]
-        alerts.queue_news(self.warehouse.project, changes)
-        self.kept_alerts.bring_in_step()  # first, since a recorded problem is no news again
+        alerts.queue_new_problems(self.warehouse.project, changes)
+        self.kept_alerts.sync()  # first, since a recorded problem is no news again
         settled = self._record([entry for entry in entries if entry.status != "waiting"])
         settled += [entry for entry in entries if entry.status == "waiting"]
         self.outcomes += settled
         for watcher in self.watchers if settled else ():
             watcher.settled(settled)
 
-    def caught_up(self) -> None:
+    def mark_caught_up(self) -> None:
         """Record that the layers which were behind agree with the ledger again."""
         for layer in self.behind:
             self.warehouse.stamp(layer, Stamp(self.clock, self.clock))

@@ -47,7 +47,7 @@ class ErasedStore:
         return own or (copy or self._blank).model_copy(deep=True)
 
     @property
-    def is_in_step(self) -> bool:
+    def is_in_sync(self) -> bool:
         return self._in_file() == self._copies.all.get("erased")
 
     @contextmanager

@@ -49,7 +49,7 @@ class StoredTables:
     def inputs_of(self, table: TableId) -> dict[TableId, Reach]:
         return {TableId.named(name): reach for name, reach in self[table].inputs.items()}
 
-    def built(
+    def record_build(
         self,
         table: TableId,
         columns: Sequence[ColumnFacts],

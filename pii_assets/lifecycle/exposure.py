@@ -48,7 +48,7 @@ def _hash_in_place(planner: Planner, table: TableId, exposed: list[str]) -> None
     """Make a key's new hash from its published values, on the days that no run will build."""
     ledger, warehouse = planner.ledger, planner.ledger.warehouse
     published, entity = ledger.published[table], planner.graph.entities.get(table.name)
-    days = planner.frozen(table, published) | {d for d in published if ledger.is_unwell(table, d)}
+    days = planner.frozen(table, published) | {d for d in published if ledger.is_stopped(table, d)}
     if not (entity and days):
         return
     readable = [c.name for c in ledger.tables[table].columns if c.mask in (None, READABLE)]

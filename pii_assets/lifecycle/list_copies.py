@@ -18,13 +18,13 @@ from pii_assets.phrases import counted
 from pii_assets.warehouse.tables import LAKE
 
 
-def are_lists_in_step(ledger: Ledger) -> bool:
+def are_lists_in_sync(ledger: Ledger) -> bool:
     if ledger.warehouse.project.state_may_be_lost:
         return True  # a new folder lacks the lists, which is no reason for a run
-    return ledger.erased.is_in_step and not _only_in_warehouse(ledger)
+    return ledger.erased.is_in_sync and not _only_in_warehouse(ledger)
 
 
-def bring_lists_in_step(ledger: Ledger) -> None:
+def sync_lists(ledger: Ledger) -> None:
     project = ledger.warehouse.project
     for withdrawn in _only_in_warehouse(ledger):
         withdrawn.add_to_list(project)

@@ -7,7 +7,7 @@ from pii_assets.ledger.ledger import Ledger
 from pii_assets.lifecycle.leftovers import leftovers
 from pii_assets.lifecycle.rename.tables import unknown_on_lists
 from pii_assets.lifecycle.restores import lost_days
-from pii_assets.lifecycle.retraction import retract, whole
+from pii_assets.lifecycle.retraction import retract, whole_days
 from pii_assets.planning.planner import Planner
 from pii_assets.storage import exports_of
 from pii_assets.subjects.erased_list import Rename
@@ -42,10 +42,10 @@ def prune(planner: Planner, what: Prunable) -> None:
     ledger = planner.ledger
     # What was built from a lost day cannot be built again either.
     while what.lost and (lost := lost_days(planner)):
-        retract(ledger, whole(lost), "It was lost, and cannot be built again.", "expired")
+        retract(ledger, whole_days(lost), "It was lost, and cannot be built again.", "expired")
     for table in reversed(what.left_over):
         _drop(ledger, table)
-    retract(ledger, whole(what.left_over), "Nothing describes it any more.")
+    retract(ledger, whole_days(what.left_over), "Nothing describes it any more.")
     ledger.tables.save(dict.fromkeys(what.left_over))
     with ledger.erased.editing() as erased:
         for name in sorted(what.names):

@@ -11,7 +11,7 @@ from pii_assets.gate.unlinked_keys import links_check
 from pii_assets.ledger.entries import Entry, Evidence
 from pii_assets.ledger.ledger import Ledger
 from pii_assets.lifecycle.quarantine import quarantine
-from pii_assets.lifecycle.retraction import built_from, retract, whole
+from pii_assets.lifecycle.retraction import built_from, retract, whole_days
 from pii_assets.modelling.graph import Graph, Table
 from pii_assets.phrases import span_of
 from pii_assets.planning.planner import Planner
@@ -35,7 +35,7 @@ def recheck_published(planner: Planner) -> None:
             log.warning(
                 "Taking back %s, %s: it may show single people.", mart, span_of(sorted(days))
             )
-    retract(ledger, whole(unsafe), MAY_SHOW_PEOPLE)
+    retract(ledger, whole_days(unsafe), MAY_SHOW_PEOPLE)
 
 
 def _blocked_but_published(ledger: Ledger, table: TableId) -> list[Entry]:

@@ -30,7 +30,7 @@ def recounted(ledger: Ledger, table: TableId, days: Sequence[date]) -> list[Entr
         _amended(
             ledger.published[table][day],
             *counts.get(day, (0, 0)),
-            None if ledger.is_unwell(table, day) else reasons.get(day),
+            None if ledger.is_stopped(table, day) else reasons.get(day),
         )
         for day in days
     ]

@@ -57,7 +57,7 @@ def check_nothing_is_lost(planner: Planner) -> None:
         )
 
 
-def mend_layers(planner: Planner) -> None:
+def repair_layers(planner: Planner) -> None:
     """Remove the damaged days, which makes them due. In those that must stay, repeat each cut."""
     ledger = planner.ledger
     if not damaged_days(ledger):
@@ -76,7 +76,7 @@ def mend_layers(planner: Planner) -> None:
             cuts += _cuts_to_repeat(ledger, table, day)
     retract(ledger, cuts, WHY)
     if not lost:
-        ledger.caught_up()
+        ledger.mark_caught_up()
 
 
 def _frozen(planner: Planner, table: TableId, days: set[date]) -> set[date]:

@@ -3,7 +3,7 @@
 from datetime import date
 
 from pii_assets.ingest.landing import delete_day
-from pii_assets.lifecycle.retraction import retract, whole
+from pii_assets.lifecycle.retraction import retract, whole_days
 from pii_assets.planning.kept_days import first_kept_day
 from pii_assets.planning.planner import Planner
 from pii_assets.warehouse.tables import PII, POOL, Days, TableId
@@ -38,7 +38,7 @@ def _first_kept_day(planner: Planner, table: TableId, seen: tuple[TableId, ...])
 def expire(planner: Planner) -> Days:
     overdue = overdue_days(planner)
     stored = {table: days for table, days in overdue.items() if table.layer != LANDING}
-    retract(planner.ledger, whole(stored), WHY, "expired")
+    retract(planner.ledger, whole_days(stored), WHY, "expired")
     for table in overdue.keys() - stored.keys():
         for day in overdue[table]:
             delete_day(planner.graph.project, table.name, day)
@@ -50,7 +50,9 @@ def close_frozen_days(planner: Planner) -> None:
     """Leave a blocked or held day whose input has expired as it was last published."""
     ledger = planner.ledger
     for table in planner.graph.tables:
-        if unwell := [day for day in ledger.latest[table] if ledger.is_unwell(table, day)]:
-            frozen = planner.frozen(table, unwell)
+        if stopped := [day for day in ledger.latest[table] if ledger.is_stopped(table, day)]:
+            frozen = planner.frozen(table, stopped)
             ledger.mark(table, frozen & ledger.published[table].keys(), "closed")
-            retract(ledger, whole({table: frozen - ledger.published[table].keys()}), WHY, "expired")
+            retract(
+                ledger, whole_days({table: frozen - ledger.published[table].keys()}), WHY, "expired"
+            )

@@ -8,7 +8,7 @@ from typing import Literal
 from pii_assets.ledger.entries import Entry, Evidence, Leak
 from pii_assets.ledger.ledger import Ledger
 from pii_assets.lifecycle.recount import recounted
-from pii_assets.planning.input_days import InputDays, touching
+from pii_assets.planning.input_days import InputDays, days_built_from
 from pii_assets.storage import exports_of
 from pii_assets.warehouse.tables import (
     EXPORT,
@@ -40,7 +40,7 @@ class Cut:
         return self.rows is None and not self.columns
 
 
-def whole(days: Days) -> list[Cut]:
+def whole_days(days: Days) -> list[Cut]:
     return [Cut(table, of_table) for table, of_table in days.items()]
 
 
@@ -53,7 +53,7 @@ def built_from(ledger: Ledger, sources: Days) -> Days:
             inputs = ledger.tables.inputs_of(table).items()
             read = [InputDays(ledger, *source) for source in inputs if source[0] in sources]
             unseen = {*ledger.latest[table], *ledger.unfinished[table]} - found.get(table, set())
-            if days := set(touching(read, unseen, sources)):
+            if days := set(days_built_from(read, unseen, sources)):
                 reached[table] = days
                 found[table] = found.get(table, set()) | days
         sources = reached
@@ -104,7 +104,7 @@ def _exports_of(ledger: Ledger, cuts: Sequence[Cut]) -> list[Cut]:
     for cut in cuts:
         if cut.table in exports:
             exports[cut.table] -= cut.days
-    return whole(exports)
+    return whole_days(exports)
 
 
 def _changed_days(ledger: Ledger, cut: Cut, status: str) -> set[date]:

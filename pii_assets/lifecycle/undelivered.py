@@ -1,6 +1,6 @@
 """Take back the days that have no delivery: earlier versions published them empty."""
 
-from pii_assets.lifecycle.retraction import retract, whole
+from pii_assets.lifecycle.retraction import retract, whole_days
 from pii_assets.planning.known_days import days_with_results
 from pii_assets.planning.planner import Planner
 from pii_assets.warehouse.tables import LAKE, Days
@@ -25,5 +25,5 @@ def remove_undelivered(planner: Planner) -> None:
     ledger, days = planner.ledger, undelivered_days(planner)
     for table, of_table in days.items():
         # Removing its rows alone would leave a blocked or held day as it is.
-        ledger.mark(table, [day for day in of_table if ledger.is_unwell(table, day)], "closed")
-    retract(ledger, whole(days), WHY)
+        ledger.mark(table, [day for day in of_table if ledger.is_stopped(table, day)], "closed")
+    retract(ledger, whole_days(days), WHY)

@@ -8,13 +8,13 @@ from pii_assets.lifecycle.erasure.sweep import finish_erasures, is_erasure_due
 from pii_assets.lifecycle.export_files import wrong_exports
 from pii_assets.lifecycle.exposure import exposed_columns, retract_exposed_columns
 from pii_assets.lifecycle.list_copies import (
-    are_lists_in_step,
-    bring_lists_in_step,
+    are_lists_in_sync,
     check_lists_are_whole,
+    sync_lists,
 )
 from pii_assets.lifecycle.rename.tables import check_no_rename_by_hand
-from pii_assets.lifecycle.restores import check_nothing_is_lost, damaged_days, mend_layers
-from pii_assets.lifecycle.retraction import retract, whole
+from pii_assets.lifecycle.restores import check_nothing_is_lost, damaged_days, repair_layers
+from pii_assets.lifecycle.retraction import retract, whole_days
 from pii_assets.lifecycle.withdrawal import finish_withdrawals, outstanding_withdrawals
 from pii_assets.modelling.dbt import Dbt
 from pii_assets.phrases import span_of
@@ -54,29 +54,29 @@ def is_upkeep_due(planner: Planner) -> bool:
     return bool(
         ledger.warehouse.is_purge_due
         or ledger.behind
-        or not are_lists_in_step(ledger)
+        or not are_lists_in_sync(ledger)
         or is_erasure_due(planner.graph, ledger)
         or faults_in_storage(planner)
     )
 
 
-def keep_up(dbt: Dbt, planner: Planner) -> None:
+def run_upkeep(dbt: Dbt, planner: Planner) -> None:
     """Finish what was cut short or asked for elsewhere, except erasures."""
     ledger = planner.ledger
     install_key(ledger, dbt)
-    bring_lists_in_step(ledger)
-    mend_layers(planner)
+    sync_lists(ledger)
+    repair_layers(planner)
     wrong = wrong_exports(ledger)
     for table, days in wrong.items():
         log.warning(
             "%s is not as it was written for %s. Mending that.", table, span_of(sorted(days))
         )
-    retract(ledger, whole(wrong), "Its files were missing, or not the ones that were written.")
+    retract(ledger, whole_days(wrong), "Its files were missing, or not the ones that were written.")
     retract_exposed_columns(planner)
     finish_withdrawals(planner)
 
 
-def sweep_and_log(dbt: Dbt, planner: Planner) -> None:
+def finish_erasures_and_log(dbt: Dbt, planner: Planner) -> None:
     if (receipt := finish_erasures(dbt, planner)) and receipt.changes:
         log.info("%s", log_text(receipt))
 

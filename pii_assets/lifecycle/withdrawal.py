@@ -45,7 +45,9 @@ def withdraw(planner: Planner, file: Path, *, force: bool) -> Withdrawal:
     if is_new and not force and (risk := _risk(ledger, target)):
         raise UsageError(f"{redact_path(str(file))} {risk} To withdraw it anyway, add --force.")
     Withdrawn(target.entity, target.day, target.checksum).add_to_list(project)
-    ledger.deliveries.save(target.entity, {target.day: delivery.banning(target.checksum)}, [])
+    ledger.deliveries.save(
+        target.entity, {target.day: delivery.with_withdrawn(target.checksum)}, []
+    )
     leave_reminders(project, [of_withdrawal(project.env, target.checksum)])
     return target
 
@@ -110,7 +112,7 @@ def _risk(ledger: Ledger, target: Withdrawal) -> str:
             "a duplicate does no harm and can just be deleted. Withdrawing takes the content out "
             "under every name."
         )
-    if target.hides_earlier and not ledger.is_unwell(TableId(LAKE, target.entity), target.day):
+    if target.hides_earlier and not ledger.is_stopped(TableId(LAKE, target.entity), target.day):
         return (
             "has changed since it was loaded, and withdrawing takes the new content. If that is a "
             "correction, `pii-assets run` replaces the old rows with it."
@@ -127,7 +129,7 @@ def _risk(ledger: Ledger, target: Withdrawal) -> str:
 def _shows_earlier(ledger: Ledger, target: Withdrawal, loaded: LoadedFile, layer: str) -> bool:
     """Whether a blocked day still has the rows of the file that this one overwrote."""
     table, day = TableId(layer, target.entity), target.day
-    if not (ledger.is_unwell(table, day) and day in ledger.published[table]):
+    if not (ledger.is_stopped(table, day) and day in ledger.published[table]):
         return False
     if not loaded.read_with:  # the rows of a source table carry its own times
         return False

@@ -7,7 +7,7 @@ from itertools import groupby
 
 import dagster as dg
 
-from pii_assets.ledger.entries import UNWELL, Entry
+from pii_assets.ledger.entries import STOPPED, Entry
 from pii_assets.ledger.ledger import CHANGES_ROWS
 from pii_assets.orchestration.event_log import in_one_batch
 from pii_assets.orchestration.keys import asset_key
@@ -62,13 +62,13 @@ class Reporter:
         for table, group in groupby(outcomes, lambda entry: entry.table):
             # Rejects and quarantines are amended too, and are no assets.
             entries = [e for e in group if table in ledger.tables or e.status != "amended"]
-            unwell = {entry.day for entry in entries if ledger.is_unwell(table, entry.day)}
+            stopped = {entry.day for entry in entries if ledger.is_stopped(table, entry.day)}
             # The checks of an amended day that is blocked are those of its last good version.
-            checked = [e for e in entries if e.status != "amended" or e.day not in unwell]
+            checked = [e for e in entries if e.status != "amended" or e.day not in stopped]
             with in_one_batch(self._instance, self._context.run_id):
                 self._report_rows(table, [e for e in entries if e.status in CHANGES_ROWS])
                 self._report_checks(table, [entry for entry in checked if entry.evidence.checks])
-            for day in sorted(unwell):
+            for day in sorted(stopped):
                 self._report_failure(ledger.latest[table][day])
 
     def _report_rows(self, table: TableId, entries: list[Entry]) -> None:
@@ -91,7 +91,7 @@ class Reporter:
 
     def _replaces(self, entry: Entry, shown: Collection[str]) -> bool:
         """Whether Dagster still shows the day with rows, or as failed."""
-        stops = ((entry.table, entry.day, status) for status in UNWELL)
+        stops = ((entry.table, entry.day, status) for status in STOPPED)
         return str(entry.day) in shown or any(stop in self._ledger.last_at for stop in stops)
 
     def _report_checks(self, table: TableId, entries: list[Entry]) -> None:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import dagster as dg
 
 from pii_assets.ledger import alerts
-from pii_assets.ledger.entries import UNWELL
+from pii_assets.ledger.entries import STOPPED
 from pii_assets.lifecycle.opening import opened
 from pii_assets.modelling.dbt import Dbt
 from pii_assets.orchestration.crashes import ALERTED_TAG, CUT_SHORT, FINISHED, fail_killed_runs
@@ -95,7 +95,7 @@ def _watched(
     problems = [
         f"{entry.table} {entry.day}: {problem}"
         for entry in planner.ledger.attempts
-        if entry.status in UNWELL or (planned and entry.status == "waiting")
+        if entry.status in STOPPED or (planned and entry.status == "waiting")
         for problem in entry.problems
     ]
     if problems and planned and reporter:

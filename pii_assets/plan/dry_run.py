@@ -33,7 +33,7 @@ class DryRun:
         self._dbt = offline_dbt(project)
         self._graph, self._warehouse = self._dbt.graph, self._dbt.warehouse
         self._problems: list[Change] = []
-        self._unmade: set[TableId] = set()
+        self._empty_inputs: set[TableId] = set()
         self._unsure: set[TableId] = set()
         """The tables whose columns may depend on rows."""
 
@@ -50,7 +50,7 @@ class DryRun:
             self._bind_data_tests()
             stored = {t.id: self._ledger.tables[t.id] for t in self._graph if t.id.layer != LAKE}
         shape = Shape(self._graph.project.env, stored, self._problems)
-        shape.unknown, shape.overrides = self._unmade | self._unsure, self._dbt.overrides
+        shape.unknown, shape.overrides = self._empty_inputs | self._unsure, self._dbt.overrides
         shape.broken = set(self._graph.broken)
         for problem in shape.problems:
             problem.reaches = shape.reached(TableId.named(problem.subject))
@@ -58,7 +58,7 @@ class DryRun:
         return shape
 
     def _has_inputs(self, table: Table) -> bool:
-        return self._unmade.isdisjoint(table.inputs)
+        return self._empty_inputs.isdisjoint(table.inputs)
 
     def _make(self, table: Table) -> None:
         """A table with a refused input is held, and is among those that the refusal reaches."""
@@ -67,7 +67,7 @@ class DryRun:
             self._unsure.add(table.id)
         facts: Sequence[ColumnFacts] = []
         grain = Grain()
-        self._unmade.add(table.id)
+        self._empty_inputs.add(table.id)
         try:
             if table.model and table.model.refusal:
                 self._sql.of(table.model)
@@ -79,7 +79,7 @@ class DryRun:
                 facts, grain = self._create_model(table, table.model)
             else:
                 self._check_export(table)
-            self._unmade.remove(table.id)
+            self._empty_inputs.remove(table.id)
             if table.model and table.id in self._unsure:
                 self._note(table, "unchecked", "Its columns may depend on the rows of a table.")
         except PiiAssetsError as error:
@@ -87,7 +87,9 @@ class DryRun:
             self._fail(table, str(error), is_certain=is_certain)
         finally:
             terms = terms_of(self._graph, table)
-            self._ledger.tables.built(table.id, facts, table.inputs, grain, terms, whole=True)
+            self._ledger.tables.record_build(
+                table.id, facts, table.inputs, grain, terms, whole=True
+            )
 
     def _create_model(
         self, table: Table, model: HandWritten
@@ -117,7 +119,7 @@ class DryRun:
             (table, placed.test)
             for table in self._graph
             for placed in table.data_tests
-            if self._unmade.isdisjoint([table.id, *placed.reads])
+            if self._empty_inputs.isdisjoint([table.id, *placed.reads])
         ]
         self._sql.compile([test for _, test in tests])
         for table, test in tests:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from pii_assets.ledger.entries import PUBLISHED, Entry, Evidence
 from pii_assets.modelling.graph import Table
-from pii_assets.planning.input_days import touching
+from pii_assets.planning.input_days import days_built_from
 from pii_assets.planning.planner import Inputs, Planner
 from pii_assets.warehouse.tables import LAKE, MARTS, PII, Days, TableId
 
@@ -44,9 +44,11 @@ class Agenda:
         may_be_owners = (TableId(PII, link.owner) for link in table.possible_links)
         is_early = any(raw in self.pending for raw in may_be_owners)
         later = pending if is_early else inputs.awaiting(pending, self.pending)
-        stopped = {} if self._from_last_good else self._stopped(table, inputs, pending - later)
-        self.settle(list(stopped.values()))
-        versions = {day: inputs.version(day) for day in sorted(pending - later - set(stopped))}
+        unbuildable = (
+            {} if self._from_last_good else self._unbuildable(table, inputs, pending - later)
+        )
+        self.settle(list(unbuildable.values()))
+        versions = {day: inputs.version(day) for day in sorted(pending - later - set(unbuildable))}
         days = [
             day
             for day, version in versions.items()
@@ -74,30 +76,32 @@ class Agenda:
 
     def settle(self, entries: Sequence[Entry]) -> None:
         if self._from_last_good:
-            unwell = [entry for entry in entries if self._ledger.is_unwell(entry.table, entry.day)]
-            entries = [entry for entry in entries if entry not in unwell]
-            entries += [replace(e, status="amended") for e in unwell if e.status == "published"]
+            stopped = [
+                entry for entry in entries if self._ledger.is_stopped(entry.table, entry.day)
+            ]
+            entries = [entry for entry in entries if entry not in stopped]
+            entries += [replace(e, status="amended") for e in stopped if e.status == "published"]
         self._ledger.settle(entries)
 
-    def _stopped(self, table: Table, inputs: Inputs, days: set[date]) -> dict[date, Entry]:
-        latest, stopped = self._ledger.latest, {}
+    def _unbuildable(self, table: Table, inputs: Inputs, days: set[date]) -> dict[date, Entry]:
+        latest, unbuildable = self._ledger.latest, {}
         for day in sorted(days):
             unrun = [source for source in table.inputs if day not in latest[source]]
             if landed := [source for source in unrun if day in self._known[source]]:
                 message = f"{landed[0]} has not been run for this day. Run it first."
-                stopped[day] = Entry.of(table.id, day, "waiting", Evidence(message=message))
-        unwell = {source: self._unpublished(source) for source in table.inputs}
+                unbuildable[day] = Entry.of(table.id, day, "waiting", Evidence(message=message))
+        stopped = {source: self._unpublished(source) for source in table.inputs}
         holds = {
             day: f"{source} is not published for {'that day' if cause == day else cause}."
-            for day, (source, cause) in touching(inputs.each, days, unwell).items()
+            for day, (source, cause) in days_built_from(inputs.each, days, stopped).items()
         }
         for source in self.planner.graph.upstream(table.id) if table.id.layer == MARTS else ():
             if source.possible_links and self._ledger.is_blocked_by(source.id, "people_linked"):
                 holds = dict.fromkeys(days, f"It is not settled whom {source.id} is about.") | holds
         for day, cause in sorted(holds.items()):
             evidence = Evidence(message=f"{cause} Mend that first.")
-            stopped[day] = Entry.of(table.id, day, "held", evidence)
-        return stopped
+            unbuildable[day] = Entry.of(table.id, day, "held", evidence)
+        return unbuildable
 
     def _unpublished(self, table: TableId) -> set[date]:
         latest = self._ledger.latest[table].items()

@@ -59,7 +59,7 @@ class InputDays:
         )
 
 
-def touching(
+def days_built_from(
     sources: Iterable[InputDays], days: Collection[date], of: Days
 ) -> dict[date, tuple[TableId, date]]:
     """Those of `days` that are built from one of the input days in `of`, and from which."""

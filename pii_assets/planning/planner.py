@@ -13,7 +13,7 @@ from pii_assets.ingest.landing import is_arriving, today
 from pii_assets.ingest.sources import Sources
 from pii_assets.ledger.ledger import Ledger
 from pii_assets.modelling.graph import Graph, Table
-from pii_assets.planning.input_days import InputDays, touching
+from pii_assets.planning.input_days import InputDays, days_built_from
 from pii_assets.planning.kept_days import days_to_keep, first_kept_day
 from pii_assets.planning.known_days import days_from_deliveries
 from pii_assets.warehouse.tables import EXPORT, LAKE, Days, TableId
@@ -112,7 +112,7 @@ class Planner:
                 landed = self.sources.landed(table.id.name).items()
                 days -= {day for day, files in landed if is_arriving(self.graph.project, files)}
             if not request.retry:
-                days = {day for day in days if not ledger.is_unwell(table.id, day)}
+                days = {day for day in days if not ledger.is_stopped(table.id, day)}
             planned[table.id] = inputs.awaiting(days, planned) | {
                 day for day in days if ledger.is_due(table.id, day, inputs.version(day))
             }
@@ -153,7 +153,7 @@ class Inputs:
 
     def awaiting(self, days: Collection[date], planned: Days) -> set[date]:
         """Those of `days` that are built from, or compared with, one of the planned days."""
-        return set(touching([*self.each, *self._compared], days, planned))
+        return set(days_built_from([*self.each, *self._compared], days, planned))
 
     def is_frozen(self, day: date) -> bool:
         """Whether the day has expired, or what it is built from has. It is never built again."""

@@ -6,7 +6,7 @@ from datetime import date
 from pydantic import BaseModel
 
 from pii_assets.ledger.ledger import Ledger
-from pii_assets.planning.input_days import InputDays, touching
+from pii_assets.planning.input_days import InputDays, days_built_from
 from pii_assets.planning.planner import Planner, Request
 from pii_assets.warehouse.tables import LAKE, Days, TableId
 
@@ -42,7 +42,7 @@ def _own_reason(ledger: Ledger, table: TableId, day: date) -> str | None:
     last = ledger.latest[table].get(day)
     if day in ledger.unfinished[table]:
         return "a run stopped while building it"
-    if last and ledger.is_unwell(table, day):
+    if last and ledger.is_stopped(table, day):
         return f"its last attempt ended as {last.status}"
     if day in ledger.stale[table] or (last and last.status == "removed"):
         return "rows or columns of it were taken back"
@@ -54,7 +54,7 @@ def _own_reason(ledger: Ledger, table: TableId, day: date) -> str | None:
 def _reason_in_inputs(
     ledger: Ledger, table: TableId, inputs: list[InputDays], day: date, planned: Days
 ) -> tuple[str, str | None]:
-    if cause := touching(inputs[::-1], [day], planned).get(day):
+    if cause := days_built_from(inputs[::-1], [day], planned).get(day):
         return "is due", str(cause[0])
     built = ledger.latest[table][day].recorded_at
     for source in inputs:

@@ -19,7 +19,7 @@ from pii_assets.publish.export import Export
 from pii_assets.publish.masked_stage import MaskedStage
 from pii_assets.publish.stage import Stage
 from pii_assets.publish.typed_stage import TypedStage
-from pii_assets.publish.work import work_off
+from pii_assets.publish.work import build_pending
 from pii_assets.warehouse.base import WarehouseError
 from pii_assets.warehouse.tables import EXPORT, LAKE, PII, POOL, Days, TableId
 
@@ -37,7 +37,7 @@ def build_tables(dbt: Dbt, agenda: Agenda) -> None:
 def write_exports(agenda: Agenda) -> None:
     graph, ledger = agenda.planner.graph, agenda.planner.ledger
     tables = [table for table in graph if table.id.layer == EXPORT and table.id in agenda.pending]
-    work_off(
+    build_pending(
         agenda, tables, "Writing", lambda t, v: nullcontext(Export(graph, ledger, t).prepare(v))
     )
 
@@ -61,7 +61,7 @@ class _Build:
                 self._days_at_once[TableId(POOL, entity.entity_name)] = 1
         self._level: list[Stage] = []
         """The stages under way. One that fails leaves it."""
-        self._unmade = self._inputs_without_rows()
+        self._empty_inputs = self._inputs_without_rows()
 
     def _inputs_without_rows(self) -> set[TableId]:
         """A JOIN must be able to read an entity that has had no file yet."""
@@ -84,9 +84,9 @@ class _Build:
 
     def _publish(self) -> None:
         """The ledger is written once before the level's swaps, and once after them."""
-        self._in_turn(Stage.prepare, self._level)
+        self._one_by_one(Stage.prepare, self._level)
         self._ledger.start({stage.table.id: stage.passed for stage in self._level})
-        self._in_turn(Stage.record_columns, self._level)
+        self._one_by_one(Stage.record_columns, self._level)
         self._together(Stage.publish, self._level)
         self._agenda.settle([e for stage in self._level for e in stage.entries(stage.verdicts)])
         for stage in self._level:
@@ -94,15 +94,15 @@ class _Build:
 
     def _ready(self) -> list[Table]:
         """The tables to build that wait for no other."""
-        graph, pending = self._dbt.graph, self._agenda.pending.keys() | self._unmade
+        graph, pending = self._dbt.graph, self._agenda.pending.keys() | self._empty_inputs
         left = {table.id: table for table in self._tables if table.id in pending}
         return [table for table in left.values() if left.keys().isdisjoint(graph.before(table.id))]
 
     def _next_stage(self, table: Table) -> Stage | None:
         versions = self._agenda.take(table, self._days_at_once[table.id])
-        if not versions and table.id not in self._unmade:
+        if not versions and table.id not in self._empty_inputs:
             return None
-        self._unmade.discard(table.id)
+        self._empty_inputs.discard(table.id)
         if versions:
             log.info("Building %s, %s", table.id, span_of(list(versions)))
         planner = self._agenda.planner
@@ -127,7 +127,7 @@ class _Build:
         if models := [stage.table.model for stage in self._level if stage.table.model]:
             self._model_sql.compile(models)
         self._together(lambda stage: stage.write(), self._level)
-        self._in_turn(self._follow_macros, self._level)
+        self._one_by_one(self._follow_macros, self._level)
 
     def _follow_macros(self, stage: Stage) -> None:
         """What macros read shapes the SQL of every day, so a change gives each a new version."""
@@ -157,7 +157,7 @@ class _Build:
             compile_data_tests(stages, self._model_sql)
             self._together(lambda stage: run_data_tests(stage, self._model_sql), stages)
 
-    def _in_turn(self, step: Callable[[Stage], None], stages: Iterable[Stage]) -> None:
+    def _one_by_one(self, step: Callable[[Stage], None], stages: Iterable[Stage]) -> None:
         for stage in list(stages):
             with self._failing_alone(stage):
                 step(stage)
@@ -167,7 +167,7 @@ class _Build:
         with self._ledger.warehouse.together() as pool:
             futures = {stage: pool.submit(step, stage) for stage in stages}
             wait(futures.values())
-        self._in_turn(lambda stage: futures[stage].result(), futures)
+        self._one_by_one(lambda stage: futures[stage].result(), futures)
 
     @contextmanager
     def _failing_alone(self, stage: Stage) -> Iterator[None]:

@@ -54,9 +54,11 @@ def _lacking_days(
     ledger: Ledger, placed: TableTest, other: InputDays, checks: dict[date, Check]
 ) -> Iterator[tuple[date, Check]]:
     """New checks for the days on which the test lacked rows of the other table."""
-    unwell = sorted(day for day in ledger.latest[other.table] if ledger.is_unwell(other.table, day))
+    stopped = sorted(
+        day for day in ledger.latest[other.table] if ledger.is_stopped(other.table, day)
+    )
     for day, check in checks.items():
-        if not (lacking := other.first_among(unwell, day)):
+        if not (lacking := other.first_among(stopped, day)):
             continue
         cause = f"{other.table} is not published for {'that day' if lacking == day else lacking}."
         if other.reach == "day" and day not in ledger.published[other.table]:

@@ -46,7 +46,7 @@ class Export:
     def prepare(self, versions: Versions) -> Work:
         table = self._table
         terms = terms_of(self._graph, table)
-        self._ledger.tables.built(table.id, [], table.inputs, Grain(), terms, whole=True)
+        self._ledger.tables.record_build(table.id, [], table.inputs, Grain(), terms, whole=True)
         return Work(versions, lambda: [self._export(*item) for item in versions.items()])
 
     def _export(self, day: date, version: str) -> Entry:

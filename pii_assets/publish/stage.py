@@ -106,7 +106,7 @@ class Stage(ABC):
         """Tell the ledger what the table is about to hold."""
         if self._is_swapping:
             table, terms = self.table, terms_of(self.graph, self.table)
-            self.ledger.tables.built(
+            self.ledger.tables.record_build(
                 table.id, self.facts, table.inputs, self.grain, terms, whole=not self._staying
             )
 
@@ -148,7 +148,7 @@ class Stage(ABC):
         """Refuse a new type that would cost values which no run can bring back."""
         ledger, table = self.ledger, self.table.id
         for column, days in days_losing_values(self.warehouse, table, columns, staying).items():
-            stuck = {day for day in days if day in self.days or ledger.is_unwell(table, day)}
+            stuck = {day for day in days if day in self.days or ledger.is_stopped(table, day)}
             if lost := stuck | self._planner.frozen(table, days):
                 raise PiiAssetsError(
                     f"As {column.type}, {column.name} would lose values of "

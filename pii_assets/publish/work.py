@@ -27,7 +27,7 @@ class Work(NamedTuple):
 Prepare = Callable[[Table, Versions], AbstractContextManager[Work]]
 
 
-def work_off(agenda: Agenda, tables: Sequence[Table], verb: str, prepare: Prepare) -> None:
+def build_pending(agenda: Agenda, tables: Sequence[Table], verb: str, prepare: Prepare) -> None:
     """Takes as many tables at a time as the warehouse can. An error fails only its own days."""
     size = agenda.planner.ledger.warehouse.jobs_at_once
     for group in (tables[first : first + size] for first in range(0, len(tables), size)):

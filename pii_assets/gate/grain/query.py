@@ -32,10 +32,10 @@ def qualified(query: Any, dialect: str, inputs: Sequence[Input]) -> Any:
 
 def grain_of(query: Any, inputs: Sequence[Input], one_row_each: Collection[int] = ()) -> Grain:
     """`one_row_each` numbers the inputs in which each person is taken to have one row."""
-    return Reading(inputs, one_row_each).grain(query) if query else Grain()
+    return QueryGrain(inputs, one_row_each).grain(query) if query else Grain()
 
 
-class Reading:
+class QueryGrain:
     def __init__(self, inputs: Sequence[Input], one_row_each: Collection[int]) -> None:
         self._inputs = {input_alias(number): source for number, source in enumerate(inputs)}
         self._one_row_each = set(map(input_alias, one_row_each))

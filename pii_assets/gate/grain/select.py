@@ -12,15 +12,15 @@ from pii_assets.gate.grain.rows import Rows
 from pii_assets.gate.sql_tree import aggregates_in, conjuncts
 
 if TYPE_CHECKING:
-    from pii_assets.gate.grain.query import Reading
+    from pii_assets.gate.grain.query import QueryGrain
 
 _VARIES_BY_ROW = (exp.Window, exp.Query, exp.Rand, exp.Uuid, exp.Explode, exp.Unnest, exp.Anonymous)
 
 
 class Select:
-    def __init__(self, reading: "Reading", select: Any) -> None:
-        self._reading = reading
-        self._known, self._people = reading.known, reading.people
+    def __init__(self, query: "QueryGrain", select: Any) -> None:
+        self._query = query
+        self._known, self._people = query.known, query.people
         self._select = select
         self._sources: dict[str, Rows] = {}
         self._values: dict[Any, Value] = {}
@@ -62,8 +62,8 @@ class Select:
     def _source(self, node: Any) -> Rows:
         inner = node.this if isinstance(node, exp.Subquery) else node
         if isinstance(inner, exp.Table) and inner is not node:  # joins in brackets
-            return self._reading.unknown(node)
-        self._sources[node.alias_or_name] = rows = self._reading.rows_of(node)
+            return self._query.unknown(node)
+        self._sources[node.alias_or_name] = rows = self._query.rows_of(node)
         return rows
 
     def _joined(self, left: Rows, join: Any) -> Rows:
@@ -88,7 +88,7 @@ class Select:
             self._known.add(pair[:1], pair[1:])
             self._known.add(pair[1:], pair[:1])
         read = {self._value(column) for column in condition.find_all(exp.Column)}
-        drops_groups = rows.is_summary and not read <= self._reading.days
+        drops_groups = rows.is_summary and not read <= self._query.days
         return replace(rows, drops_groups=rows.drops_groups or drops_groups)
 
     def _grouped(self, rows: Rows) -> Rows:
@@ -119,7 +119,7 @@ class Select:
         for item in self._select.expressions if rows.is_summary else ():
             for node in item.walk(prune=lambda node: isinstance(node, exp.Query)):
                 if isinstance(node, exp.Subquery):
-                    both = rows.beside(self._reading.rows_of(node), overlap=True)
+                    both = rows.beside(self._query.rows_of(node), overlap=True)
                     rows = replace(rows, has_totals=both.has_totals)
                 elif _reads_other_rows(node) and rows.unscreened and not rows.has_totals:
                     rows = replace(rows, has_totals=True, drops_groups=False)

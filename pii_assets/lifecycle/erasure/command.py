@@ -8,8 +8,8 @@ from pii_assets.lifecycle.erasure.requests import Erasure
 from pii_assets.lifecycle.erasure.survey import Survey
 from pii_assets.lifecycle.erasure.sweep import finish_erasures
 from pii_assets.lifecycle.leftovers import leftovers, leftovers_note
-from pii_assets.lifecycle.list_copies import bring_lists_in_step
-from pii_assets.lifecycle.upkeep import keep_up, sweep_and_log
+from pii_assets.lifecycle.list_copies import sync_lists
+from pii_assets.lifecycle.upkeep import finish_erasures_and_log, run_upkeep
 from pii_assets.modelling.dbt import Dbt
 from pii_assets.phrases import counted
 from pii_assets.planning.planner import Planner
@@ -21,9 +21,9 @@ from pii_assets.subjects.shared_keys import SharedKey
 def erase(dbt: Dbt, planner: Planner, erasure: Erasure | None) -> Receipt | None:
     """Erase people, or let them come back. With no `erasure`, finish what is outstanding."""
     ledger, survey = planner.ledger, None
-    keep_up(dbt, planner)
+    run_upkeep(dbt, planner)
     if erasure and not _is_outstanding(planner, erasure):
-        sweep_and_log(dbt, planner)
+        finish_erasures_and_log(dbt, planner)
         # These refuse while nothing is on the list yet.
         if erasure.lift:
             preview(planner, erasure)
@@ -32,7 +32,7 @@ def erase(dbt: Dbt, planner: Planner, erasure: Erasure | None) -> Receipt | None
         # From here on it is certain: whichever command writes next finishes it.
         with ledger.erased.editing() as erased:
             erased.add(_request(planner, erasure, erased))
-        bring_lists_in_step(ledger)
+        sync_lists(ledger)
     return finish_erasures(dbt, planner, survey)
 
 

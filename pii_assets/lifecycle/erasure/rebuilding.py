@@ -7,7 +7,7 @@ from pii_assets.ledger.entries import PUBLISHED, Entry
 from pii_assets.ledger.ledger import Ledger
 from pii_assets.ledger.receipts import Receipt
 from pii_assets.lifecycle.export_files import has_files
-from pii_assets.lifecycle.retraction import built_from, retract, whole
+from pii_assets.lifecycle.retraction import built_from, retract, whole_days
 from pii_assets.modelling.dbt import Dbt
 from pii_assets.phrases import counted
 from pii_assets.planning.planner import Planner
@@ -46,7 +46,7 @@ def rebuild_stale(dbt: Dbt, planner: Planner, receipt: Receipt) -> Iterator[str]
             emptied[table] = emptied.get(table, set()) | days
     for table, days in emptied.items():
         yield f"Emptied: {_days(days, table)}, where no column identifies the person."
-    retract(ledger, whole(emptied), WHY)
+    retract(ledger, whole_days(emptied), WHY)
     rebuild(dbt, planner, _exports_to_write(planner, receipt))
     _count_outcome(ledger, receipt, ledger.outcomes[before:])
 
