@@ -25,7 +25,10 @@ log = logging.getLogger("pii_assets")
 
 
 def run(dbt: Dbt, planner: Planner, request: Request) -> None:
-    """What became of each day is in the ledger's `outcomes` afterwards, even if this raises."""
+    """Build, audit and publish the days that `request` covers. docs/architecture.md has the steps.
+
+    Each day's result is in the ledger's `outcomes` afterwards, even if this raises.
+    """
     graph, ledger = planner.graph, planner.ledger
     run_upkeep(dbt, planner)
     finish_erasures_and_log(dbt, planner)
@@ -47,6 +50,7 @@ def run(dbt: Dbt, planner: Planner, request: Request) -> None:
     for table, days in release_cleared(planner).items():
         if table in graph.tables:
             agenda.put_back(graph[table], list(days - planner.frozen(table, days)))
+    # Once more, for the days that a cleared quarantine has made due.
     build_tables(dbt, agenda)
     drop_settled_copies(ledger)
     remove_undelivered(planner)  # also those that have just lost their last rows
@@ -56,6 +60,7 @@ def run(dbt: Dbt, planner: Planner, request: Request) -> None:
 
 
 def _load(agenda: Agenda) -> None:
+    """Load the pending days of each entity into the lake."""
     planner = agenda.planner
 
     @contextmanager

@@ -14,7 +14,7 @@ COLOURS = {
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Columns are never cut or wrapped, so that a pipe gets whole values."""
+    """Print a table whose columns are never cut or wrapped, so that a pipe gets whole values."""
     body = list(rows)
     texts = [list(header), *([_printable(value) for value in row] for row in body)]
     widths = [max(cell_len(row[i]) for row in texts) for i in range(len(header))]

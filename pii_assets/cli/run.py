@@ -36,6 +36,7 @@ def days_asked(day: datetime | None, first: datetime | None, last: datetime | No
 
 
 def run(days: list[date], entities: list[str]) -> None:
+    """Start a Dagster run if anything is due. Finding that out does not load Dagster."""
     show_progress()
     dbt = Dbt(Project.at("."))
     with alerts.on_failure(dbt.project, "A run could not start"):
@@ -53,7 +54,7 @@ def run(days: list[date], entities: list[str]) -> None:
 
 
 def _reads_a_database(dbt: Dbt, selected: list[str]) -> bool:
-    """Only a run can see whether its tables have changed."""
+    """Whether a selected entity has a connection. Only a run can see if its table has changed."""
     return any(dbt.graph.entities[name].connection for name in selected or dbt.graph.entities)
 
 
@@ -74,7 +75,11 @@ def _work_due(dbt: Dbt, request: Request) -> _Work:
 
 
 def launch_run(dbt: Dbt, days: list[date], entities: list[str], *, builds: bool = False) -> bool:
-    """Whether the run built anything. If it surely `builds`, dbt loads while Dagster starts."""
+    """Start a run and print its summary.
+
+    Returns whether it built anything; exits with 1 if stopped. If it surely `builds`, dbt loads
+    while Dagster starts.
+    """
     from pii_assets.orchestration.building import run_job
     from pii_assets.orchestration.launch import launch
 

@@ -67,10 +67,7 @@ def _last_good(ledger: Ledger, table: TableId) -> Entry | None:
 
 
 def _with_problems(ledger: Ledger, table: TableId) -> list[Entry]:
-    """An old day's warning has been seen or no longer matters; the newest day's still does.
-
-    So does that of a test which would block, but for an erasure.
-    """
+    """The stopped days, those whose tests fail since an erasure, and the last day if it warns."""
     latest, last = ledger.latest[table], _last_good(ledger, table)
     warned = [last] if last and last.problems and last == latest[last.day] else []
     lasting = (e for e in latest.values() if e.status in STOPPED or e.failing_since_erasure)

@@ -90,6 +90,7 @@ def _built_in(table: Table) -> list[str]:
 
 
 def row_count_check(arrived: int, kept: int, set_aside: int = 0) -> Check:
+    """Check that the records that arrived are those kept plus those set aside."""
     sums = f"{arrived:,} in, {kept:,} kept, {set_aside:,} set aside."
     problem = f"The counts do not add up: {sums} Run this day again from the lake."
     return Check.of("row_count_check", [] if arrived == kept + set_aside else [problem], note=sums)

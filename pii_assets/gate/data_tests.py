@@ -13,7 +13,7 @@ from pii_assets.warehouse.unions import unions
 def data_test_checks(
     warehouse: Warehouse, placed: TableTest, sql: Mapping[date, str]
 ) -> dict[date, Check]:
-    """`sql` selects each day's failing rows. Many days take one statement."""
+    """Run one test for many days in few statements. `sql` selects each day's failing rows."""
     statements = unions(_summary(placed.test, *each) for each in sql.items())
     try:
         rows = [row for statement in statements for row in warehouse.rows(statement)]
@@ -33,7 +33,11 @@ def cannot_run(placed: TableTest, cause: str) -> Check:
 
 
 def _summary(test: DbtTest, day: date, sql: str) -> str:
-    """A `fail_calc` of the user's own may be a value, such as a salary, so it is only compared."""
+    """SQL for a day's count of failures, and whether they warn or block.
+
+    A custom `fail_calc` may give a personal value, such as a salary, so it is compared but not
+    read.
+    """
     limit = "" if test.limit is None else f"limit {test.limit}"
     return f"""
         select date '{day}' as day, {"count(*)" if test.counts_rows else "0"} as failures,

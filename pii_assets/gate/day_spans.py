@@ -18,7 +18,7 @@ def rows_for(warehouse: Warehouse, source: InputDays, *days: date) -> str:
 
 
 class DaySpans:
-    """Days in a row share a span while they start from the same day of every input.
+    """Groups consecutive days that start from the same day of every input into spans.
 
     So a snapshot is read once for the days until the next, and a history once for all days. A day
     is built from the rows of its span whose `ingest_date` is not after it.

@@ -1,4 +1,4 @@
-"""Digests and encodings in a model's SQL. Without the key, a guess or a decoder undoes them."""
+"""Find digests and encodings with no key in a model's SQL. Guessing or decoding undoes those."""
 
 from typing import Any
 
@@ -25,7 +25,7 @@ def has_digest(tree: Any) -> bool:
 
 
 def without_masks(node: Any) -> Any:
-    """For `transform`: takes out our own masks, whose digests are keyed or were asked for."""
+    """Replace one of our own masks by NULL, for `transform`. Their digests are keyed or chosen."""
     is_mask = _is_keyed(node) or _is_guarded(node) or is_coarse_mask(node) or is_scrubbing(node)
     return exp.null() if is_mask else node
 

@@ -11,6 +11,7 @@ from pii_assets.schema.entity import EntitySchema
 def with_expressions_traced(
     entity: EntitySchema, facts: Sequence[ColumnFacts], dialect: str
 ) -> list[ColumnFacts]:
+    """The facts, with each EXPRESSION column as personal as the columns that it reads."""
     traced = {column.name: column for column in facts}
     for column in (column for column in entity.published if column.expression):
         personal = [

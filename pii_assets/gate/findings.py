@@ -20,7 +20,7 @@ class Finding(NamedTuple):
     copy_of: str | None = None
     """The raw field whose values the cells repeat; None when the cells show it by themselves."""
     locate: Callable[[], list[int]] | None = None
-    """Gives the first records that have it. It works only if raw rows were searched."""
+    """Looks up the first raw records with the finding. Set only if raw rows were searched."""
     is_digest: bool = False
     """The cells are a digest or an encoding of `copy_of`."""
 

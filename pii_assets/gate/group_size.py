@@ -1,4 +1,4 @@
-"""A mart's rows are about enough people, and `group_size` really counts people."""
+"""Check that a mart's `group_size` counts people, and withhold the rows about too few."""
 
 from collections.abc import Iterator, Sequence
 from datetime import date
@@ -68,7 +68,7 @@ class GroupSize:
             yield f"It leaves some groups out, and {_TOTALS}"
 
     def find_overcounts(self, days: Sequence[date]) -> None:
-        """Look at the rows of the days that `check` will be asked about."""
+        """Search these days' rows for a person who is counted twice. Call it before `check`."""
         if not self.applies:
             return
         found = Overcounts(self._ledger, self._graph, self._table, self._model, days)
@@ -100,7 +100,7 @@ class GroupSize:
         return Input(columns, grain, frozenset(people), source.layer == MARTS)
 
     def _assume_one_row_each(self, query: Any) -> None:
-        """Keeps as few of these assumptions as make `group_size` count people."""
+        """Find the fewest inputs that need one row per person for `group_size` to count people."""
         assumed = list(range(len(self._inputs)))
         if _counted(grain_of(query, self._inputs, assumed)):
             for number in list(assumed):

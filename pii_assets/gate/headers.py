@@ -30,7 +30,7 @@ class Headers:
                     self._first_seen.setdefault(name, day)
 
     def checks(self, day: date, exempt: Collection[int] = ()) -> list[Check]:
-        """`exempt` are the arrivals of files that are not checked."""
+        """Check a day's files for missing and new columns. `exempt` are arrivals to skip."""
         files = (file for file in self._files.get(day, []) if file.arrival not in exempt)
         blocks, warnings = [], []
         undeclared: dict[str, None] = {}
@@ -72,7 +72,7 @@ class Headers:
 
 
 def _without_data_keys(path: str) -> str:
-    """An object's keys may be data, as in `scores.Ann Lee`. Those of a program look like code."""
+    """Replace by `*` each inner key that does not look like code, as in `scores.Ann Lee`."""
     first, *inner = path.split(".")
     return ".".join(
         [first, *(key if re.fullmatch(r"[a-z_][\w\[\]]*", key) else "*" for key in inner)]

@@ -13,7 +13,7 @@ _PASSED_ON = ("per_person", "has_fakes", "is_quasi", "is_quasi_by_default")
 
 
 def inherited(column: ColumnFacts, sources: Sequence[ColumnFacts]) -> ColumnFacts:
-    """A column is as personal as the most personal of its sources."""
+    """The column's facts, made as personal as the most personal of its sources."""
     worst = max(sources, key=lambda c: (c.is_readable, RISKS.index(c.risk)), default=column)
     flags = {
         flag: any(getattr(source, flag) for source in (column, *sources)) for flag in _PASSED_ON
@@ -24,8 +24,10 @@ def inherited(column: ColumnFacts, sources: Sequence[ColumnFacts]) -> ColumnFact
 def inherited_facts(
     column: Column, sources: Sequence[ColumnFacts], model: HandWritten, env: str
 ) -> ColumnFacts:
+    """The facts of a hand-written model's column, from its sources and the model's options."""
+
     def past_the_gate(source: ColumnFacts) -> ColumnFacts:
-        """The gate blocks raw values, except for those that the environment leaves readable."""
+        """A raw source counts as masked, since the gate blocks any copy of its values."""
         is_raw = source.is_readable and all(layer == PII for layer, *_ in source.origins)
         if is_raw and mask_by_environment(env, source.risk) != READABLE:
             return source.model_copy(update={"mask": "HAND-WRITTEN"})

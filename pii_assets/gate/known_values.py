@@ -22,6 +22,8 @@ _WORD = r"\pL{2,}"
 
 @dataclass(frozen=True)
 class KnownField:
+    """A raw PII column whose values the gate looks for in other columns."""
+
     column: Column
     kind: str
     entity: str
@@ -33,14 +35,14 @@ class KnownField:
         return self.column.family != "number" and not has_pattern
 
     def tells(self, text: str) -> str:
-        """Whether a match with this text would say something of the person."""
+        """SQL for whether a match with this text would reveal something of the person."""
         if self.kind == "DOB":
             # The mask itself gives 1 January.
             return f"not ends_with({text}, '-01-01')"
         return f"length({text}) > 1 and {text} not in ({SAYS_NOTHING})"
 
     def telling(self, forms: Forms) -> Forms:
-        """NULL where a match would say nothing."""
+        """The forms, with NULL for the values whose match would reveal nothing."""
         text, number = forms
         small = f"abs({number}) < 100 and {number} = floor({number})"
         return Forms(f"if({self.tells(text)}, {text}, null)", f"if({small}, null, {number})")
@@ -69,7 +71,7 @@ def copies_of_anyone(
     source: InputDays,
     field: KnownField,
 ) -> Iterator[Finding]:
-    """Without a key, a cell is compared with everyone's values up to its day."""
+    """Find a column that repeats anyone's raw values up to its day. For rows with no key."""
     spans = DaySpans(warehouse, [source], days)
     own, raw = (
         f"(select ingest_date, {more}, {forms.text} as text, {forms.number} as number from {of})"

@@ -34,7 +34,7 @@ _KEEP_THE_VALUE = frozenset(_KEEPING_FUNCTIONS.split())
 
 
 class Lineage:
-    """Where the SQL cannot be followed, a column is taken to come from all that it might."""
+    """Traces each output column. Where that fails, it is assumed to come from all that it might."""
 
     def __init__(self, query: Any, dialect: str, inputs: Sequence[Sequence[ColumnFacts]]) -> None:
         """`query` is from `parse_query`, or None. `inputs` has each input's columns."""
@@ -75,7 +75,7 @@ class Lineage:
         return self._follow(rest.transform(_flat), _below_digests)
 
     def with_lookup_keys(self, lookups: Collection[int]) -> Sources:
-        """The sources, with the columns that it is joined on for what comes from these inputs."""
+        """Like `sources`, plus the join keys of the columns that come from the `lookups` inputs."""
         if not lookups:
             return self.sources
         try:
@@ -143,7 +143,7 @@ def _values_only(node: Any) -> Any:
 
 
 def _flat(node: Any) -> Any:
-    """Shows that `(select f(x) from unnest([a]) as x)` is made of `a`, which sqlglot misses."""
+    """Rewrite `(select f(x) from unnest([a]) as x)` as a call on `a`, which sqlglot can trace."""
     is_a_value = isinstance(node, exp.Subquery) and not isinstance(node.parent, exp.From | exp.Join)
     if not is_a_value or not node.find(exp.Unnest) or node.find(exp.Table):
         return node
@@ -182,7 +182,7 @@ def _whole_values_only(node: Any) -> Any:
 
 
 def _takes_whole_rows(query: Any, column_names: set[str]) -> bool:
-    """As `to_json(customers)` and `columns(*)` do."""
+    """Whether the query passes whole rows on, as `to_json(customers)` and `columns(*)` do."""
     tables = {node.alias_or_name for node in query.find_all(exp.Table, exp.Subquery)} - column_names
     return (
         any(not column.table and column.name in tables for column in query.find_all(exp.Column))

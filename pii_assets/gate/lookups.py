@@ -1,4 +1,4 @@
-"""What a model looks up in a seed, or in another table about nobody, shows what it joined on."""
+"""Trace a looked-up value to the key that it was joined on, since the value can reveal that key."""
 
 from collections.abc import Collection
 from typing import Any
@@ -10,7 +10,7 @@ from pii_assets.gate.sql_tree import conjuncts
 
 
 def with_keys_for_lookups(qualified: Any, lookups: Collection[str]) -> Any:
-    """Change the query so that each column from these tables is made of those that pick its row."""
+    """Rewrite each column of these tables to depend on the columns that pick its row."""
     for scope in traverse_scope(qualified):
         if not isinstance(select := scope.expression, exp.Select):
             continue

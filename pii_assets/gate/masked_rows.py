@@ -33,6 +33,7 @@ def audit_masked(
     candidate: TableId,
     days: Sequence[date],
 ) -> dict[date, Evidence]:
+    """Run every check of an entity's masked candidate, and return each day's evidence."""
     warehouse, entity = ledger.warehouse, links.entities[table.id.name]
     rows = warehouse.name_of(candidate)
     columns = warehouse.columns(candidate)
@@ -66,7 +67,7 @@ def audit_masked(
 def leaks_in(
     ledger: Ledger, links: Links, name: str, stored: TableId, day: date, wanted: Collection[Leak]
 ) -> list[Leak]:
-    """Those of `wanted` that an entity's masked rows hold, which are stored in that table."""
+    """Those of the `wanted` leaks that a day of an entity's masked rows in `stored` has."""
     warehouse = ledger.warehouse
     columns = {column.name: column for column in warehouse.columns(stored)}
     rows = warehouse.days_of(stored, [day])
@@ -94,7 +95,7 @@ def leaks_in(
 def _with_its_records(
     warehouse: Warehouse, entity: EntitySchema, facts: Sequence[ColumnFacts], found: Finding
 ) -> Finding:
-    """Masked rows have no record numbers, so the raw field is scanned for those."""
+    """Let a finding locate its records by scanning the raw field. Masked rows have no numbers."""
     raw = TableId(PII, entity.entity_name)
     fields = {column.field for column in facts if column.name == found.column}
     for column in (column for column in warehouse.columns(raw) if column.name in fields):
@@ -106,6 +107,7 @@ def _with_its_records(
 def _rows_and_keys(
     warehouse: Warehouse, entity: EntitySchema, rows: str
 ) -> dict[date, tuple[int, int]]:
+    """Each day's number of rows, and of distinct keys."""
     key = [] if entity.array else entity.published_key
     groups = ", ".join(["ingest_date", *map(warehouse.quoted, key)])
     if key and _may_repeat(warehouse, groups, rows):
@@ -118,7 +120,7 @@ def _rows_and_keys(
 
 
 def _may_repeat(warehouse: Warehouse, columns: str, rows: str) -> bool:
-    """By their digests, which is quicker than counting each key."""
+    """Whether two rows may have the same key. Comparing digests is quicker than counting keys."""
     dialect = warehouse.macros.lake_dialect()
     repeated = dialect["repeated"](dialect["digest"](columns), rows)
     return warehouse.rows(f"select count(*) from ({repeated})") != [(0,)]
@@ -127,7 +129,10 @@ def _may_repeat(warehouse: Warehouse, columns: str, rows: str) -> bool:
 def _in_unmasked_fields(
     ledger: Ledger, links: Links, entity: EntitySchema, days: Sequence[date]
 ) -> list[Finding]:
-    """Unmasked fields pass through unchanged, so they are judged where the raw ones are."""
+    """Search the unmasked fields for known values, names and addresses.
+
+    Those fields pass through unchanged, so the search runs on the raw table.
+    """
     warehouse, raw = ledger.warehouse, TableId(PII, entity.entity_name)
     columns = warehouse.columns(raw)
     unmasked = {field.name for field in entity.fields} - set(entity.treatments)

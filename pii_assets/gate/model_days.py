@@ -1,4 +1,4 @@
-"""A hand-written model describes one day, for which its inputs should have rows."""
+"""Check that a hand-written model gives one day, and that its inputs have rows for that day."""
 
 from datetime import date
 

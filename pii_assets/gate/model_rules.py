@@ -12,7 +12,7 @@ from pii_assets.warehouse.tables import KEY_TABLE, MARTS, Column, TableId
 
 
 def checked_query(warehouse: Warehouse, sql: str, inputs: Sequence[TableId]) -> Any:
-    """The tree of SQL that may be run: one select that reads nothing but these inputs."""
+    """Parse a model's SQL, and refuse all but one select that reads only these inputs."""
     query = parse_query(sql, warehouse.dialect, map(warehouse.name_of, inputs))
     for problem in side_doors(query, warehouse.name_of(KEY_TABLE), warehouse.dialect):
         raise PiiAssetsError(problem)
@@ -24,6 +24,7 @@ def checked_query(warehouse: Warehouse, sql: str, inputs: Sequence[TableId]) -> 
 
 
 def broken_rules(table: Table, facts: Sequence[ColumnFacts]) -> Iterator[str]:
+    """Yield a problem for each rule that the model's columns break."""
     by_name = {column.name.lower(): Column(column.name, column.type) for column in facts}
     options = table.options
     if unknown := [name for name in options.quasi_identifiers or [] if name.lower() not in by_name]:

@@ -11,7 +11,7 @@ from pii_assets.warehouse.tables import Column
 from pii_assets.words.name_columns import Test, personal_kinds
 
 MOST_VALUES = 400
-"""A share is as plain from so many of a day's distinct values as from all of them."""
+"""How many of a day's distinct values are judged. More would give the same shares."""
 _NAME_OR_ADDRESS = r"^\D{2,70}$|\s"
 
 
@@ -38,7 +38,7 @@ def names_and_addresses(
 
 
 def _cells(warehouse: Warehouse, rows: str, columns: Sequence[Column], day: str) -> str:
-    """Each distinct cell that has the shape of either, with its number of copies."""
+    """SQL for each distinct cell that could be a name or an address, with its number of copies."""
     items = (
         f"{warehouse.sql['text'](warehouse.quoted(c.name))} as c{n}" for n, c in enumerate(columns)
     )

@@ -1,6 +1,6 @@
 """Find the days on which a mart's `group_size` counts one person several times.
 
-What the SQL alone cannot show, the day's rows must.
+This reads the day's rows, for the cases that the SQL alone cannot decide.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -32,7 +32,7 @@ class Overcounts:
         self._days = days
 
     def of_rows(self, source: TableId, columns: Sequence[str]) -> Problems:
-        """For a mart that counts an input's rows, where these columns identify a person."""
+        """The days on which a person, known by `columns`, has several rows in an input."""
         problem = (
             f"`group_size` counts rows, but several rows have one {', '.join(columns)}, so "
             "a group could be a single person. "
@@ -42,7 +42,7 @@ class Overcounts:
         return ((day, problem) for day in self._repeats(self._rows_read(source), key, []))
 
     def of_records(self, name: str, surer_key: str | None) -> Problems:
-        """For a mart that counts the records of an entity, which may not be one a person."""
+        """The days on which a counted entity has several records that look like one person."""
         for day, problem in self._same_person_twice(name, surer_key):
             yield (
                 day,

@@ -43,7 +43,7 @@ class Owners:
     def copies_in(
         self, rows: str, days: Sequence[date], suspects: Sequence[Column], *, is_masked: bool
     ) -> Iterator[Finding]:
-        """`rows` are the first entity's: raw ones, or else its datapool rows."""
+        """Find the owners' raw values in `rows`: the first entity's raw or masked rows."""
         if not (days and self.is_stored and self.last.fields):
             return iter(())
         warehouse, keys = self._warehouse, self.keys(is_masked=is_masked)
@@ -54,7 +54,7 @@ class Owners:
         return person.copies_in(suspects)
 
     def keys(self, *, is_masked: bool) -> list[tuple[str, str]]:
-        """What joins the two: SQL on the first entity's rows, and SQL on `rows`."""
+        """The join keys, as pairs of SQL on the first entity's rows and SQL on the owners' rows."""
         warehouse, link, owner = self._warehouse, self._chain[0], self._steps[0].entity
         keys = []
         for place, (field, to) in enumerate(zip(link.fields, link.to, strict=True)):

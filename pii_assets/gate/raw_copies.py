@@ -24,6 +24,7 @@ def raw_copies(
     days: Sequence[date],
     rows: str,
 ) -> Iterator[Finding]:
+    """Yield each column that the SQL makes from a raw field, or whose values repeat one."""
     if not days:
         return
     if any(source.layer == PII for source in table.inputs):

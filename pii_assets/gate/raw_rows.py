@@ -1,4 +1,4 @@
-"""People's raw rows, as the yardstick for another table's cells."""
+"""An entity's raw rows, with which another table's cells are compared."""
 
 from collections.abc import Iterator, Sequence
 from datetime import date
@@ -42,7 +42,10 @@ class RawRows:
         suspects: Sequence[Column],
         keys: Sequence[tuple[str, str]],
     ) -> Iterator[Finding]:
-        """`keys` pair SQL on `rows` with SQL on the raw rows."""
+        """Find each row's own person's values.
+
+        `keys` pair SQL on `rows` with SQL on the raw rows.
+        """
         spans = DaySpans(self._warehouse, [self.days], days)
         people = spans.rows(self.days)
         person = SamePerson(self._warehouse, rows, "ingest_date", self.fields, people, keys, spans)

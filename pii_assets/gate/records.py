@@ -1,4 +1,4 @@
-"""Count a day's typed records by their fate, and judge the counts."""
+"""Count a day's kept and set-aside records, and check those counts."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -31,7 +31,7 @@ class RecordCounts:
 
 
 def fate_of(reason: str) -> str:
-    """Each unreadable record has a reason of its own, with its line number."""
+    """SQL for a reason less its line number, so that unreadable records count together."""
     return (
         f"case when ends_with({reason}, '{NOT_A_RECORD}') then '{NOT_A_RECORD}' "
         f"when starts_with({reason}, '{UNREADABLE}: ') then '{UNREADABLE}' else {reason} end"

@@ -21,6 +21,10 @@ def pattern_findings(
     day: str = "ingest_date",
     facts: Sequence[ColumnFacts] = (),
 ) -> list[Finding]:
+    """Scan every value of these columns with the patterns.
+
+    A finding is per day, column and kind.
+    """
     fakes = {column.name for column in facts if column.has_fakes}
     hinted = [column | {"has_fakes": column["name"] in fakes} for column in _hinted(columns)]
     scan = warehouse.macros.pii_scan(relation, hinted, day)
@@ -46,5 +50,5 @@ def pattern_records(warehouse: Warehouse, raw_rows: str, column: Column, kind: s
 
 
 def _hinted(columns: Sequence[Column]) -> list[dict[str, object]]:
-    """A column's name can tell what bare digits in it are."""
+    """The columns, each with the kind that its name suggests. That decides what bare digits are."""
     return [column._asdict() | {"kind": kind_of_name(column.name)} for column in columns]

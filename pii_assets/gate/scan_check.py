@@ -1,4 +1,4 @@
-"""Say what the scan has found, a finding a line: where it is, and the ways out."""
+"""Turn the scan's findings into a check whose message says where each is, and how to fix it."""
 
 from collections import defaultdict
 from collections.abc import Sequence

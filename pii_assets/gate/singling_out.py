@@ -65,7 +65,7 @@ def summary_of(figures: SinglingOut) -> str:
 
 
 def singling_out_check(figures: SinglingOut) -> Check:
-    """It warns only where the rows leave the warehouse as they are."""
+    """Report the figures, with a warning if an export shows small groups unblanked."""
     note, counting = summary_of(figures), figures.counting
     warning = (
         f"{note} The export shows them. To blank rare combinations there, set "

@@ -43,9 +43,10 @@ def _by_row(warehouse: Warehouse, rows: str, counting: Counting) -> str:
 
 
 def _by_person(warehouse: Warehouse, rows: str, counting: Counting) -> str:
-    """A person is alone if any of their rows is. A group with no known person counts as one.
+    """SQL for the figures where columns identify a person, who is alone if any of their rows is.
 
-    Digests of 64 bits stand for the values, which is several times as quick.
+    A group with no known person counts as one. Digests of 64 bits stand for the values, which is
+    several times as quick.
     """
     digest = warehouse.macros.lake_dialect()["digest"]
     values, key = (list(map(warehouse.quoted, c)) for c in (counting.columns, counting.person))

@@ -17,7 +17,7 @@ AT_LEAST_IF_REPLACED = 0.8
 
 @dataclass
 class SnapshotFiles:
-    """One day's."""
+    """The verdict on one day's files."""
 
     replaced: set[int] = field(default_factory=set)
     """The arrivals of the files that a later snapshot replaces."""
@@ -64,7 +64,7 @@ def judge_snapshot_files(
 
 
 def _is_replaced(entity: EntitySchema, share: float) -> bool:
-    """Without a key, equal records may well be different things."""
+    """Whether later files replace one. That needs a key: equal records may be different things."""
     return share >= AT_LEAST_IF_REPLACED and bool(entity.primary_key)
 
 
@@ -81,7 +81,7 @@ def _with_members(
 
 
 def _end_of_member(ends: Sequence[int]) -> str:
-    """Searches by halves, since an archive may have thousands."""
+    """SQL for the end of a record's member, as a binary search: an archive may have thousands."""
     if not (half := len(ends) // 2):
         return str(ends[0])
     earlier, later = _end_of_member(ends[:half]), _end_of_member(ends[half:])
@@ -91,9 +91,9 @@ def _end_of_member(ends: Sequence[int]) -> str:
 def _overlaps(
     warehouse: Warehouse, entity: EntitySchema, rows: str, within: str
 ) -> Iterator[tuple[date, int, int, float]]:
-    """The files or members that are no plain parts, with the share of their keys that come anew.
+    """Yield each file or member whose keys come again in others, with the share that does.
 
-    `rows` tell them apart by `_key_3`, which is higher in a later one.
+    In `rows`, `_key_3` identifies the file or member, and is higher in a later one.
     """
     macros, recency = warehouse.macros, entity.recency(masked=False)
     names = entity.primary_key or [item.name for item in entity.fields]

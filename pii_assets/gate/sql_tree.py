@@ -27,7 +27,7 @@ def input_alias(number: int) -> str:
 
 
 def one_select(sql: str, dialect: str) -> Any:
-    """The tree as it is written. Its names know their places in the text."""
+    """Parse SQL that must be one select. The tree's names keep their positions in the text."""
     try:
         statements = [s for s in sqlglot.parse(sql, dialect=dialect) if s and s.key != "semicolon"]
     except sqlglot.errors.SqlglotError as error:
@@ -54,7 +54,7 @@ def parse_query(sql: str, dialect: str, inputs: Iterable[str] = ()) -> Any:
 
 
 def side_doors(query: Any, key_table: str, dialect: str) -> Iterator[str]:
-    """A model that reads a table or a file directly goes round the rules for its layer."""
+    """Yield a problem if the query reads a table or a file directly, and so avoids the rules."""
     key = tuple((name.lower(), quoted) for name, quoted in _spelling(key_table, dialect))
     for table in query.find_all(exp.Table, exp.Lateral):
         source = table.this
@@ -117,7 +117,7 @@ def cte_of(table: Any) -> Any:
 
 
 def _is_hashed(node: Any) -> bool:
-    """Only a token may read the key's table."""
+    """Whether the node is inside a SHA-2 call. Only a token may read the key's table."""
     while node := node.parent:
         if node.key in ("sha2", "sha2digest"):
             return True
@@ -129,12 +129,12 @@ def _spelling(name: str, dialect: str) -> tuple[tuple[str, bool], ...]:
 
 
 def _parts(table: Any) -> tuple[tuple[str, bool], ...]:
-    """The macros quote each part, so a name that a user typed is not taken for theirs."""
+    """Each part of a table's name, and whether it is quoted. Names from our macros always are."""
     return tuple((part.name, bool(part.args.get("quoted"))) for part in table.parts)
 
 
 def aggregates_in(item: Any) -> list[Any]:
-    """Those of this select: not those of a subquery, nor the function of a window."""
+    """The aggregate calls in a select item, except those of a subquery or a window."""
     nodes = item.walk(prune=lambda node: isinstance(node, exp.Query))
     return [node for node in nodes if isinstance(node, exp.AggFunc) and not _has_window(node)]
 

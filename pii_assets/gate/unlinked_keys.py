@@ -39,7 +39,7 @@ def _has(ledger: Ledger, entity: str, field: str) -> bool:
 
 
 def _rows_of(ledger: Ledger, links: Links, owner: str, days: Collection[date]) -> str:
-    """The owner's keys: of snapshots, those of these days and the newest. Else a bounded choice."""
+    """SQL for the owner's rows to compare with: the relevant snapshots, or some of its days."""
     warehouse, table = ledger.warehouse, TableId(PII, owner)
     if links.entities[owner].delivery == "snapshot":
         snapshots = InputDays(ledger, table, "snapshot")

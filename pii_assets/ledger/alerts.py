@@ -1,4 +1,4 @@
-"""Tell people of failures, once each. An alert waits in a folder until every endpoint has it."""
+"""Notify people of each failure once. An alert waits in a folder for each URL until it is sent."""
 
 import logging
 import os
@@ -19,9 +19,9 @@ from pii_assets.warehouse.tables import TableId
 
 ANY_DAY = "<day>"
 MOST_REFUSALS = 3
-"""After as many in a row, an endpoint is taken to be down until the next try."""
+"""After this many refusals in a row, an endpoint is left alone until the next try."""
 SPARE_BYTES = 50
-"""For what a service puts between the title and the text."""
+"""Room for what a service puts between the title and the text."""
 log = logging.getLogger("pii_assets")
 
 
@@ -30,12 +30,13 @@ def outboxes_folder(project: Project) -> Path:
 
 
 def outboxes(project: Project) -> dict[str, Path]:
+    """The folder of waiting alerts for each alert URL."""
     urls = [url.get_secret_value() for url in project.settings.alerts]
     return {url: outboxes_folder(project) / fingerprint(url) for url in urls}
 
 
 def queue(project: Project, text: str, occasion: object) -> None:
-    """Queuing the same text for the same occasion again adds nothing."""
+    """Put an alert into every outbox. The same text for the same `occasion` is queued once."""
     for outbox in outboxes(project).values():
         write_alert(outbox / f"{fingerprint(text, occasion)}.txt", text)
 
@@ -48,7 +49,10 @@ def write_alert(file: Path, text: str) -> None:
 
 
 def queue_failure(project: Project, what: str, error: Exception) -> None:
-    """An error that is neither ours nor the system's may quote a value, so it is only named."""
+    """Queue an alert for an error.
+
+    An unexpected one may quote a value, so only its type is given.
+    """
     is_safe = isinstance(error, PiiAssetsError | OSError)
     cause = (
         redact_error(error) if is_safe else f"it crashed with {type(error).__name__}. See its log."
@@ -58,7 +62,7 @@ def queue_failure(project: Project, what: str, error: Exception) -> None:
 
 @contextmanager
 def on_failure(project: Project, what: str) -> Iterator[None]:
-    """Alert of any error, since nobody reads the output of cron."""
+    """Send an alert if the block raises, since nobody reads the output of cron."""
     try:
         yield
     except Exception as error:
@@ -68,9 +72,10 @@ def on_failure(project: Project, what: str) -> Iterator[None]:
 
 
 def queue_new_problems(project: Project, changes: Iterable[tuple[Entry, Entry | None]]) -> None:
-    """Queue each entry's problems that the entry before it lacks, once for all days that share one.
+    """Queue an alert for each problem that a day's previous entry did not have.
 
-    A day that another holds is no news.
+    `changes` pairs each new entry with the previous one. Days with the same problem share one
+    alert. A held day gets none, since the day that holds it does.
     """
     days: dict[tuple[TableId, str], dict[date, int]] = defaultdict(dict)
     for entry, before in changes:
@@ -85,7 +90,7 @@ def queue_new_problems(project: Project, changes: Iterable[tuple[Entry, Entry | 
 
 
 def send_queued(project: Project) -> int:
-    """Returns how many alerts are still waiting. An endpoint's failure is never an error."""
+    """Try to send the queued alerts, and return how many are left. A failed send does not raise."""
     if not any(any(outbox.glob("*.txt")) for outbox in outboxes(project).values()):
         return 0
     with locked(project, "alerts"):

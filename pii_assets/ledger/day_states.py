@@ -8,15 +8,18 @@ from pii_assets.warehouse.tables import TableId
 
 
 class DayStates:
+    """Held in memory. Each mapping is by table, then by day."""
+
     def __init__(self, clock: int) -> None:
         self.clock = clock
         """The time of the newest entry."""
         self.latest: dict[TableId, dict[date, Entry]] = defaultdict(dict)
-        """How each day stands."""
+        """The entry that gives each day its status."""
         self.published: dict[TableId, dict[date, Entry]] = defaultdict(dict)
-        """The version that the table holds, which a later blocked one leaves in place."""
+        """The entry of the rows that the table holds. A later block leaves it in place."""
         self.expired: dict[TableId, dict[date, Entry]] = defaultdict(dict)
         self.unfinished: dict[TableId, set[date]] = defaultdict(set)
+        """The days that were started and never settled."""
         self.stale: dict[TableId, set[date]] = defaultdict(set)
         self.last_at: dict[tuple[TableId, date, Status], int] = {}
         """When each day last had each status."""
@@ -28,11 +31,13 @@ class DayStates:
         return days | self.unfinished[table]
 
     def is_due(self, table: TableId, day: date, version: str) -> bool:
+        """Whether a day is unfinished, stale, or not published at `version`."""
         entry = self.latest[table].get(day)
         is_current = entry is not None and entry.status in PUBLISHED and entry.version == version
         return not is_current or day in self.unfinished[table] or day in self.stale[table]
 
     def is_stopped(self, table: TableId, day: date) -> bool:
+        """Whether the day is blocked, failed or held."""
         return day in self.latest[table] and self.latest[table][day].status in STOPPED
 
     def is_blocked_by(self, table: TableId, *checks: str) -> bool:
@@ -41,6 +46,7 @@ class DayStates:
         return any(entry.evidence.blocks(*checks) for entry in blocked)
 
     def _apply(self, entry: Entry) -> None:
+        """Update the states by one entry. Entries must come oldest first."""
         table, day, status = entry.table, entry.day, entry.status
         self.clock = max(self.clock, entry.recorded_at)
         self.last_at[table, day, status] = entry.recorded_at

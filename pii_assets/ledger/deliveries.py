@@ -21,16 +21,16 @@ COLUMNS = {"entity": "STRING", "ingest_date": "DATE", "delivery": "STRING"}
 
 
 def id_of_name(name: str) -> str:
-    """Stands for a landed file's name, which erasure may have to take out of the warehouse."""
+    """A hash that stands for a file's name, since erasure may have to remove the name itself."""
     return fingerprint(name)
 
 
 class LoadedFile(BaseModel):
     name: str
-    """As its rows have it in `_source_file`."""
+    """The name that its rows have in `_source_file`."""
     name_id: str
     arrival: int
-    """Its place among the day's files, and the mark of its rows in the lake."""
+    """Its number among the day's files. Its rows in the lake have it as `_arrival`."""
     ingested_at: str
     read_with: str | None = None
     """The fingerprint of the options that a file was read with."""
@@ -52,9 +52,10 @@ class Delivery(BaseModel):
     seen: dict[str, tuple[str, str]] = {}
     """The stamp and checksum under each name's id, so that the file is not read again."""
     read_again: bool = False
-    """Its files hold records that the lake should now have, as after a lifted erasure."""
+    """Set if the files must be loaded again, as after a lifted erasure."""
 
     def checksum_of(self, file: StoredFile) -> str:
+        """The file's checksum. The file is read only if it has changed since it was last seen."""
         stamp, checksum = self.seen.get(id_of_name(file.name), ("", ""))
         return checksum if stamp == file.stamp else file.checksum
 
@@ -62,12 +63,12 @@ class Delivery(BaseModel):
         return self.model_copy(update={"withdrawn": sorted({*self.withdrawn, checksum})})
 
     def not_withdrawn(self, landed: Sequence[StoredFile]) -> dict[str, StoredFile]:
-        """By name's id. A withdrawn file counts as one that has left, so it replaces nothing."""
+        """The landed files that are not withdrawn, by `id_of_name`."""
         kept = (file for file in landed if self.checksum_of(file) not in self.withdrawn)
         return {id_of_name(file.name): file for file in kept}
 
     def wanted(self, landed: Sequence[StoredFile]) -> dict[str, str]:
-        """The name's id of each content that the lake should hold, in order of arrival."""
+        """The files that the lake should hold, in order of arrival: checksum to `id_of_name`."""
         now = {name: self.checksum_of(file) for name, file in self.not_withdrawn(landed).items()}
         # A file that left `landing/` stays; one that changed there is replaced.
         wanted = {
@@ -84,6 +85,8 @@ class Delivery(BaseModel):
 
 
 class Deliveries:
+    """The table of deliveries. It is read once, and an entity's are parsed on first use."""
+
     def __init__(self, warehouse: Warehouse) -> None:
         self._warehouse = warehouse
         self._stored: dict[str, dict[date, str]] = defaultdict(dict)
@@ -109,7 +112,7 @@ class Deliveries:
         return self.of(entity).get(day) or Delivery()
 
     def with_unsaved_withdrawals(self, entity: str) -> dict[date, Delivery]:
-        """The days with a withdrawal that only the state folder has."""
+        """The deliveries with a withdrawal that the warehouse does not have yet."""
         days = self.of(entity)
         return {day: days[day] for day in self._unsaved[entity] if day in days}
 

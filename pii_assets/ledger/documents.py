@@ -1,4 +1,4 @@
-"""A small table of named JSON documents, for what the ledger knows of more than one day."""
+"""A small table of named JSON documents, for bookkeeping that does not belong to one day."""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -25,7 +25,10 @@ class Documents(Generic[Document]):
         return {name: self._model.model_validate_json(content) for name, content in rows}
 
     def add_without_lock(self, name: str, document: Document) -> None:
-        """Store a new name by one insert, whose text has the document. It needs no scratch."""
+        """Add a document with a single insert, which a command that only reads can do too.
+
+        The document appears in the query's text.
+        """
         warehouse = self._warehouse
         texts = map(warehouse.literal, (name, document.model_dump_json(exclude_defaults=True)))
         row = "(select {} as name, {} as content)".format(*texts)
@@ -33,7 +36,7 @@ class Documents(Generic[Document]):
         warehouse.execute(warehouse.insertion(self.table, _COLUMNS, row))
 
     def save(self, documents: Mapping[str, Document | None]) -> None:
-        """Store these in one step. None deletes a name."""
+        """Store these documents in one transaction. None deletes a name."""
         warehouse = self._warehouse
         if not (new := {n: doc for n, doc in documents.items() if doc != self.all.get(n)}):
             return

@@ -17,7 +17,7 @@ Status = Literal[
     "amended",  # the published rows were changed where they stand; a blocked day stays blocked
     "blocked",
     "failed",
-    "held",  # an input is not well
+    "held",  # a day of an input is stopped
     "waiting",  # an input never ran; this is reported, but not recorded
     "stale",  # it is due, whatever its version
     "closed",  # it cannot be built any more, and stays as it was last published
@@ -39,20 +39,23 @@ class Leak(BaseModel, frozen=True):
 
 
 class Check(BaseModel):
+    """The result of one audit of one day."""
+
     name: str
     outcome: Outcome
     message: str = ""
     """What was found and what to do. It never holds a value."""
     leaks: list[Leak] = []
     since_erasure: bool = False
-    """It is a data test that warns, and does not block, since an erasure made it fail."""
+    """Set on a data test that only warns, because an erasure made it fail."""
     finding: str = Field("", exclude=True)
-    """Of a data test that has just failed: the message, less its advice."""
+    """For a data test that has just failed: the message without its advice."""
 
     @classmethod
     def of(
         cls, name: str, problems: Sequence[str], outcome: Outcome = "block", note: str = ""
     ) -> Self:
+        """A check with `outcome` if there are problems, or else a passed one with `note`."""
         if problems:
             return cls(name=name, outcome=outcome, message=" ".join(problems))
         return cls(name=name, outcome="pass", message=note)
@@ -73,7 +76,7 @@ class Counting(BaseModel):
     """The file that exports these columns with no `k_anonymity`, if any does."""
 
     def within(self, present: Collection[str]) -> Self:
-        """The same, for a table that may have lost or renamed columns."""
+        """A copy that uses only the `present` columns, for a table that has lost some."""
         names = {name.lower() for name in ("", *present)}
         changes: dict[str, object] = {"columns": [c for c in self.columns if c.lower() in names]}
         if not names.issuperset(map(str.lower, [*self.person, self.head_count])):
@@ -95,6 +98,8 @@ class SinglingOut(BaseModel):
 
 
 class Evidence(BaseModel):
+    """The counts and checks that are stored with an entry."""
+
     rows_in: int | None = None
     kept: int | None = None
     set_aside: dict[str, int] = {}
@@ -130,12 +135,12 @@ class Entry:
     details: str = "{}"
     """The evidence as JSON, which most commands need not parse."""
     version: str | None = None
-    """Of the table's definition and of its inputs: another version makes the day due."""
+    """A hash of the table's definition and inputs. The day is due when that changes."""
     rows: int = 0
     files: int = 0
     run_id: str = ""
     recorded_at: int = 0
-    """Microseconds since 1970. The ledger sets this and the run."""
+    """Microseconds since 1970. The ledger sets this and `run_id`."""
 
     @classmethod
     def of(
@@ -152,7 +157,7 @@ class Entry:
         return cls(table, day, status, details, version, rows, files)
 
     def amended(self, rows: int | None = None, **changes: object) -> Self:
-        """This published entry, with another count of rows or other evidence."""
+        """A copy of this published entry as `amended`, with another row count or other evidence."""
         evidence = self.evidence.model_copy(update=changes)
         count = self.rows if rows is None else rows
         return self.of(self.table, self.day, "amended", evidence, self.version, count, self.files)
@@ -163,7 +168,10 @@ class Entry:
 
     @property
     def failing_since_erasure(self) -> list[str]:
-        """The names of such tests. `status` asks every day, so few are parsed."""
+        """The data tests that fail since an erasure.
+
+        `status` asks this of every day, so the JSON is parsed only if it has the key.
+        """
         checks = self.evidence.checks if '"since_erasure"' in self.details else []
         return [check.name for check in checks if check.since_erasure]
 
@@ -174,7 +182,7 @@ class Entry:
 
     @property
     def problems(self) -> list[str]:
-        """What a person should know, a line each."""
+        """The warnings, blocks and errors, a line each."""
         failing = [check for check in self.evidence.checks if check.outcome != "pass"]
         verbs = {"warn": "warns", "block": "blocked"}
         lines = [f"{check.name} {verbs[check.outcome]}: {check.message}" for check in failing]
@@ -184,6 +192,6 @@ class Entry:
 
 
 def last_attempts(outcomes: Iterable[Entry]) -> list[Entry]:
-    """How the last attempt at each day ended. Taking rows back is no attempt."""
+    """The last entry of each day, not counting those that only took rows back."""
     tried = (entry for entry in outcomes if entry.status not in ("amended", "removed", "expired"))
     return list({(entry.table, entry.day): entry for entry in tried}.values())

@@ -1,4 +1,4 @@
-"""The ledger's table, and the format that it says the warehouse has."""
+"""The ledger's table, and the number of the format in which the warehouse is stored."""
 
 import json
 from typing import NamedTuple
@@ -29,7 +29,10 @@ class StoredFormat(NamedTuple):
 
 
 def stored_format(warehouse: Warehouse) -> StoredFormat | None:
-    """Every release reads this from the row with no layer, and so can refuse a newer format."""
+    """Read the warehouse's format, and refuse a newer one. None for an empty warehouse.
+
+    Every release finds it in the ledger's row with no layer.
+    """
     select = f"select details, recorded_at from {warehouse.name_of(LEDGER)} where layer = ''"
     rows = warehouse.rows(select) if warehouse.columns(LEDGER) else []
     found = max((StoredFormat(json.loads(text)["format"], at) for text, at in rows), default=None)

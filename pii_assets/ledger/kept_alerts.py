@@ -16,7 +16,7 @@ class Alert(BaseModel):
 
 
 class KeptAlerts(Documents[Alert]):
-    """Each is named by its file's path from the outboxes' folder."""
+    """The stored alerts, each named by its file's path within the outboxes' folder."""
 
     def __init__(self, warehouse: Warehouse) -> None:
         super().__init__(warehouse, "_alerts", Alert)
@@ -28,7 +28,7 @@ class KeptAlerts(Documents[Alert]):
         return self._is_needed and bool(self._for_these_endpoints())
 
     def sync(self) -> None:
-        """Queue what other folders have left, store what is new, and forget what was sent."""
+        """Queue the stored alerts that this folder lacks, store new ones, and delete sent ones."""
         if not self._is_needed:
             return
         folder, stored = alerts.outboxes_folder(self._project), self._for_these_endpoints()
@@ -50,7 +50,7 @@ class KeptAlerts(Documents[Alert]):
 
     @contextmanager
     def sent_afterwards(self) -> Iterator[None]:
-        """Send the alerts while the warehouse can still note which have gone."""
+        """Send the alerts when the block ends, while the warehouse is open to record that."""
         self.sync()
         try:
             yield
@@ -61,6 +61,6 @@ class KeptAlerts(Documents[Alert]):
                     self.sync()
 
     def _for_these_endpoints(self) -> dict[str, Alert]:
-        """A command that is given other URLs leaves the rest alone."""
+        """The stored alerts for the URLs that are set now. Those for other URLs are left alone."""
         starts = tuple(outbox.name for outbox in alerts.outboxes(self._project).values())
         return {name: alert for name, alert in self.all.items() if name.startswith(starts)}

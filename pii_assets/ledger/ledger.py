@@ -42,6 +42,8 @@ class Watcher(Protocol):
 
 
 class Ledger(DayStates):
+    """Appends entries to `datalake._ledger`, and keeps the days' states up to date."""
+
     def __init__(self, warehouse: Warehouse, stored: StoredFormat | None, run_id: str) -> None:
         super().__init__(clock=stored.since if stored else 0)
         self.warehouse = warehouse
@@ -53,7 +55,7 @@ class Ledger(DayStates):
         self.erased = ErasedStore(warehouse)
         self.keys = Documents(warehouse, "_keys", TokenKey)
         self.renames = Documents(warehouse, "_renames", Rename)
-        """Those that this warehouse has carried out."""
+        """The renames that this warehouse has carried out."""
         self.outcomes: list[Entry] = []
         """What this run has settled."""
         self.watchers: list[Watcher] = []
@@ -88,7 +90,7 @@ class Ledger(DayStates):
         return {day for day in days if self.last_at.get((table, day, "published"), since) < since}
 
     def history(self, statuses: Sequence[Status]) -> list[Entry]:
-        """Oldest first, with the entries that later runs have overtaken."""
+        """All entries with these statuses, oldest first, not only each day's last."""
         wanted = f"status in ({', '.join(map(self.warehouse.literal, statuses))})"
         return list(self._read(wanted, "recorded_at order by recorded_at"))
 
@@ -103,10 +105,10 @@ class Ledger(DayStates):
         )
 
     def settle(self, entries: Sequence[Entry]) -> None:
-        """Record outcomes, and queue an alert for each new problem."""
+        """Record the days' results, queue alerts for new problems, and notify the watchers."""
         changes = [(entry, self.latest[entry.table].get(entry.day)) for entry in entries]
         alerts.queue_new_problems(self.warehouse.project, changes)
-        self.kept_alerts.sync()  # first, since a recorded problem is no news again
+        self.kept_alerts.sync()  # first, since a recorded problem is never queued again
         settled = self._record([entry for entry in entries if entry.status != "waiting"])
         settled += [entry for entry in entries if entry.status == "waiting"]
         self.outcomes += settled
@@ -120,7 +122,7 @@ class Ledger(DayStates):
         self.behind = {}
 
     def rename(self, old: str, new: str) -> None:
-        """Move an entity's days and deliveries to its new name, in place of that name's past."""
+        """Move an entity's days and deliveries to its new name, replacing any under that name."""
         warehouse, statements = self.warehouse, []
         for table, column in ((LEDGER, "table_name"), (DELIVERIES, "entity")):
             if warehouse.columns(table):
@@ -133,7 +135,7 @@ class Ledger(DayStates):
         self._load()
 
     def replace_in_messages(self, old: str, new: str) -> None:
-        """Take a text out of every entry and receipt."""
+        """Replace a text, such as a personal file name, in every entry and receipt."""
         warehouse = self.warehouse
         as_stored = [json.dumps(text, ensure_ascii=False)[1:-1] for text in (old, new)]
         texts = warehouse.stage_rows({"old_text": "STRING", "new_text": "STRING"}, [as_stored])
@@ -151,6 +153,7 @@ class Ledger(DayStates):
             self._apply(entry)
 
     def _read(self, condition: str, first_per: str) -> Iterator[Entry]:
+        """The entries that meet `condition`: for each day, the first of each `first_per` group."""
         select = f"""
             select {", ".join(COLUMNS)} from {self.warehouse.name_of(LEDGER)} where {condition}
             qualify row_number() over (partition by layer, table_name, ingest_date, {first_per}) = 1
@@ -160,6 +163,7 @@ class Ledger(DayStates):
             yield Entry(TableId(layer, table), *[*rest, at])
 
     def _record(self, entries: Sequence[Entry]) -> list[Entry]:
+        """Append entries to the table, and return them with their run and time."""
         if not entries:
             return []
         # Order must hold even when the machine's clock is set back.

@@ -21,10 +21,12 @@ from pii_assets.subjects.erased_list import ErasedList
 from pii_assets.warehouse.base import Warehouse
 
 LEADING_ENV = "prod"
-"""Its withdrawals hold everywhere. A trial in another environment must not cost it rows."""
+"""Withdrawals there apply everywhere. Those of any other environment apply only to itself."""
 
 
 class ErasedStore:
+    """The list of erased people, in the state folder and in the warehouse."""
+
     def __init__(self, warehouse: Warehouse) -> None:
         self._project = warehouse.project
         self._file = warehouse.project.state / "erased.json"
@@ -35,7 +37,7 @@ class ErasedStore:
         self._blank = ErasedList()
 
     def read(self) -> ErasedList:
-        """All that the file or the warehouse knows."""
+        """The list, merged from both copies."""
         own, copy = self._in_file(), self._copies.all.get("erased")
         if own and copy and own.secret != copy.secret:
             raise PiiAssetsError(
@@ -52,7 +54,7 @@ class ErasedStore:
 
     @contextmanager
     def editing(self) -> Iterator[ErasedList]:
-        """Afterwards the file and the warehouse both have the whole list. Threads take turns."""
+        """Yield the list for changes under a lock, then save it to both places."""
         with self._turn:
             with locked(self._project, "erased"):
                 erased = self.read()
@@ -84,7 +86,10 @@ class ErasedStore:
 
 
 class Withdrawn(NamedTuple):
-    """An empty file, `withdrawn/<env>/<entity>/<day>/<checksum>`, so adding one needs no lock."""
+    """A withdrawn file. It is listed as the empty file `withdrawn/<env>/<entity>/<day>/<checksum>`.
+
+    So adding one needs no lock.
+    """
 
     entity: str
     day: date
@@ -97,7 +102,7 @@ class Withdrawn(NamedTuple):
 
 
 def withdrawn_files(project: Project) -> dict[Withdrawn, str]:
-    """Those that hold in this environment, each with the environment that withdrew it."""
+    """The withdrawals that apply here, each with the environment that made it."""
     return {
         Withdrawn(path.parts[-3], date.fromisoformat(path.parent.name), path.name): env
         for env in (project.env, LEADING_ENV)

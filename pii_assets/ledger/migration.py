@@ -1,4 +1,4 @@
-"""Bring a warehouse of format 1 to format 2. Until the last transaction, it can be done again.
+"""Bring a warehouse of format 1 to format 2. If this is interrupted, it can be run again.
 
 Format 1 kept its notes among the ledger's days, and marked a due day with an empty version.
 """
@@ -69,7 +69,10 @@ def _store_tables(warehouse: Warehouse, graph: Graph, notes: dict[TableId, Any])
 def _inputs(
     graph: Graph, table: TableId, stored: dict[TableId, StoredTable]
 ) -> dict[TableId, Reach]:
-    """A deleted model is taken to have looked back at all that its columns came from."""
+    """A stored table's inputs.
+
+    A deleted model is assumed to have read the whole history of each.
+    """
     if table in graph.tables:
         return graph[table].inputs
     if TableId(LAKE, table.name) in stored:

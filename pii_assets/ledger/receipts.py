@@ -1,4 +1,4 @@
-"""What an erasure did. It is in the ledger before any row goes, and so is the work list too."""
+"""What an erasure did. A receipt is saved before any row goes, so it is also the work list."""
 
 import secrets
 from datetime import date, datetime
@@ -21,11 +21,11 @@ class Change(BaseModel):
     stale: set[date] = set()
     """Days to build again, since they were built from the person."""
     remade: set[date] | None = None
-    """Those of them that were, once that has been tried."""
+    """The stale days that were built again. None until that has been tried."""
     rows_before: int = 0
     """What an export, or a model in which the person cannot be found, held on those days."""
     is_traced: bool = False
-    """Whether the person's own rows can be found, should a stale day fail to build."""
+    """Whether the person's own rows can be deleted, even if a stale day fails to build."""
     kept_because: str = ""
 
     @property
@@ -50,7 +50,7 @@ class Receipt(BaseModel):
     changes: dict[str, Change] = {}
     landing_files: list[str] = []
     notes: list[str] = []
-    """What else was kept, or is out of reach."""
+    """What was kept, or is out of reach."""
     finished_at: datetime | None = None
 
     def change(self, table: TableId) -> Change:
@@ -61,7 +61,7 @@ class Receipt(BaseModel):
         return "1 person matches" if self.people == 1 else f"{self.people:,} people match"
 
     def absorb(self, earlier: "Receipt") -> None:
-        """Take over from a try that was killed. What it removed cannot be found again."""
+        """Merge in the receipt of a killed attempt, whose removed rows cannot be counted again."""
         self.id, self.people = earlier.id, max(self.people, earlier.people)
         self.unmatched = earlier.unmatched if earlier.asked else self.unmatched
         self.landing_files = sorted({*self.landing_files, *earlier.landing_files})
@@ -90,7 +90,7 @@ class Receipts(Documents[Receipt]):
         return [r for r in erased.requests if (r.id, r.revision) not in done or r.id in again]
 
     def reopen(self, erased: ErasedList) -> None:
-        """Have every erasure carried out again, since rows may have come back or into reach."""
+        """Make every erasure outstanding again, since rows may be back or newly findable."""
         receipt = (self.unfinished or Receipt()).model_copy(deep=True)
         receipt.requests |= {r.id: r.revision for r in erased.requests if r.marks}
         if receipt.requests:

@@ -1,7 +1,7 @@
-"""Files in `landing/` that say the lists have entries, so that a rebuild from it alone notices.
+"""Marker files in `landing/` that say that people were erased or files withdrawn.
 
-With `state` set, nothing is written to a `landing/` in the project's folder. The reminders then lie
-beside the exports, which also outlive the state.
+If the lists are lost, they stop a rebuild from bringing those rows back. With `state` set, nothing
+is written to a `landing/` in the project's folder, and they lie beside the exports.
 
 A reminder's name is the id of a request or the checksum of a file, and nothing personal.
 """
@@ -42,13 +42,14 @@ def places(project: Project) -> list[Folder]:
 
 
 def reminders(project: Project) -> set[str]:
-    """Those that count in this environment."""
+    """The names of the reminders that apply to this environment."""
     starts = (of_erasure(""), of_withdrawal(LEADING_ENV, ""), of_withdrawal(project.env, ""))
     names = (name for place in places(project) for name in place.entries(FOLDER))
     return {name for name in names if name.startswith(starts)}
 
 
 def leave_reminders(project: Project, names: Collection[str]) -> None:
+    """Write those that are missing. If the folder is read-only, only warn."""
     place = places(project)[-1]
     if not (missing := names and set(names) - reminders(project)):
         return

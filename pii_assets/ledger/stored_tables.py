@@ -17,13 +17,13 @@ class StoredTable(BaseModel):
     columns: list[ColumnFacts] = []
     inputs: dict[str, Reach] = {}
     grain: Grain = Grain()
-    """Of a hand-written model."""
+    """Stored only for a hand-written model."""
     terms: Terms | None = None
     """None for a table that was last built in format 1."""
     read_by_macros: str = ""
     """Of a model: the fingerprint of the rows that its macros read when it was last compiled."""
     searched_by: str = ""
-    """Of a lake: the fingerprint of the keys and links by which erasure has searched it."""
+    """For a lake table: a fingerprint of the keys and links by which erasure last searched it."""
     has_quarantine: bool = False
 
 
@@ -59,7 +59,10 @@ class StoredTables:
         *,
         whole: bool,
     ) -> None:
-        """Note a build. Unless it was of the whole table, other days keep their earlier inputs."""
+        """Store a table's columns and inputs.
+
+        Unless the `whole` table was built, its earlier inputs are kept too, for the other days.
+        """
         reaches = {} if whole else dict(self[table].inputs)
         for source, reach in inputs.items():
             reaches[str(source)] = max(reach, reaches.get(str(source), reach), key=_WIDTHS.index)

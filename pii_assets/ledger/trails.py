@@ -1,4 +1,4 @@
-"""Start the search for people in a warehouse, and put what it has learned on the list."""
+"""Start a search for people's rows, and save the keys that it finds to the list of the erased."""
 
 from collections.abc import Collection
 
@@ -21,7 +21,7 @@ def new_trail(ledger: Ledger, links: Links, erased: ErasedList, marks: Collectio
 
 
 def learn_from(ledger: Ledger, trail: Trail) -> ErasedList:
-    """The list, with the keys and signs that the trail has found."""
+    """Add the keys and signs that the trail has found to the list, and return the list."""
     signs = trail.signs
     with ledger.erased.editing() as erased:
         for request in erased.requests:

@@ -37,7 +37,7 @@ class Use(BaseModel):
 
 
 def checked_reference(reference: str, values: Collection[str] = ()) -> str:
-    """Refuse a case number that would put a personal value into the ledger."""
+    """Return the case number, or refuse one that would put a personal value into the ledger."""
     reference = reference.strip()
     if len(reference) > LONGEST_REFERENCE or not reference.isprintable():
         raise UsageError(f"Give the reference as one line of up to {LONGEST_REFERENCE} characters.")
@@ -56,7 +56,7 @@ class Uses(Documents[Use]):
         super().__init__(warehouse, "_uses", Use)
 
     def newest_first(self) -> list[Use]:
-        """With those that are still queued."""
+        """All uses, including those that are still queued."""
         uses = self._queued() | self.all
         return sorted(uses.values(), key=lambda use: use.at, reverse=True)
 
@@ -64,7 +64,10 @@ class Uses(Documents[Use]):
         self.save({secrets.token_hex(8): use})
 
     def record_as_reader(self, use: Use) -> None:
-        """Queue it for the next writer; where that queue might be lost, insert it at once."""
+        """Record a use without the write lock.
+
+        It is queued for the next writer, or inserted at once if the state folder may be lost.
+        """
         project, name = self._warehouse.project, secrets.token_hex(8)
         if not project.state_may_be_lost:
             _queue(project).mkdir(parents=True, exist_ok=True)

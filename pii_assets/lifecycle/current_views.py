@@ -12,7 +12,10 @@ from pii_assets.warehouse.tables import TableId
 def rewrite_current_view(
     graph: Graph, warehouse: Warehouse, pool: TableId, published: Iterable[Entry]
 ) -> None:
-    """A table that lacks some of its entity's columns gets its view from the next build."""
+    """Write the view anew, unless the table lacks some of its entity's columns.
+
+    In that case the next build writes it.
+    """
     if pool in graph.tables:
         names, facts = {column.name for column in warehouse.columns(pool)}, graph[pool].facts
         if names.issuperset(column.name for column in facts):

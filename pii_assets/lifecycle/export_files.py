@@ -14,12 +14,12 @@ from pii_assets.warehouse.tables import EXPORT, Days, TableId
 
 
 def has_files(entry: Entry) -> bool:
-    """Whether a published day of an export was written. With readable PII, nothing is."""
+    """Whether an export's published day has files. It has none if the table has readable PII."""
     return bool(entry.evidence.checks)
 
 
 def wrong_exports(ledger: Ledger) -> Days:
-    """Published days whose files are missing or other ones, and files that should be gone."""
+    """The export days whose files are missing, changed, or there though they should be gone."""
     found = {}
     for table in [table for table, days in ledger.latest.items() if table.layer == EXPORT and days]:
         files, published = _files_by_day(ledger, table), ledger.published[table]
@@ -39,7 +39,7 @@ def wrong_exports(ledger: Ledger) -> Days:
 
 
 def unknown_exports(ledger: Ledger) -> Days:
-    """The exported days of which this warehouse knows nothing, such as those of an earlier one."""
+    """The exported days that the ledger does not have, such as those of an earlier warehouse."""
     tables = (TableId(EXPORT, name) for name in exports_of(ledger.warehouse.project).entries())
     found = {t: _files_by_day(ledger, t).keys() - ledger.latest[t].keys() for t in tables}
     return {table: days for table, days in found.items() if days}
@@ -55,7 +55,10 @@ def _files_by_day(ledger: Ledger, table: TableId) -> dict[date, dict[str, Stored
 
 
 def _is_intact(ledger: Ledger, entry: Entry, files: Mapping[str, StoredFile]) -> bool:
-    """Files that were written while the entry's run was at it need not be read."""
+    """Whether a day's files are the ones that its entry wrote.
+
+    Files last modified during that run are trusted. Others are compared with the manifest.
+    """
     if MANIFEST not in files:
         return not (files or has_files(entry))
     started = ledger.last_at.get((entry.table, entry.day, "started"), entry.recorded_at)

@@ -1,6 +1,6 @@
-"""When a user starts to protect or drops a column, no published day may go on showing it.
+"""Empty the published columns that the project has started to protect, or has dropped.
 
-This does not wait for those days to be built again, since they may be blocked or expired.
+This does not wait for their days to be built again, since those may be blocked or expired.
 """
 
 import logging
@@ -18,6 +18,7 @@ Origin = tuple[str, str, str]
 
 
 def exposed_columns(graph: Graph, ledger: Ledger) -> dict[TableId, list[str]]:
+    """The stored columns of the open layers that show more than the project now allows."""
     origins = {origin for table in graph for origin in _exposed_origins(ledger, table)}
     found = {}
     for table in (table for table in ledger.tables if table.layer in OPEN_LAYERS):
@@ -32,7 +33,7 @@ def exposed_columns(graph: Graph, ledger: Ledger) -> dict[TableId, list[str]]:
 
 
 def retract_exposed_columns(planner: Planner) -> None:
-    """The key must be installed."""
+    """Empty those columns on every stored day. The key must be installed."""
     ledger, exposed = planner.ledger, exposed_columns(planner.graph, planner.ledger)
     for table, names in exposed.items():
         log.warning("Taking %s out of the days that %s has published.", ", ".join(names), table)
@@ -45,7 +46,7 @@ def retract_exposed_columns(planner: Planner) -> None:
 
 
 def _hash_in_place(planner: Planner, table: TableId, exposed: list[str]) -> None:
-    """Make a key's new hash from its published values, on the days that no run will build."""
+    """Hash a newly masked key from its published values, on the days that no run will build."""
     ledger, warehouse = planner.ledger, planner.ledger.warehouse
     published, entity = ledger.published[table], planner.graph.entities.get(table.name)
     days = planner.frozen(table, published) | {d for d in published if ledger.is_stopped(table, d)}
@@ -70,6 +71,7 @@ def _hash_in_place(planner: Planner, table: TableId, exposed: list[str]) -> None
 
 
 def _exposed_origins(ledger: Ledger, table: Table) -> list[Origin]:
+    """The origins of an entity's stored columns that may no longer be shown."""
     if not table.entity or table.id.layer not in (PII, POOL):
         return []
     before, by_field = ledger.tables[table.id].columns, dict[str, list[ColumnFacts]]()

@@ -1,6 +1,6 @@
-"""What is stored though nothing describes it: a deleted entity or model, or an old export.
+"""Find the stored tables and exports that no entity or model describes any more.
 
-It is never removed unasked, since the file may be missing only on this branch.
+Only `prune` removes them, since the file may be missing only on this branch.
 """
 
 from collections.abc import Iterable
@@ -11,7 +11,7 @@ from pii_assets.warehouse.tables import Days, TableId
 
 
 def leftovers(graph: Graph, ledger: Ledger) -> Days:
-    """Each such table, with the days that may have rows."""
+    """The leftover tables, each with the days that may have rows."""
     gone = (
         t for t in sorted(ledger.tables) if t not in graph.tables and t.name not in graph.broken
     )

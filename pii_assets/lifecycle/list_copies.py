@@ -1,4 +1,4 @@
-"""Keep the lists of erasures and withdrawals whole: in the state folder and in the warehouse."""
+"""Keep the state folder's and the warehouse's lists of erasures and withdrawals the same."""
 
 from datetime import date
 
@@ -25,6 +25,7 @@ def are_lists_in_sync(ledger: Ledger) -> bool:
 
 
 def sync_lists(ledger: Ledger) -> None:
+    """Copy missing entries in both directions, and write the reminders."""
     project = ledger.warehouse.project
     for withdrawn in _only_in_warehouse(ledger):
         withdrawn.add_to_list(project)
@@ -55,7 +56,7 @@ def check_lists_are_whole(ledger: Ledger) -> None:
 
 
 def _only_in_folder(ledger: Ledger) -> dict[str, dict[date, Delivery]]:
-    """As with a file that was withdrawn before it was ever loaded."""
+    """The deliveries whose withdrawals the warehouse lacks, such as of a file never loaded."""
     names = (table.name for table in ledger.tables if table.layer == LAKE)
     return {
         name: days for name in names if (days := ledger.deliveries.with_unsaved_withdrawals(name))

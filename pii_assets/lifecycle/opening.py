@@ -1,4 +1,4 @@
-"""Open a project's warehouse, in today's format and under today's names."""
+"""Open a project's warehouse, after any outstanding migration or rename."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -18,7 +18,7 @@ from pii_assets.warehouse.tables import LAKE
 
 @contextmanager
 def opened(dbt: Dbt, *, write: bool = False, run_id: str = "") -> Iterator[Planner]:
-    """Yields the planner, which has the graph and the ledger.
+    """Open the warehouse and yield the planner, which has the graph and the ledger.
 
     A reader that finds a migration or a rename waiting becomes a writer.
     """
@@ -48,6 +48,7 @@ def opened(dbt: Dbt, *, write: bool = False, run_id: str = "") -> Iterator[Plann
 
 
 def _check_ledger_is_newest(warehouse: Warehouse, clock: int) -> None:
+    """Refuse if a layer's file is newer than the ledger, as after a partial restore."""
     if newer := [layer for layer, stamp in warehouse.stamps().items() if stamp.needs > clock]:
         folder = warehouse.project.shown(warehouse.project.warehouse)
         raise PiiAssetsError(

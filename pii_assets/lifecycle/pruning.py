@@ -1,4 +1,4 @@
-"""Give up what nothing describes any more, and the days that a warehouse has lost for good."""
+"""Delete the leftover tables, and give up the days that a warehouse has lost for good."""
 
 from dataclasses import dataclass
 
@@ -38,7 +38,7 @@ class Prunable:
 
 
 def prune(planner: Planner, what: Prunable) -> None:
-    """A table whose description comes back is due, and is built from what is in `landing/`."""
+    """Delete `what`. If a table's description comes back, it is built again from `landing/`."""
     ledger = planner.ledger
     # What was built from a lost day cannot be built again either.
     while what.lost and (lost := lost_days(planner)):

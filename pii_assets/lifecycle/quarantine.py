@@ -1,6 +1,6 @@
-"""Empty a published column that seems to leak, and keep its values until that is settled.
+"""Empty a published column that seems to leak, and keep its values in restricted storage.
 
-The finding may rest on a wrong file of people, and the day may be past building again.
+They are kept because the finding may come from a wrong file, and the day may be frozen.
 """
 
 import logging
@@ -22,6 +22,7 @@ log = logging.getLogger("pii_assets")
 
 
 def quarantined(ledger: Ledger) -> list[Entry]:
+    """The published entries of the days that have a column in quarantine."""
     tables = (table for table in ledger.tables if ledger.tables[table].has_quarantine)
     return [e for t in tables for e in ledger.published[t].values() if e.evidence.quarantined]
 
@@ -61,7 +62,7 @@ def quarantine(ledger: Ledger, table: TableId, day: date, leaks: Sequence[Leak])
 
 
 def _copy(ledger: Ledger, table: TableId, days: set[date]) -> None:
-    """A day that is in quarantine already has all its values there."""
+    """Copy the days into the table's quarantine, except those that are there already."""
     warehouse, copy = ledger.warehouse, quarantine_of(table)
     ledger.tables.update(table, has_quarantine=True)
     if days := days - warehouse.rows_by_day(copy).keys():
@@ -89,7 +90,7 @@ def drop_settled_copies(ledger: Ledger) -> None:
 
 
 def release_cleared(planner: Planner) -> Days:
-    """Put back the values that have turned out not to leak. Returns what is due because of it."""
+    """Put back the values that have turned out not to leak. Returns the days that become due."""
     ledger, tables = planner.ledger, planner.graph.tables
     entries = [entry for entry in quarantined(ledger) if entry.table in tables]
     own = [entry for entry in entries if tables[entry.table].entity]
@@ -108,6 +109,7 @@ def _days(entries: Sequence[Entry]) -> Days:
 
 
 def _is_cleared(planner: Planner, table: Table, entry: Entry) -> bool:
+    """Whether a day's quarantined values are now allowed, or pass the audit."""
     ledger, day = planner.ledger, entry.day
     allowed = {(column.name, kind) for column in table.facts for kind in column.allow}
     leaks = [x for x in entry.evidence.quarantined if (x.column, x.kind) not in allowed]
@@ -118,7 +120,7 @@ def _is_cleared(planner: Planner, table: Table, entry: Entry) -> bool:
 
 
 def _has_all_to_compare(ledger: Ledger, table: Table, day: date) -> bool:
-    """A leak is no less of one because the raw rows that showed it have expired."""
+    """Whether the raw rows that could show the leak are all still there."""
     return not any(
         first <= other <= day and ledger.deliveries.on(raw.name, other).loaded
         for raw, reach in table.compared_with.items()
@@ -129,7 +131,7 @@ def _has_all_to_compare(ledger: Ledger, table: Table, day: date) -> bool:
 
 
 def _put_back(ledger: Ledger, entry: Entry) -> bool:
-    """False if the copy is no longer whole."""
+    """Restore a day from its quarantine. Returns False if rows are missing there."""
     warehouse, table, day, copy = (
         ledger.warehouse,
         entry.table,

@@ -1,4 +1,4 @@
-"""A blocked day keeps its published rows, unless they turn out to have the same fault.
+"""Audit a blocked day's published rows for the fault that blocked its new ones.
 
 They may have passed before their people's file came, before a link was declared, or before an
 upgrade.
@@ -22,6 +22,7 @@ log = logging.getLogger("pii_assets")
 
 
 def recheck_published(planner: Planner) -> None:
+    """Quarantine the published columns that leak, and take back marts that may show one person."""
     graph, ledger = planner.graph, planner.ledger
     for table in graph:
         if table.entity and table.id.layer == POOL:
@@ -44,7 +45,7 @@ def _blocked_but_published(ledger: Ledger, table: TableId) -> list[Entry]:
 
 
 def _recheck_links(graph: Graph, ledger: Ledger, table: Table) -> None:
-    """Block the newest day if people have arrived since, whose keys it turns out to hold."""
+    """Block the table's newest day if it holds the keys of people that this run has loaded."""
     owners = {TableId(PII, link.owner) for link in table.possible_links}
     has_news = any(e.table in owners and e.status == "published" for e in ledger.outcomes)
     raw = ledger.published[TableId(PII, table.id.name)]

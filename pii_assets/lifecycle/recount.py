@@ -1,4 +1,7 @@
-"""What days hold once rows have gone. Counting anew makes a second try harmless."""
+"""Count again what days hold after rows were removed.
+
+Unlike subtracting, that is safe to repeat.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -16,6 +19,7 @@ from pii_assets.warehouse.tables import PII, TableId, rejects_of
 
 
 def recounted(ledger: Ledger, table: TableId, days: Sequence[date]) -> list[Entry]:
+    """An `amended` entry for each day, with the counts that it has now."""
     if not days or table not in ledger.tables:  # rejects and quarantines have no counts
         return [Entry(table, day, "amended") for day in days]
     warehouse, is_raw = ledger.warehouse, table.layer == PII
@@ -38,7 +42,7 @@ def recounted(ledger: Ledger, table: TableId, days: Sequence[date]) -> list[Entr
 
 
 def _measured_again(warehouse: Warehouse, table: TableId, entries: list[Entry]) -> list[Entry]:
-    """Whoever stays may be alone now."""
+    """Update the figures on singling out, since someone who stays may now be alone."""
     by_day, alike = {entry.day: entry for entry in entries}, defaultdict[str, list[date]](list)
     for entry in entries:
         if figures := entry.evidence.singling_out:

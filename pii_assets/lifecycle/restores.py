@@ -1,4 +1,4 @@
-"""Notice where the layers no longer hold what the ledger says, as after a restore, and mend it."""
+"""Find and repair the days whose stored rows differ from the ledger, as after a restore."""
 
 import logging
 from collections import defaultdict
@@ -33,7 +33,7 @@ def damaged_days(ledger: Ledger) -> Days:
 
 
 def lost_days(planner: Planner) -> Days:
-    """The damaged days that can be neither mended where they stand nor built again."""
+    """The damaged days that can be neither repaired in place nor built again."""
     ledger, found = planner.ledger, Days()
     for table, days in damaged_days(ledger).items():
         if table in planner.graph.tables and (frozen := _frozen(planner, table, days)):
@@ -58,7 +58,7 @@ def check_nothing_is_lost(planner: Planner) -> None:
 
 
 def repair_layers(planner: Planner) -> None:
-    """Remove the damaged days, which makes them due. In those that must stay, repeat each cut."""
+    """Remove the damaged days, which makes them due. On frozen days, repeat each cut instead."""
     ledger = planner.ledger
     if not damaged_days(ledger):
         return
@@ -85,6 +85,7 @@ def _frozen(planner: Planner, table: TableId, days: set[date]) -> set[date]:
 
 
 def _cuts_to_repeat(ledger: Ledger, table: TableId, day: date) -> list[Cut]:
+    """The cuts that a restore may have undone on a day: withdrawn files and emptied columns."""
     if not ledger.warehouse.columns(table):
         return [Cut(table, {day})]
     evidence, delivery = (

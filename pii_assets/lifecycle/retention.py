@@ -13,7 +13,7 @@ WHY = "It is past its retention."
 
 
 def overdue_days(planner: Planner) -> Days:
-    """What is still there though its time is up, in the order of the data."""
+    """The stored and landed days that are past their retention, in the graph's order."""
     ledger, days = planner.ledger, Days()
     for name, entity in planner.graph.entities.items():
         if entity.retention.landing:
@@ -27,7 +27,7 @@ def overdue_days(planner: Planner) -> Days:
 
 
 def _first_kept_day(planner: Planner, table: TableId, seen: tuple[TableId, ...]) -> date:
-    """A table that nothing describes keeps its days as long as what it was built from."""
+    """A table's oldest day within retention. A leftover table takes that of its inputs."""
     if table in planner.first_kept_days:
         return planner.first_kept_days[table]
     inputs = planner.ledger.tables.inputs_of(table)
@@ -36,6 +36,7 @@ def _first_kept_day(planner: Planner, table: TableId, seen: tuple[TableId, ...])
 
 
 def expire(planner: Planner) -> Days:
+    """Delete the overdue days, and return them."""
     overdue = overdue_days(planner)
     stored = {table: days for table, days in overdue.items() if table.layer != LANDING}
     retract(planner.ledger, whole_days(stored), WHY, "expired")
@@ -47,7 +48,7 @@ def expire(planner: Planner) -> Days:
 
 
 def close_frozen_days(planner: Planner) -> None:
-    """Leave a blocked or held day whose input has expired as it was last published."""
+    """Stop retrying the stopped days that are frozen. Their last published rows stay."""
     ledger = planner.ledger
     for table in planner.graph.tables:
         if stopped := [day for day in ledger.latest[table] if ledger.is_stopped(table, day)]:

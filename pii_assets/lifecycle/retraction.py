@@ -25,13 +25,14 @@ from pii_assets.warehouse.tables import (
 
 @dataclass(frozen=True)
 class Cut:
-    """What goes from some days of one table. With neither `rows` nor `columns`, all of them."""
+    """What to remove from some days of a table. With neither `rows` nor `columns`, everything."""
 
     table: TableId
     days: set[date]
     rows: Sequence[str] | None = None
     """The statements that delete or change rows."""
     columns: Collection[str] = ()
+    """The columns to empty."""
     quarantined: Sequence[Leak] = ()
     """Why the columns are emptied, if the table's quarantine keeps their values."""
 
@@ -63,9 +64,9 @@ def built_from(ledger: Ledger, sources: Days) -> Days:
 def retract(
     ledger: Ledger, cuts: Iterable[Cut], why: str, status: Literal["removed", "expired"] = "removed"
 ) -> None:
-    """Make the cuts, take back those days' exports, and settle what is left in the ledger.
+    """Make the cuts, remove those days' exports, and record what is left in the ledger.
 
-    Sources go last, so that a try which is killed leaves the next one the trail.
+    Inputs are cut last, so that after a kill the next attempt can still find what came from them.
     """
     cuts = [cut for cut in cuts if cut.days]
     if not cuts:
@@ -96,6 +97,7 @@ def _depth(ledger: Ledger, table: TableId) -> tuple[int, bool]:
 
 
 def _exports_of(ledger: Ledger, cuts: Sequence[Cut]) -> list[Cut]:
+    """The cuts that remove the exports of the days being cut."""
     exports: Days = {}
     for cut in cuts:
         export = TableId(EXPORT, cut.table.name)
@@ -108,7 +110,7 @@ def _exports_of(ledger: Ledger, cuts: Sequence[Cut]) -> list[Cut]:
 
 
 def _changed_days(ledger: Ledger, cut: Cut, status: str) -> set[date]:
-    """The days of which the ledger has to learn."""
+    """The cut's days that need an entry in the ledger."""
     table = cut.table
     if cut.is_whole:
         if status == "expired":
@@ -120,6 +122,7 @@ def _changed_days(ledger: Ledger, cut: Cut, status: str) -> set[date]:
 
 
 def _make(ledger: Ledger, cut: Cut) -> None:
+    """Carry out one cut, in the table and in its rejects or quarantine."""
     warehouse, table = ledger.warehouse, cut.table
     if table.layer == EXPORT:
         folder = exports_of(warehouse.project)
@@ -151,7 +154,10 @@ def _copies_of(ledger: Ledger, cut: Cut) -> list[TableId]:
 def _gone(
     ledger: Ledger, table: TableId, day: date, status: Literal["removed", "expired"], why: str
 ) -> Entry:
-    """An expired day keeps its version and counts, so that days which looked back are not due."""
+    """The entry of a removed or expired day.
+
+    An expired day keeps its version and counts, so that the later days that read it are not due.
+    """
     last = ledger.published[table].get(day) if status == "expired" else None
     counts = (last.version, last.rows, last.files) if last else (None, 0, 0)
     return Entry.of(table, day, status, Evidence(message=why), *counts)

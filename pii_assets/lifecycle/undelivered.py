@@ -1,4 +1,4 @@
-"""Take back the days that have no delivery: earlier versions published them empty."""
+"""Take back the days that have no delivery, as after a withdrawal. 0.2.0 published them empty."""
 
 from pii_assets.lifecycle.retraction import retract, whole_days
 from pii_assets.planning.known_days import days_with_results

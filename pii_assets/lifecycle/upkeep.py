@@ -1,4 +1,4 @@
-"""All that has to be taken back or mended before anything is built."""
+"""Upkeep: the repairs and removals that come before anything is built."""
 
 import logging
 
@@ -32,7 +32,7 @@ def damage(ledger: Ledger) -> Days:
 
 
 def faults_in_storage(planner: Planner) -> list[str]:
-    """What is stored that should not be, or the other way round. The next run mends it."""
+    """A line for each way in which storage is not as it should be. The next run repairs them."""
     graph, ledger = planner.graph, planner.ledger
     faults = [
         f"{table} {span_of(sorted(days))}: what is stored is not what was published."
@@ -61,7 +61,10 @@ def is_upkeep_due(planner: Planner) -> bool:
 
 
 def run_upkeep(dbt: Dbt, planner: Planner) -> None:
-    """Finish what was cut short or asked for elsewhere, except erasures."""
+    """Repair restored layers and exports, and take back protected columns and withdrawn files.
+
+    Erasures are left to `finish_erasures`.
+    """
     ledger = planner.ledger
     install_key(ledger, dbt)
     sync_lists(ledger)
@@ -82,7 +85,7 @@ def finish_erasures_and_log(dbt: Dbt, planner: Planner) -> None:
 
 
 def check_safe_to_build(planner: Planner) -> None:
-    """Refuse where building could bring somebody back, or give a wrong result."""
+    """Refuse if building could bring an erased person back, or give a wrong result."""
     check_lists_are_whole(planner.ledger)
     check_no_rename_by_hand(planner)
     check_nothing_is_lost(planner)

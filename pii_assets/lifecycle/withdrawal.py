@@ -25,7 +25,7 @@ log = logging.getLogger("pii_assets")
 
 @dataclass(frozen=True)
 class Withdrawal:
-    """The content under a name in `landing/`; if the file has left, the one that was loaded."""
+    """The content that a file's name means: the one in `landing/`, or else the loaded one."""
 
     entity: str
     day: date
@@ -37,7 +37,7 @@ class Withdrawal:
 
 
 def withdraw(planner: Planner, file: Path, *, force: bool) -> Withdrawal:
-    """Put a file on the list. From here on it is certain: the next run takes its rows out."""
+    """Put a file on the list of the withdrawn. The next run takes its rows out."""
     file = Path(without_password(str(file)))
     ledger, project, target = planner.ledger, planner.graph.project, _find(planner, file)
     delivery = ledger.deliveries.on(target.entity, target.day)
@@ -65,6 +65,7 @@ def outstanding_withdrawals(ledger: Ledger) -> list[Withdrawn]:
 
 
 def finish_withdrawals(planner: Planner) -> None:
+    """Remove each withdrawn file's rows, and the days that were built from them."""
     ledger, warehouse = planner.ledger, planner.ledger.warehouse
     for entity, day, checksum in outstanding_withdrawals(ledger):
         log.info("Taking a withdrawn file out of %s, %s", entity, day)
@@ -87,7 +88,7 @@ def finish_withdrawals(planner: Planner) -> None:
 
 
 def without_withdrawn(warehouse: Warehouse, table: TableId, day: date, delivery: Delivery) -> Cut:
-    """The cut that leaves an entity's day only the rows of the delivery's files."""
+    """The cut that deletes a day's rows from files that the delivery no longer has."""
     staying = {
         name_id
         for file in delivery.loaded.values()
@@ -105,7 +106,7 @@ def without_withdrawn(warehouse: Warehouse, table: TableId, day: date, delivery:
 
 
 def _risk(ledger: Ledger, target: Withdrawal) -> str:
-    """How this could cost a good delivery, and what to do instead."""
+    """How this withdrawal could lose a good delivery, and what to do instead. Empty if safe."""
     if target.twins:
         return (
             f"has the same content as {redact_path(target.twins[0])}. That is loaded only once, so "
@@ -141,6 +142,7 @@ def _shows_earlier(ledger: Ledger, target: Withdrawal, loaded: LoadedFile, layer
 
 
 def _find(planner: Planner, file: Path) -> Withdrawal:
+    """Find the one delivery that a path names."""
     ledger, project, found = planner.ledger, planner.graph.project, []
     for entity in project.entities:
         for day in {*ledger.deliveries.of(entity), *planner.sources.landed(entity)}:

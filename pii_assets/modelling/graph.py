@@ -44,7 +44,7 @@ class Table:
     compared_with: dict[TableId, Reach] = field(default_factory=dict)
     """The tables that the gate or a test compares it with. A change there only makes it due."""
     possible_links: list[Link] = field(default_factory=list)
-    """What the gate must rule out, since the entity does not say whose its records are."""
+    """The links that the gate must rule out, since the entity has no `belongs_to`."""
     data_tests: list[TableTest] = field(default_factory=list)
     unit_tests: list[DbtTest] = field(default_factory=list)
 
@@ -54,7 +54,7 @@ class Table:
 
     @property
     def options(self) -> EntitySchema | ModelOptions:
-        """What holds its `quasi_identifiers` and `k_anonymity`."""
+        """Whichever has its `quasi_identifiers` and `k_anonymity`: the entity or the model."""
         return self.entity or (self.model.options if self.model else ModelOptions())
 
     def labels(self, facts: Sequence[ColumnFacts]) -> Labels:
@@ -118,7 +118,7 @@ class Graph:
         return bool(inputs) and all(r != "day" or self.looks_back(i) for i, r in inputs.items())
 
     def links_behind(self, table: TableId) -> str:
-        """A fingerprint of whom the rows are about that a table is built from."""
+        """A fingerprint of whom a table's upstream rows are about."""
         entities = (source for source in self.upstream(table) if source.entity)
         return fingerprint([(t.about_people, t.grain) for t in entities if t.id.layer == POOL])
 
@@ -144,6 +144,9 @@ class Graph:
 
 
 def reach_of_people(entity: EntitySchema, looks_back: bool = False) -> Reach:
-    """Where only changes arrive, a person's row may be from any day. `looks_back` assumes that."""
+    """Which days hold an entity's people: the last snapshot, or all days if only changes arrive.
+
+    With `looks_back`, an entity with no `delivery` counts as one of changes.
+    """
     delivery = entity.delivery or ("changes" if looks_back else "snapshot")
     return "history" if delivery == "changes" else "snapshot"

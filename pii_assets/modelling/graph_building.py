@@ -48,6 +48,7 @@ def build_graph(
 
 
 def _generated(graph: Graph, entity: EntitySchema, macro_version: str) -> Iterator[Table]:
+    """An entity's tables in the lake, `datapool_pii` and the datapool."""
     name, links = entity.entity_name, graph.links
     owners = (graph.entities[chain[-1].owner] for chain in links.chains(name))
     route = shift_route(links, name)
@@ -137,7 +138,7 @@ def _format(graph: Graph, export: bool | str) -> str | None:
 
 def _grain_of(links: Links, entity: EntitySchema, layer: str) -> Grain:
     def columns(fields: Sequence[str]) -> list[str]:
-        """None of them, unless all keep their values apart in this layer."""
+        """The fields' columns in this layer, or none if a mask merges the values of any."""
         names = [entity.published_name(name) if layer == POOL else name for name in fields]
         return [name for name in names if name] if all(names) else []
 

@@ -15,10 +15,12 @@ MOST_DAYS_AT_ONCE = 32
 
 
 class Agenda:
+    """The pending days of each table. The steps of a run `take` days, and `settle` the results."""
+
     def __init__(
         self, planner: Planner, days: Days, *, force: bool = False, from_last_good: bool = False
     ) -> None:
-        """`force` builds days that are not due too.
+        """Start with `days` pending. `force` also builds those that are not due.
 
         `from_last_good` builds a held day from the last good version of its inputs. It stays held.
         """
@@ -32,11 +34,15 @@ class Agenda:
 
     @cached_property
     def _known(self) -> Days:
-        """First asked once the lake is loaded, which shows on what days something has come."""
+        """The days that each table has. Read only after loading, which shows the delivered days."""
         return self.planner.known_days()
 
     def take(self, table: Table, most: int = MOST_DAYS_AT_ONCE) -> dict[date, str]:
-        """The next days to build, each with its version. Those that cannot be built are settled."""
+        """Remove and return the table's next due days, each with its version.
+
+        Days whose inputs are still pending stay on the agenda. Days that cannot be built are
+        settled as held or waiting.
+        """
         inputs = Inputs(self.planner, table)
         pending = self.pending.pop(table.id, set())
         if table.id.layer != LAKE and not self._from_last_good:
@@ -58,7 +64,10 @@ class Agenda:
         return {day: versions[day] for day in days[:most]}
 
     def reopen(self, table: Table, taken: Sequence[date]) -> None:
-        """Take up a table's other days too, and what follows. A forced run leaves them due."""
+        """Put the table's other days back, with those of the pending tables that depend on it.
+
+        A forced run builds only the days that were asked for, so there they stay due.
+        """
         graph = self.planner.graph
         changed = graph.downstream([table.id])
         changed |= graph.downstream(t.id for t in graph if not changed.isdisjoint(t.compared_with))
@@ -67,7 +76,7 @@ class Agenda:
             self.put_back(graph[each], list(days - self.planner.frozen(each, days)))
 
     def refresh(self) -> None:
-        """Find out anew which days the tables have, since some may have been taken back."""
+        """Forget which days the tables have, since some may have been taken back."""
         self.__dict__.pop("_known", None)
 
     def put_back(self, table: Table, days: list[date]) -> None:
@@ -75,6 +84,7 @@ class Agenda:
             self.pending.setdefault(table.id, set()).update(days)
 
     def settle(self, entries: Sequence[Entry]) -> None:
+        """Record the results. A day that was stopped before `from_last_good` stays stopped."""
         if self._from_last_good:
             stopped = [
                 entry for entry in entries if self._ledger.is_stopped(entry.table, entry.day)
@@ -84,6 +94,7 @@ class Agenda:
         self._ledger.settle(entries)
 
     def _unbuildable(self, table: Table, inputs: Inputs, days: set[date]) -> dict[date, Entry]:
+        """A `waiting` or `held` entry for each of the days whose inputs are not published."""
         latest, unbuildable = self._ledger.latest, {}
         for day in sorted(days):
             unrun = [source for source in table.inputs if day not in latest[source]]
@@ -104,6 +115,7 @@ class Agenda:
         return unbuildable
 
     def _unpublished(self, table: TableId) -> set[date]:
+        """The table's days that were tried and not published, less the frozen ones."""
         latest = self._ledger.latest[table].items()
         days = {day for day, entry in latest if entry.status not in PUBLISHED}
         days = (days | self._ledger.unfinished[table]) & self._known[table]

@@ -41,6 +41,7 @@ class InputDays:
         return self._counting[place - 1] if place and self.reach == "snapshot" else date.min
 
     def version(self, day: date) -> str:
+        """The version of the input's rows that `day` is built from."""
         if self.reach == "history":
             return self._versions_up_to[bisect_right(self._counting, day)]
         entry = self._published.get(self.first_day(day))
@@ -52,7 +53,7 @@ class InputDays:
         return version
 
     def first_among(self, sorted_days: Sequence[date], day: date) -> date | None:
-        """The first of some days of the input that `day` is built from."""
+        """The earliest of the input's `sorted_days` that `day` is built from, if any."""
         place = bisect_left(sorted_days, self.first_day(day))
         return (
             sorted_days[place] if place < len(sorted_days) and sorted_days[place] <= day else None
@@ -62,7 +63,7 @@ class InputDays:
 def days_built_from(
     sources: Iterable[InputDays], days: Collection[date], of: Days
 ) -> dict[date, tuple[TableId, date]]:
-    """Those of `days` that are built from one of the input days in `of`, and from which."""
+    """Map each of `days` that is built from an input day in `of` to that input and day."""
     found = {}
     for source in sources:
         if input_days := sorted(of.get(source.table, ())):

@@ -15,7 +15,7 @@ def first_kept_day(days_to_keep: int | None) -> date:
 
 
 def days_to_keep(graph: Graph, table: TableId) -> int | None:
-    """A model that reads several entities keeps its days for the shortest of their times."""
+    """A table's retention in days. For a model it is the shortest among its entities."""
     own = graph[table].entity
     if own and table.layer in RESTRICTED_LAYERS:
         return own.retention.restricted or own.retention.published

@@ -1,4 +1,4 @@
-"""Which days each table has. They all come from deliveries, whoever asks for a run."""
+"""Work out which days each table has. Only a delivery makes a day, whatever a run asks for."""
 
 from collections.abc import Callable, Collection
 from datetime import date
@@ -11,9 +11,10 @@ Frozen = Callable[[TableId, Collection[date]], set[date]]
 
 
 def days_from_deliveries(graph: Graph, ledger: Ledger, delivered: Days, frozen: Frozen) -> Days:
-    """A table has the days of its inputs, and keeps those for which it holds a result.
+    """The days of each table: those of its inputs, and those for which it holds a result.
 
-    A model that only looks back also has each later day that a model which reads it has.
+    A model that reads only through `as_of` or `history` also gets the later days of the models that
+    read it. That can give other tables more days, so this repeats until none is added.
     """
     own = {table.id: days_with_results(graph, ledger, table) for table in graph}
     while True:
@@ -34,9 +35,9 @@ def days_from_deliveries(graph: Graph, ledger: Ledger, delivered: Days, frozen: 
 
 
 def days_with_results(graph: Graph, ledger: Ledger, table: Table) -> set[date]:
-    """The days that have expired, or have rows which were made from something.
+    """The table's days that have expired, or whose rows come from a delivery.
 
-    A count over a day with no delivery has a row too, but is no result.
+    A `count(*)` over a day with no delivery gives a row too, but that is no result.
     """
     needs_no_file = graph.looks_back(table.id) or not table.inputs
     published = ledger.published[table.id].values()
@@ -45,9 +46,9 @@ def days_with_results(graph: Graph, ledger: Ledger, table: Table) -> set[date]:
 
 
 def _leading_inputs(graph: Graph, table: Table) -> list[TableId]:
-    """The inputs whose deliveries give it a day: those of which it reads that day's rows, if any.
+    """The inputs that decide which days a table has: those that it reads day by day, else all.
 
-    Orders that are joined to a snapshot have no day on which only the snapshot came.
+    For example, orders joined to a snapshot have no day on which only the snapshot came.
     """
     daily = [
         source

@@ -21,6 +21,8 @@ from pii_assets.warehouse.tables import EXPORT, LAKE, Days, TableId
 
 @dataclass(frozen=True)
 class Request:
+    """What a run is asked to build."""
+
     days: Collection[date] | None = None
     """Build these whether due or not. None: every day that is due."""
     tables: Collection[TableId] | None = None
@@ -31,10 +33,11 @@ class Request:
     files_only: bool = False
     """Read no database."""
     retry: bool = True
-    """Take up the days that are blocked, failed or held, and whatever would follow from them."""
+    """Also try the stopped days again: those that are blocked, failed or held."""
 
 
 def days_between(first: date, last: date) -> list[date]:
+    """The days of a range with both ends. It must not reach into the future."""
     if first > last:
         raise UsageError(f"The range starts on {first}, after its end on {last}. Swap the two.")
     if last > today():
@@ -43,6 +46,8 @@ def days_between(first: date, last: date) -> list[date]:
 
 
 class Planner:
+    """Compares the project and its sources with the ledger, to find the days that are due."""
+
     def __init__(self, graph: Graph, ledger: Ledger) -> None:
         self.graph = graph
         self.ledger = ledger
@@ -53,17 +58,20 @@ class Planner:
         return {t.id: first_kept_day(days_to_keep(self.graph, t.id)) for t in self.graph}
 
     def is_expired(self, table: TableId, day: date) -> bool:
-        """The calendar counts too, so that a rebuilt warehouse does not load old days again."""
+        """Whether a day is past its retention, by the ledger or by the calendar.
+
+        The calendar keeps a rebuilt warehouse from loading old days again.
+        """
         return day < self.first_kept_days[table] or day in self.ledger.expired[table]
 
     def frozen(self, table: TableId, days: Collection[date]) -> set[date]:
-        """Those of `days` that can never be built again, as are all of a leftover table."""
+        """Those of `days` that can never be built again. For a leftover table, that is all."""
         if table not in self.graph.tables:
             return set() if table.name in self.graph.broken else set(days)
         return set(filter(Inputs(self, self.graph[table]).is_frozen, days))
 
     def read_databases(self, request: Request) -> None:
-        """Fetch what the request covers, since only that shows which days have changed."""
+        """Fetch the requested database tables, since only their rows show what has changed."""
 
         def is_wanted(name: str, day: date) -> bool:
             is_asked = request.days is None or day in request.days
@@ -88,7 +96,7 @@ class Planner:
         return days_from_deliveries(self.graph, self.ledger, delivered, self.frozen)
 
     def _delivered(self, lake: TableId) -> set[date]:
-        """The lake also records the days on which nothing came, or all was withdrawn."""
+        """The days on which an entity has a delivery that is not withdrawn."""
         ledger, source = self.ledger, self.sources[lake.name]
         ran = {*ledger.latest[lake], *ledger.unfinished[lake]}
         empty = {day for day, entry in ledger.published[lake].items() if not entry.files}
@@ -97,6 +105,7 @@ class Planner:
         return (ran | landed) - empty - self.frozen(lake, landed - ran)
 
     def planned_days(self, request: Request) -> Days:
+        """The days of each table that a run for `request` has to build, in the graph's order."""
         ledger, known = self.ledger, self.known_days()
         planned: Days = {}
         order = TopologicalSorter({t.id: [*t.inputs, *t.compared_with] for t in self.graph})
@@ -119,7 +128,10 @@ class Planner:
         return {table.id: planned[table.id] for table in self.graph if planned.get(table.id)}
 
     def _asked(self, table: TableId, known: Days, request: Request) -> Collection[date]:
-        """Only the lake looks at a day with no delivery, to warn of it."""
+        """The table's days that the request covers.
+
+        The lake also gets the days with no delivery, so that it can warn of them.
+        """
         if table.layer != LAKE:
             return known[table] if request.days is None else known[table] & set(request.days)
         if request.days is not None:
@@ -140,6 +152,7 @@ class Inputs:
         ]
 
     def version(self, day: date) -> str:
+        """A hash of the table's definition, the key, the day and its inputs' versions."""
         if self._table.id.layer == LAKE:
             return self._planner.sources[self._table.id.name].version(day)
         inputs = [source.version(day) for source in (*self.each, *self._compared)]

@@ -20,7 +20,7 @@ class Due(BaseModel):
 
 
 def due_days(planner: Planner) -> list[Due]:
-    """What the next run would take up, as far as that is known without reading a database."""
+    """The days that the next run would build, with reasons. It reads no source database."""
     planned, ledger = planner.planned_days(Request()), planner.ledger
     found: dict[tuple[str, str, str | None], list[date]] = defaultdict(list)
     for table in map(planner.graph.__getitem__, planned):

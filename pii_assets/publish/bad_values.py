@@ -21,7 +21,10 @@ MOST_PROBES = 30
 def where_it_failed(
     ledger: Ledger, table: Table, query: Any, day: date, error: WarehouseError
 ) -> Iterator[str]:
-    """Each cast and function of one column is run alone, until one gives the same error."""
+    """Yield hints on which column made the query fail, with a command that shows the values.
+
+    Each cast and function of one column is run alone, until one gives the same error.
+    """
     warehouse = ledger.warehouse
     days = {
         source: _on_days(InputDays(ledger, source, reach).first_day(day), day)
@@ -54,7 +57,7 @@ def where_it_failed(
 
 
 def _calls_on_one_column(query: Any) -> Iterator[tuple[Any, set[str]]]:
-    """Inner calls first, each with the names that its column may have had in an input."""
+    """The calls that read one column, inner ones first, with that column's possible input names."""
     renames = [
         (alias.alias, alias.this.name)
         for alias in query.find_all(exp.Alias)

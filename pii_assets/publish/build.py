@@ -31,6 +31,7 @@ log = logging.getLogger("pii_assets")
 
 
 def build_tables(dbt: Dbt, agenda: Agenda) -> None:
+    """Build the pending days of `datapool_pii`, `datapool` and `datamarts`."""
     _Build(dbt, agenda).run()
 
 
@@ -64,7 +65,10 @@ class _Build:
         self._empty_inputs = self._inputs_without_rows()
 
     def _inputs_without_rows(self) -> set[TableId]:
-        """A JOIN must be able to read an entity that has had no file yet."""
+        """The inputs that were never published.
+
+        They are made empty, so that a JOIN can read them.
+        """
         graph = self._dbt.graph
         models = [table for table in self._tables if table.id in self._agenda.pending]
         tested = {other for table in models for test in table.data_tests for other in test.reads}
@@ -83,7 +87,10 @@ class _Build:
             self._publish()
 
     def _publish(self) -> None:
-        """The ledger is written once before the level's swaps, and once after them."""
+        """Swap in the level's passed days.
+
+        The ledger is written once before that, and once after.
+        """
         self._one_by_one(Stage.prepare, self._level)
         self._ledger.start({stage.table.id: stage.passed for stage in self._level})
         self._one_by_one(Stage.record_columns, self._level)
@@ -93,7 +100,7 @@ class _Build:
             stage.discard()
 
     def _ready(self) -> list[Table]:
-        """The tables to build that wait for no other."""
+        """The pending tables that depend on no other pending table: the next level."""
         graph, pending = self._dbt.graph, self._agenda.pending.keys() | self._empty_inputs
         left = {table.id: table for table in self._tables if table.id in pending}
         return [table for table in left.values() if left.keys().isdisjoint(graph.before(table.id))]
@@ -130,7 +137,7 @@ class _Build:
         self._one_by_one(self._follow_macros, self._level)
 
     def _follow_macros(self, stage: Stage) -> None:
-        """What macros read shapes the SQL of every day, so a change gives each a new version."""
+        """Give a model's days new versions if the rows that its macros query have changed."""
         table, stored = stage.table, self._ledger.tables
         if not table.model:
             return
@@ -163,7 +170,7 @@ class _Build:
                 step(stage)
 
     def _together(self, step: Callable[[Stage], None], stages: Iterable[Stage]) -> None:
-        """For a step that leaves the ledger alone. Failures are settled when all have ended."""
+        """Run a step for all stages at once, then settle failures. It must not write the ledger."""
         with self._ledger.warehouse.together() as pool:
             futures = {stage: pool.submit(step, stage) for stage in stages}
             wait(futures.values())
@@ -171,12 +178,17 @@ class _Build:
 
     @contextmanager
     def _failing_alone(self, stage: Stage) -> Iterator[None]:
+        """Turn an error into a failure of this stage, and let the others go on."""
         try:
             yield
         except PiiAssetsError as error:
             self._fail(stage, error)
 
     def _fail(self, stage: Stage, error: PiiAssetsError) -> None:
+        """Drop a stage from the level.
+
+        If a value caused the error, retry with half as many days.
+        """
         self._level.remove(stage)
         stage.discard()
         if isinstance(error, WarehouseError) and error.caused_by_data and len(stage.days) > 1:

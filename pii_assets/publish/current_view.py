@@ -12,7 +12,10 @@ from pii_assets.warehouse.tables import current_view_of
 def write_current_view(
     warehouse: Warehouse, table: Table, facts: Sequence[ColumnFacts], delivered: Iterable[date]
 ) -> None:
-    """`table` is the entity's in the datapool, and `delivered` its days that had a file."""
+    """Create an entity's `_current` view, or drop it if the entity has no `delivery`.
+
+    `table` is the entity's datapool table, and `delivered` its days that had a file.
+    """
     view = current_view_of(table.id.name)
     if not (table.entity and table.entity.delivery):
         warehouse.drop(view, "view")

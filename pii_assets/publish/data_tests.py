@@ -15,13 +15,14 @@ from pii_assets.publish.tested_rows import TestedRows, candidate_rows
 
 
 def compile_data_tests(stages: Sequence[Stage], model_sql: ModelSql) -> None:
-    """dbt only compiles the tests, and once for all days, so it never holds a failing row."""
+    """Have dbt compile the tests, once for all days. It runs none, so it never sees a row."""
     tests = [placed.test for stage in stages for placed in stage.table.data_tests]
     candidates = {stage.table.dbt_name: candidate_rows(stage, stage.days) for stage in stages}
     model_sql.compile(tests, candidates)
 
 
 def run_data_tests(stage: Stage, model_sql: ModelSql) -> None:
+    """Run the stage's tests, and add each result to its day's verdict."""
     runnable = []
     for placed in stage.table.data_tests:
         try:
@@ -31,7 +32,7 @@ def run_data_tests(stage: Stage, model_sql: ModelSql) -> None:
     for placed, rows in runnable:
         if not rows.looks_back:
             _run(stage, placed, {day: rows.failing(day, []) for day in stage.days})
-    # These go day by day, since a blocked day must not vouch for a later one.
+    # These go day by day, since a later day's test must not see a blocked day's rows.
     passed: list[date] = []
     for day in stage.days:
         for placed, rows in runnable:
@@ -53,7 +54,7 @@ def _run(stage: Stage, placed: TableTest, sql: dict[date, str]) -> None:
 def _lacking_days(
     ledger: Ledger, placed: TableTest, other: InputDays, checks: dict[date, Check]
 ) -> Iterator[tuple[date, Check]]:
-    """New checks for the days on which the test lacked rows of the other table."""
+    """Replace the checks of the days on which the test's other table is not published."""
     stopped = sorted(
         day for day in ledger.latest[other.table] if ledger.is_stopped(other.table, day)
     )
@@ -70,6 +71,7 @@ def _lacking_days(
 
 
 def _note(stage: Stage, checks: dict[date, Check]) -> None:
+    """Add each check to its day's verdict."""
     published = stage.ledger.published[stage.table.id]
     for day, check in checks.items():
         if check.outcome == "block" and day in published:
@@ -78,7 +80,7 @@ def _note(stage: Stage, checks: dict[date, Check]) -> None:
 
 
 def _unless_erased(check: Check, published: Entry, version: str) -> Check:
-    """A warning in the place of a block that an erasure caused, which would cost the day."""
+    """Turn a block into a warning if an erasure caused it, so that the day is not lost."""
     # These very rows have passed before, so only an erasure has changed them.
     has_passed = published.version == version
     if not check.finding:

@@ -30,7 +30,7 @@ _FOLDER_IN_USE = threading.Lock()
 
 
 class Export:
-    """`exports/<env>/<table>/<day>/`, where a day appears whole or not at all."""
+    """Writes `exports/<env>/<table>/<day>/`. A day appears there whole or not at all."""
 
     def __init__(self, graph: Graph, ledger: Ledger, table: Table) -> None:
         self._graph = graph
@@ -83,7 +83,7 @@ class Export:
             self._folder.publish(staged, place)
 
     def _scan(self, rows: str, source: Entry) -> Check:
-        """Rows that this very run has scanned cannot have changed since; any others may have."""
+        """Scan the rows, or reuse the result if this same run has scanned and published them."""
         if source.status == "published" and source.run_id == self._ledger.run_id:
             return next(check for check in source.evidence.checks if check.name == SCAN)
         findings = pattern_findings(self._warehouse, rows, self._columns, facts=self._facts)
@@ -145,7 +145,7 @@ class Export:
 
 
 def _figures(figures: SinglingOut | None) -> dict[str, Any] | None:
-    """Of the rows as they are exported."""
+    """The manifest's figures on singling out, for the rows as they are exported."""
     if not (figures and figures.counting.columns):
         return None
     return {

@@ -1,4 +1,4 @@
-"""A file's name reaches an open layer only if it is harmless. Else its rows get a neutral one."""
+"""Keep personal file names out of the open layers."""
 
 from collections.abc import Collection, Iterator
 from datetime import date
@@ -17,7 +17,10 @@ _SHORTEST_VALUE = 6
 def hide_file_names(
     ledger: Ledger, raw: Table, days: Collection[date], candidate: str, *, any_day: bool = False
 ) -> None:
-    """With `any_day`, the candidate's rows need not be of the day of their file."""
+    """Give the candidate's rows a neutral `_source_file` where the real name is personal.
+
+    With `any_day`, a row's day need not be the day of its file.
+    """
     warehouse, own = ledger.warehouse, set(_named_after_their_rows(ledger, raw, days))
     names = [
         (day, file.name, open_name(file.name, file.arrival))
@@ -31,7 +34,7 @@ def hide_file_names(
 
 
 def _named_after_their_rows(ledger: Ledger, raw: Table, days: Collection[date]) -> Iterator[str]:
-    """A file about one person may have their name or number, which its first records show."""
+    """The files whose name contains a name or an identifier from their first records."""
     warehouse, stored = ledger.warehouse, dict(ledger.warehouse.columns(raw.id))
     if not raw.entity:
         return

@@ -17,11 +17,11 @@ from pii_assets.publish.stand_ins import (
 from pii_assets.warehouse.tables import POOL, TableId
 
 DAY = "<day>"
-"""Stands for the day in compiled SQL."""
+"""The placeholder for the day in compiled SQL."""
 
 
 def snapshot_mark(table: TableId) -> str:
-    """Stands for the day of the table's last snapshot."""
+    """The placeholder for the day of the table's last snapshot."""
     return f"<snapshot of {table}>"
 
 
@@ -53,7 +53,7 @@ class CompiledSql:
             if step := self._graph.steps.get(name):
                 seed = self._warehouse.name_of(stand_in(name))
                 return seed if step.is_seed else self._cte_name(name)
-            # This star is where the shared columns stay behind.
+            # `with_shared_columns_hidden` edits this star.
             return f"(select * from {table_rows(name, macro)} as all_columns)"
 
         sql, inputs = self.compiled[model.name], model.inputs
@@ -72,6 +72,7 @@ class CompiledSql:
         return with_shared_columns_hidden(sql, self._warehouse.dialect, seeds, shown)
 
     def on_day(self, sql: str, day: date) -> str:
+        """Fill in the placeholders for one day."""
         for table in self._graph:
             if (mark := snapshot_mark(table.id)) in sql:
                 snapshots = InputDays(self._ledger, table.id, "snapshot")

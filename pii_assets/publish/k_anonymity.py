@@ -20,7 +20,7 @@ IS_BLANKED = "_pii_is_blanked"
 
 
 class Anonymity:
-    """What the export of one table does about the people who stand out."""
+    """Applies `k_anonymity` to one table's export, and measures who still stands out."""
 
     def __init__(self, ledger: Ledger, source: Table, columns: Sequence[Column]) -> None:
         self._warehouse = ledger.warehouse
@@ -38,7 +38,7 @@ class Anonymity:
 
     @property
     def refusal(self) -> Check | None:
-        """The block of an export that cannot be given its `k_anonymity`."""
+        """A blocking check if `k_anonymity` is set but cannot be applied."""
         if not self.k or (self._counting.columns and self._counting.is_exact):
             return None
         if not self._counting.columns:
@@ -82,9 +82,9 @@ class Anonymity:
 def with_rare_rows_blanked(
     warehouse: Warehouse, rows: str, columns: Sequence[str], counting: Counting, k: int
 ) -> str:
-    """One day's rows, and whether each has lost a value.
+    """SQL for one day's rows with rare combinations blanked, and a flag on each such row.
 
-    If the blank rows are of fewer than k people, the smallest other group joins them. It has k.
+    If the blanked rows are of fewer than k people, the smallest other group is blanked too.
     """
     values, key = (
         [warehouse.sql["text"](warehouse.quoted(name)) for name in names]

@@ -34,7 +34,7 @@ def check_key(ledger: Ledger) -> None:
 
 
 def adopt_key(ledger: Ledger) -> Key:
-    """Every day that was built under another key is due from now on."""
+    """Record the project's key as the warehouse's. Days built under another key become due."""
     project = ledger.warehouse.project
     key = find_key(project) or make_key(project)
     ledger.keys.save({"tokens": TokenKey(fingerprint=key.fingerprint)})
@@ -42,6 +42,7 @@ def adopt_key(ledger: Ledger) -> Key:
 
 
 def install_key(ledger: Ledger, dbt: Dbt) -> None:
+    """Check the key, and put it into the scratch table that the masks read."""
     check_key(ledger)
     warehouse = ledger.warehouse
     warehouse.create_from_rows(KEY_TABLE, KEY_COLUMNS, [adopt_key(ledger).pads])

@@ -59,7 +59,7 @@ class MaskedStage(Stage):
         return {day: Verdict(evidence.kept or 0, evidence) for day, evidence in verdicts.items()}
 
     def before_swap(self) -> None:
-        """A new `publish_as` renames the column, so that days which stay as they are keep it."""
+        """Rename a column whose `publish_as` has changed, so that old days keep its values."""
         warehouse, table = self.warehouse, self.table.id
         present = {column.name for column in warehouse.columns(table)}
         gone = present - {column.name for column in self.facts}

@@ -1,4 +1,4 @@
-"""A hand-written model is published with `ingest_date`, and the audit columns that it lacks."""
+"""The published columns of a hand-written model: its own, `ingest_date` and the audit columns."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,7 @@ _ADDED = {f"_added{name}": name for name in AUDIT_COLUMNS}
 
 
 def audit_items(warehouse: Warehouse, run_id: str) -> str:
-    """SQL for the candidate's columns that are published where the model lacks an audit column."""
+    """SQL for the audit columns under spare names. Those that the model lacks are published."""
     values = warehouse.macros.audit_values() | {"_run_id": warehouse.literal(run_id)}
     return ", ".join(f"{values[name]} as {alias}" for alias, name in _ADDED.items())
 

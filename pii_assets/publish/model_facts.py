@@ -14,7 +14,7 @@ from pii_assets.warehouse.tables import PII, TableId
 
 
 def input_facts(ledger: Ledger, source: TableId, query: Any) -> list[ColumnFacts]:
-    """The stored columns of one input of this query."""
+    """The stored facts of each column of one of the query's inputs."""
     stored = {column.name: column for column in ledger.tables[source].columns}
     names = [column.name for column in ledger.warehouse.columns(source)]
     facts = (stored.get(name) or ColumnFacts(name=name) for name in names)
@@ -27,7 +27,7 @@ def input_facts(ledger: Ledger, source: TableId, query: Any) -> list[ColumnFacts
 def output_facts(
     model: HandWritten, columns: ModelColumns, lineage: Lineage, lookups: Sequence[int], env: str
 ) -> list[ColumnFacts]:
-    """The published columns. `lookups` are the places of the inputs that are about nobody."""
+    """The facts of each published column. `lookups` are the positions of inputs about nobody."""
     with_keys, facts = lineage.with_lookup_keys(lookups), []
     for column in columns.published:
         is_own = column.name not in columns.added

@@ -26,9 +26,9 @@ class ModelSql(CompiledSql):
         self._answers: dict[str, list[str]] = {}
 
     def compile(self, models: Sequence[HandWritten], unstored: Mapping[str, str] = {}) -> None:
-        """Compile these models with their steps, and load their seeds. `of` raises any error.
+        """Compile these models with their steps, and load their seeds. Errors are raised by `of`.
 
-        `unstored` has rows whose columns a macro is to see in the place of a table's.
+        `unstored` maps a table to rows whose columns macros should see instead of the stored ones.
         """
         models = [model for model in models if not model.refusal]
         steps = (step for model in models for step in self._graph.reading(model.inputs).steps)
@@ -46,7 +46,10 @@ class ModelSql(CompiledSql):
             self._compile_each([model.name for model in ready])
 
     def read_by_macros(self, model: HandWritten) -> str:
-        """A fingerprint of the rows that shaped a compiled model and its steps. Empty if none."""
+        """A fingerprint of the rows that a model's macros queried while compiling.
+
+        Empty if none.
+        """
         parts = (*self._graph.reading(model.inputs).steps, model)
         for part in (part for part in parts if part.name not in self._answers):
             queries = self._queries.get(part.name, [])
@@ -65,7 +68,7 @@ class ModelSql(CompiledSql):
                 self.compiled[seed.name] = ""
 
     def _compile_each(self, names: Sequence[str]) -> None:
-        """dbt gives up at the first error, so the models are halved until that one is alone."""
+        """Compile by halves until a failing model is alone, since dbt stops at an error."""
         try:
             self.compiled |= self._dbt.compile(names, self._ledger.run_id, may_query=True)
             self._queries |= {name: self._dbt.queries_of(name) for name in names}

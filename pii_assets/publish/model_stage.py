@@ -83,6 +83,7 @@ class ModelStage(Stage):
         return self.entries(self._refuse(problems))
 
     def _refuse(self, problems: Sequence[str]) -> dict[date, Verdict]:
+        """Block every day, because the model itself breaks a rule."""
         self.is_refused = True
         check = Check.of("model_rules", [f"{self._model.file}:", *problems])
         return dict.fromkeys(self.days, Verdict(0, Evidence(checks=[check])))

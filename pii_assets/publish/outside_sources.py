@@ -23,7 +23,7 @@ def write_outside_sources(graph: Graph, ledger: Ledger) -> None:
 
 
 def _entries(table: Table, ledger: Ledger) -> list[dict[str, Any]]:
-    """The table, and its `_current` view, which is no asset of its own."""
+    """The entries for a table and its `_current` view, which share one asset key."""
     labels = table.labels(ledger.tables[table.id].columns)
     asset_key = table.id.asset_path(ledger.warehouse.project.env)
     names = [table.id.name]

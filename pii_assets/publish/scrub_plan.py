@@ -17,6 +17,7 @@ from pii_assets.words import FILES
 
 
 def scrub_plan(ledger: Ledger, links: Links, name: str, days: Sequence[date]) -> dict[str, Any]:
+    """The part of a model's plan that SCRUB reads: the word tables, and joins to the owners."""
     warehouse, text = ledger.warehouse, ledger.warehouse.sql["text"]
     names = (f"_owner_{number}" for number in count())
     joins, kinds = [], dict[str, str]()
@@ -48,9 +49,9 @@ def scrub_plan(ledger: Ledger, links: Links, name: str, days: Sequence[date]) ->
 def finish_scrubbing(
     graph: Graph, warehouse: Warehouse, candidate: str, facts: Sequence[ColumnFacts]
 ) -> None:
-    """Hide anybody's name in a hand-written model's free text, which `mask_scrub` cannot do.
+    """Hide the names and addresses in a hand-written model's free text, by the word tables.
 
-    It is an expression, and BigQuery lets no expression join a table of words.
+    `mask_scrub` cannot: it is an expression, and on BigQuery an expression cannot join a table.
     """
     for column in (column for column in facts if Column(column.name, column.type).family == "text"):
         raw = [
@@ -76,5 +77,5 @@ def _learned(warehouse: Warehouse) -> dict[str, str]:
 
 
 def _merged(text: str, kind: str) -> str:
-    """Each value that the owner has had. The macro can read only one phone number or date."""
+    """SQL that joins all of an owner's values. The macro reads only one phone number or date."""
     return f"max({text})" if kind in ("PHONE", "DOB") else f"string_agg(distinct {text}, ',')"

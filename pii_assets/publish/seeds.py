@@ -29,7 +29,7 @@ def seed_facts(warehouse: Warehouse, seed: HandWritten) -> list[ColumnFacts]:
 
 
 def keys_in_seed(links: Links, seed: HandWritten, facts: Sequence[ColumnFacts]) -> Iterator[str]:
-    """A seed with people's keys would keep an erased person in all that is built from it."""
+    """Yield a problem for each column named like a key of people. A seed cannot be erased from."""
     names = [column.name for column in facts if "ID" not in column.allow]
     for column, owner in named_as_person_keys(links, names).items():
         yield (
@@ -41,7 +41,7 @@ def keys_in_seed(links: Links, seed: HandWritten, facts: Sequence[ColumnFacts]) 
 
 
 def seed_problems(warehouse: Warehouse, seed: HandWritten) -> Iterator[str]:
-    """Scan a loaded seed, all its columns and not only those that a model publishes."""
+    """Scan every column of a loaded seed, and yield a problem for each finding."""
     table = stand_in(seed.name)
     rows = f"(select *, date '{today()}' as _day from {warehouse.name_of(table)})"
     columns = warehouse.columns(table)

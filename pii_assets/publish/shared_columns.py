@@ -28,9 +28,9 @@ SHARED_COLUMNS = ("ingest_date", *AUDIT_COLUMNS)
 def with_shared_columns_hidden(
     sql: str, dialect: str, seeds: Collection[str], shown: Collection[str] = ()
 ) -> str:
-    """A `*` gives one of them only on its way to SQL that names it, and then only once.
+    """Edit each `*` to leave out the shared columns, except where other SQL names them.
 
-    `seeds` are the tables that lack them. The result keeps those `shown`, where it can.
+    `seeds` are the tables that lack those columns. The result keeps the ones in `shown`.
     """
     query, stars = parse_query(sql, dialect), _Stars(dialect, Origins(seeds))
     for name in shown:
@@ -79,6 +79,7 @@ class _Stars:
         return []
 
     def ask(self, nodes: list[Any], name: str) -> None:
+        """Mark a column as needed from these sources, and from the sources behind their stars."""
         for node in nodes:
             if name not in self._asked[id(node)] and self._origins.has(node, name):
                 self._asked[id(node)].add(name)
@@ -103,7 +104,10 @@ class _Stars:
         return self._given[id(node)]
 
     def _narrow(self, select: Any, star: Any, sources: list[Any], given: set[str]) -> set[str]:
-        """The shared columns that a star adds to those `given`. It is made to leave the others."""
+        """Edit a star to leave out unneeded shared columns.
+
+        Returns those that it adds to `given`.
+        """
         replaced = {item.alias for item in star.args.get("replace") or ()}
         added, left_out, picked = set(), [], []
         for name in sorted(set(SHARED_COLUMNS) - taken_out(star)):

@@ -20,7 +20,7 @@ class Replacement(NamedTuple):
     name: str
     """What the rows are called where the SQL gives them no alias."""
     label: str
-    """What stands for the table's name inside a text, as `union_relations` writes one."""
+    """What replaces the table's name inside a string, where `union_relations` puts it."""
 
 
 def edited(sql: str, edits: Iterable[Edit]) -> str:
@@ -30,7 +30,7 @@ def edited(sql: str, edits: Iterable[Edit]) -> str:
 
 
 def with_tables_replaced(sql: str, dialect: str, tables: Mapping[str, Replacement]) -> str:
-    """One select, fit to stand in brackets, with other rows in the place of these tables."""
+    """Replace these tables in a select by other rows. The result can be used as a subquery."""
     by_parts = {
         tuple(part.name for part in exp.to_table(name, dialect=dialect).parts): replacement
         for name, replacement in tables.items()

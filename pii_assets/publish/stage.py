@@ -25,7 +25,11 @@ class Verdict:
 
 
 class Stage(ABC):
-    """Some days of one table. Their rows are written as the candidate, in restricted storage."""
+    """Some days of one table on their way to being published.
+
+    `build.py` calls `plan` or `write`, then `check`, `prepare`, `record_columns` and `publish`.
+    Until that last step, the rows are only in the candidate table, in restricted storage.
+    """
 
     def __init__(self, planner: Planner, table: Table, versions: dict[date, str]) -> None:
         self._planner = planner
@@ -50,21 +54,25 @@ class Stage(ABC):
         """Write the candidate, unless dbt has done so from the `plan`."""
 
     @abstractmethod
-    def audit(self, columns: list[Column]) -> dict[date, Verdict]: ...
+    def audit(self, columns: list[Column]) -> dict[date, Verdict]:
+        """Judge each day of the candidate, which has these columns."""
 
     @abstractmethod
-    def published_columns(self, columns: list[Column]) -> list[Column]: ...
+    def published_columns(self, columns: list[Column]) -> list[Column]:
+        """The published table's columns, given the candidate's."""
 
     @abstractmethod
-    def rows_to_publish(self, days: Sequence[date]) -> str: ...
+    def rows_to_publish(self, days: Sequence[date]) -> str:
+        """SQL for the candidate's rows of these days, for use after `from`."""
 
     def before_swap(self) -> None:  # noqa: B027  (optional)
         """Prepare the published table for its new columns."""
 
     def after_swap(self, passed: Sequence[date]) -> None:  # noqa: B027  (optional)
-        """Bring whatever stands beside the table up to date."""
+        """Update what belongs to the table, such as its rejects or its `_current` view."""
 
     def files_on(self, day: date) -> int:
+        """How many delivered files are behind the day's inputs."""
         published = self.ledger.published
         return sum(published[i][day].files for i in self.table.inputs if day in published[i])
 
@@ -75,7 +83,7 @@ class Stage(ABC):
 
     @property
     def columns(self) -> list[Column]:
-        """Those that the checked candidate is published with."""
+        """The columns that will be published. Known after `check`."""
         return self.published_columns(self._candidate_columns)
 
     @property
@@ -85,15 +93,16 @@ class Stage(ABC):
 
     @property
     def _is_swapping(self) -> bool:
-        """A table that has no rows yet takes its shape now, so that others can read from it."""
+        """Whether the table is changed: a day has passed, or it must be created for its readers."""
         return bool(self.passed) or not (self.ledger.published[self.table.id] or self.is_refused)
 
     @property
     def _staying(self) -> set[date]:
+        """The published days that this stage does not replace."""
         return self.ledger.published[self.table.id].keys() - set(self.passed)
 
     def prepare(self) -> None:
-        """Do what must come before the passed days are marked as started."""
+        """Get the published table ready for the swap, before any day is marked as started."""
         ledger, table = self.ledger, self.table.id
         if self._is_swapping:
             self.before_swap()
@@ -103,7 +112,7 @@ class Stage(ABC):
                 self.warehouse.close_history(table)  # the old rows may show what the new ones hide
 
     def record_columns(self) -> None:
-        """Tell the ledger what the table is about to hold."""
+        """Store the new columns and inputs in the ledger."""
         if self._is_swapping:
             table, terms = self.table, terms_of(self.graph, self.table)
             self.ledger.tables.record_build(
@@ -111,7 +120,7 @@ class Stage(ABC):
             )
 
     def publish(self) -> None:
-        """Swap in the passed days. It writes no bookkeeping, so several tables can at once."""
+        """Swap in the passed days. It leaves the ledger alone, so stages can publish together."""
         if self._is_swapping:
             self._swap(self.columns, self.passed)
         self.after_swap(self.passed)
@@ -145,7 +154,7 @@ class Stage(ABC):
             warehouse.replace_days(table, days, names, self.rows_to_publish(days))
 
     def _guard_values(self, columns: list[Column], staying: set[date]) -> None:
-        """Refuse a new type that would cost values which no run can bring back."""
+        """Make the days stale that a new type would damage. Refuse if one cannot be built."""
         ledger, table = self.ledger, self.table.id
         for column, days in days_losing_values(self.warehouse, table, columns, staying).items():
             stuck = {day for day in days if day in self.days or ledger.is_stopped(table, day)}

@@ -30,12 +30,13 @@ class StandInViews:
     def make(
         self, inputs: Sequence[Inputs], instead: Mapping[str, str] = {}, shown: Collection[str] = ()
     ) -> None:
-        """Create the views that macros can query. Rows given `instead` show only columns.
+        """Create the views that macros can query.
 
-        Of the shared columns, a step's view has those that it selects, and those `shown`.
+        A table in `instead` shows those rows' columns, and none of its values. Of the shared
+        columns, a step's view has those that it selects, and those `shown`.
         """
         warehouse = self._warehouse
-        # An input that is at fault has none, and fails its readers with its own error.
+        # A broken input gets no view. Its readers then fail with its own error.
         for name in {name for each in inputs for name in self._graph.reading(each).inputs}:
             with suppress(PiiAssetsError):
                 create_stand_in(warehouse, guarded_view(name), self._guarded(name, instead))

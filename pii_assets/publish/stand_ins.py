@@ -17,12 +17,12 @@ def stand_in(name: str, macro: Macro = "ref") -> TableId:
 
 
 def stand_ins(name: str, furthest: Macro) -> dict[Macro, TableId]:
-    """Those that a model may use: one that looks further back would read days that it ignores."""
+    """The stand-ins that a model may use for an input: `ref` up to the `furthest` macro."""
     return {macro: stand_in(name, macro) for macro in MACROS[: MACROS.index(furthest) + 1]}
 
 
 def guarded_view(name: str) -> TableId:
-    """What the stand-ins read in the place of a table. It still has the shared columns."""
+    """The view that stand-ins read instead of the table. See `without_personal_values`."""
     return TableId(SCRATCH, f"guarded_{name}")
 
 

@@ -15,7 +15,10 @@ def set_aside_superseded(
     candidate: str,
     snapshots: Mapping[date, SnapshotFiles],
 ) -> None:
-    """Whole files go first, so that none of their records can supersede one that stays."""
+    """Mark the records of replaced files, then the records with a newer one of their key.
+
+    In that order, a replaced file's record cannot supersede one that stays.
+    """
     replaced = [
         f"{warehouse.on_days([day])} and _arrival in ({', '.join(map(str, files.replaced))})"
         for day, files in snapshots.items()

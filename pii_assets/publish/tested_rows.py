@@ -19,7 +19,7 @@ def candidate_rows(stage: Stage, days: Collection[date]) -> str:
 
 
 class TestedRows:
-    """One test on one candidate."""
+    """Makes the SQL of one test on one candidate."""
 
     def __init__(self, stage: Stage, placed: TableTest, model_sql: ModelSql) -> None:
         self._stage = stage
@@ -34,7 +34,7 @@ class TestedRows:
         self._sql = model_sql.of(placed.test, instead)
 
     def failing(self, day: date, passed: Collection[date]) -> str:
-        """The test's SQL for a day. `passed` are the candidate's earlier days that will go in."""
+        """SQL for a day's failing rows. `passed` are the earlier days that will be published."""
         stage, table, sql = self._stage, self._stage.table.id, self._sql
         rows = candidate_rows(stage, [day])
         if self.looks_back:
@@ -45,6 +45,7 @@ class TestedRows:
         return self._model_sql.on_day(sql.replace(self._warehouse.name_of(table), rows), day)
 
     def _after_swap(self, days: Collection[date]) -> str:
+        """SQL for the table as it will be once these days are swapped in."""
         stage, warehouse = self._stage, self._warehouse
         stored = {column.name.lower(): column for column in warehouse.columns(stage.table.id)}
         if not stored:
@@ -59,7 +60,7 @@ class TestedRows:
             where not ({warehouse.on_days(days)}))"""
 
     def _rows(self, table: Table) -> str | None:
-        """None where the test sees what a model would."""
+        """SQL for the rows of a table that the test sees. None if a model sees the same."""
         entity, is_current = table.entity, table.id in self._placed.current
         # The record of a deletion may hold nothing but its key.
         skips_deleted = (
@@ -80,7 +81,7 @@ class TestedRows:
         return f"(select *{replaced} from {rows}{alive})"
 
     def _canonical_forms(self, tables: list[Table]) -> dict[TableId, list[str]]:
-        """Raw personal values are the same if their tokens would be, so they take that form."""
+        """SQL that puts the compared raw personal columns into canonical form, as tokens have."""
         test, warehouse = self._placed.test, self._warehouse
         raw = {table.dbt_name: table for table in tables if table.id.layer == PII}
         personal = [

@@ -76,7 +76,7 @@ class TypedStage(Stage):
         return verdicts
 
     def _header_checks(self, day: date, replaced: set[int]) -> list[Check]:
-        """A file of deletes needs no columns but the key's."""
+        """Check the day's headers. A file of deletes needs only the key's columns."""
         checks = self._headers.checks(day, replaced)
         if self.entity.deleted_when and Evidence(checks=checks).is_blocked:
             deletes = files_of_deletes(self.warehouse, self.candidate, day)
@@ -84,7 +84,7 @@ class TypedStage(Stage):
         return checks
 
     def _snapshot_check(self, day: date, evidence: Evidence, judged: dict[date, Verdict]) -> Check:
-        """Compares with the last good snapshot, which may be one of this same run."""
+        """Compare the day's size with the last good snapshot, which may be from this run."""
         published = self.ledger.published[self.table.id]
         good = {d: v.evidence for d, v in judged.items() if not v.evidence.is_blocked}
         earlier = [d for d, entry in published.items() if d < day and d not in good and entry.files]
@@ -103,7 +103,7 @@ class TypedStage(Stage):
         return f"{self.candidate} where _reason is null and {self.warehouse.on_days(days)}"
 
     def after_swap(self, passed: Sequence[date]) -> None:
-        """The rejects of a blocked day are written too, since they say why it is blocked."""
+        """Write the rejects, also for a blocked day, since they show why it is blocked."""
         warehouse, name = self.warehouse, self.table.id.name
         rejects = rejects_of(name)
         warehouse.create_if_missing(rejects, REJECT_COLUMNS)

@@ -53,7 +53,7 @@ class UnitTests:
 
 
 def _difference(test: DbtTest, message: str) -> str:
-    """dbt's table of expected→actual. A fixture in SQL could have put stored rows into it."""
+    """dbt's table of expected→actual, unless a fixture in SQL may have put stored rows into it."""
     if test.has_sql_fixture:
         return ""
     lines = [" ".join(line.split()) for line in message.splitlines()]

@@ -1,4 +1,4 @@
-"""Work off the pending days of the tables that dbt does not build: the lake's and the exports."""
+"""Build the pending days of the tables that dbt does not build: the lake's and the exports."""
 
 import logging
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -18,17 +18,22 @@ Versions = dict[date, str]
 
 
 class Work(NamedTuple):
+    """One table's prepared work for some days."""
+
     changes: Collection[date]
     """The days whose rows or files `run` changes."""
     run: Callable[[], list[Entry]]
-    """May be called in a thread, beside that of other tables."""
+    """Does the work, perhaps in a thread beside that of other tables."""
 
 
 Prepare = Callable[[Table, Versions], AbstractContextManager[Work]]
 
 
 def build_pending(agenda: Agenda, tables: Sequence[Table], verb: str, prepare: Prepare) -> None:
-    """Takes as many tables at a time as the warehouse can. An error fails only its own days."""
+    """Build these tables' pending days, as many tables at once as the warehouse allows.
+
+    An error fails only the days of its own table. `verb` is for the log.
+    """
     size = agenda.planner.ledger.warehouse.jobs_at_once
     for group in (tables[first : first + size] for first in range(0, len(tables), size)):
         while taken := [(table, versions) for table in group if (versions := agenda.take(table))]:

@@ -14,12 +14,12 @@ _IN_FILE_NAMES = {"jan", "mar", "may", "jun", "max", "min", "dev"}
 
 
 def redact_path(path: str) -> str:
-    """A file may also be named after a person: `Maria_Garcia.csv` gives `[NAME].csv`."""
+    """Like `redact`, and for names too: `Maria_Garcia.csv` gives `[NAME].csv`."""
     return "/".join(map(_without_names, redact(path).split("/")))
 
 
 def redact_error(error: Exception) -> str:
-    """Our own errors are safe as they are; the system's quote a path."""
+    """An error's message, with the path of an OSError redacted. Our own errors are safe."""
     if not isinstance(error, OSError):
         return str(error)
     place = f"{redact_path(os.fsdecode(error.filename))}: " if error.filename else ""
@@ -46,7 +46,10 @@ def _without_names(text: str) -> str:
 
 
 def _is_a_name(word: str) -> bool:
-    """`Dave`, `kowalski`, `jsmith` or `mariagarcia`. Shorter words are mostly abbreviations."""
+    """Whether a word is a name, as `Dave`, `jsmith` or `mariagarcia` are.
+
+    Short words rarely count.
+    """
     if role := role_of(word):
         return is_only_a_name(word) and len(word) > 4 - (word.istitle() and "c" in role)
     halves = ((word[:place], word[place:]) for place in range(3, len(word) - 3))
@@ -55,7 +58,7 @@ def _is_a_name(word: str) -> bool:
 
 
 def _are_a_name(first: str, second: str) -> bool:
-    """`Jan_Kowalski` and `Kowalski_Anna` are people; `jan_sales` and `max_price` are not."""
+    """Whether two words are a name, as `Jan_Kowalski` is and `jan_sales` or `max_price` is not."""
     are_titled = first.istitle() and second.istitle()
     are_common = "c" in role_of(first) and "c" in role_of(second)  # as in `john_brown`
     is_a_word = "w" in role_of(second) and not are_common

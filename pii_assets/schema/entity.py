@@ -167,12 +167,12 @@ class EntitySchema(Strict):
         return next(field for field in self.fields if field.name == name)
 
     def allowances(self, field: SchemaField) -> dict[str, str]:
-        """A shop's `email` that is declared not personal may hold email addresses."""
+        """The kinds that a field may hold, with reasons. `is_pii: false` allows its name's kind."""
         opted_out = field.is_pii is False and field.named_kind
         return ({opted_out: field.reason or ""} if opted_out else {}) | {**field.allow}
 
     def recency(self, *, masked: bool) -> dict[str, Any]:
-        """How the macros tell the current records, by the names of one layer."""
+        """The rules by which the macros pick the current records, in raw or masked column names."""
         rules: dict[str, Any] = {"delivery": self.delivery}
         if self.deleted_when:
             rules |= {"deletes": True, "truncates": bool(self.deleted_when.truncate_values)}
@@ -187,7 +187,7 @@ class EntitySchema(Strict):
         return {**rules, "key": self.primary_key, "kinds": kinds, "order_by": self.order_by}
 
     def published_name(self, field: str) -> str | None:
-        """The datapool column that tells this field's values apart, if there is one."""
+        """The datapool column in which this field's different values stay different, if any."""
         return next(
             (c.name for c in self.published if c.field.name == field and c.is_distinct), None
         )

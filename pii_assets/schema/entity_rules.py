@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def check_entity(entity: "EntitySchema") -> None:
-    """Raise a ValueError for the first broken rule. pydantic adds the place."""
+    """Raise a ValueError for the first broken rule."""
     _check_fields(entity)
     _check_quasi_identifiers(entity)
     _check_key(entity)

@@ -144,7 +144,7 @@ def _rule_outputs(field: SchemaField, rule: EnrichmentRule, source: str) -> list
 
 
 def _outputs(field: SchemaField, rule: dict[str, Any]) -> list[str]:
-    """The macro is the one judge of a rule, and names its columns."""
+    """The names of a rule's columns, from the macro that also validates the rule."""
     try:
         return [column["name"] for column in macros_for("duckdb").enrichment_columns(rule)]
     except UsageError as error:

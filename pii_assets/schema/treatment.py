@@ -25,10 +25,12 @@ def mask_by_environment(env: str, risk: str | None) -> str:
 
 @dataclass(frozen=True)
 class Treatment:
+    """How one PII field is treated."""
+
     kind: str
     risk: str
     mask: str
-    """Of several, the one that keeps values apart, which links and erasure go by."""
+    """The main mask. Of several it is the hash, by which links and erasure find a value."""
     also: tuple[str, ...] = ()
     """The field's other masks, each of which makes a column of its own."""
 
@@ -64,6 +66,7 @@ class Treatment:
 
 
 def treatments(fields: list[SchemaField], key: list[str]) -> dict[str, Treatment]:
+    """The treatment of each PII field, by name."""
     kinds = {field.name: _kind(field) for field in fields}
     of_people = any(kinds.values())
     found = {}
@@ -111,5 +114,8 @@ def _masks(field: SchemaField, kind: str, is_key: bool) -> list[str]:
 
 
 def _may_be_free_text(field: SchemaField, kind: str) -> bool:
-    """SCRUB keeps what no pattern finds, which in `customer_name` or `tax_id` is the PII itself."""
+    """Whether SCRUB suits the field.
+
+    In `customer_name` or `tax_id` it would keep the PII itself.
+    """
     return kind in (UNNAMED_KIND, "EMAIL") or (kind in NUMBER_PATTERNS and not field.named_kind)

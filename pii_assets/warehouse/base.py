@@ -140,17 +140,17 @@ class Warehouse(ABC):
         return {}
 
     def close_history(self, table: TableId) -> None:  # noqa: B027  (a file has none)
-        """Keep a table's readers from the rows that it has lost, or is about to lose."""
+        """Stop readers from seeing a table's earlier versions, as BigQuery's time travel allows."""
 
     def kept_copies(self) -> list[str]:
-        """What a receipt must say of deleted rows that no purge reaches."""
+        """The receipt's notes on deleted rows that no purge reaches."""
         return []
 
     def provide_sha512(self) -> None:  # noqa: B027  (most warehouses have it)
-        """Make the SHA512 mask work."""
+        """Create the function that the SHA512 mask needs."""
 
     def with_safe_aliases(self, sql: str) -> str:
-        """A statement in which no table hides a column of its name. Needed for what dbt runs."""
+        """Rewrite SQL so that no table's alias hides a column of that name. For what dbt runs."""
         return sql
 
     @cached_property
@@ -268,7 +268,10 @@ def local_parquet(file: Path) -> str:
 
 
 def local_rows(types: Mapping[str, str], rows: Iterable[Sequence[object]]) -> str:
-    """Rows as a DuckDB query: one JSON text is far quicker than binding each value."""
+    """A DuckDB query that gives these rows.
+
+    One JSON text is far quicker than binding each value.
+    """
     duckdb = macros_for("duckdb")
     shape = [{name: duckdb.sql_dialect()["types"][kind] for name, kind in types.items()}]
     content = json.dumps([dict(zip(types, row, strict=True)) for row in rows], default=str)

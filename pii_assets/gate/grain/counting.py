@@ -90,7 +90,7 @@ def without_wrapping(node: Any) -> Any:
 
 
 def only_result(node: Any) -> Any:
-    """What a CASE, IF or NULLIF gives if it gives anything but NULL, should that be one thing."""
+    """The one result other than NULL that a CASE, IF or NULLIF can give, if there is just one."""
     results = [result for result in _results(node) if not isinstance(result, exp.Null)]
     return results[0] if len(results) == 1 and results[0] is not node else None
 
@@ -106,7 +106,7 @@ def _results(node: Any) -> list[Any]:
 
 
 def _counts_rows(aggregate: Any) -> bool:
-    """As `count(*)`, `count_if(paid)` and `sum(case when paid then 1 else 0 end)` do."""
+    """Whether it counts rows, as `count(*)`, `count_if(paid)` and `sum(if(paid, 1, 0))` do."""
     if isinstance(aggregate, exp.Sum):
         return all(r.is_int and r.name in ("0", "1") for r in _results(aggregate.this))
     return isinstance(aggregate, exp.Count | exp.CountIf)

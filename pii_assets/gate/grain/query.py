@@ -31,11 +31,16 @@ def qualified(query: Any, dialect: str, inputs: Sequence[Input]) -> Any:
 
 
 def grain_of(query: Any, inputs: Sequence[Input], one_row_each: Collection[int] = ()) -> Grain:
-    """`one_row_each` numbers the inputs in which each person is taken to have one row."""
+    """Work out a query's grain.
+
+    `one_row_each` numbers the inputs assumed to have a row a person.
+    """
     return QueryGrain(inputs, one_row_each).grain(query) if query else Grain()
 
 
 class QueryGrain:
+    """Follows one query, and collects what it learns in `known` and `people`."""
+
     def __init__(self, inputs: Sequence[Input], one_row_each: Collection[int]) -> None:
         self._inputs = {input_alias(number): source for number, source in enumerate(inputs)}
         self._one_row_each = set(map(input_alias, one_row_each))
@@ -91,7 +96,7 @@ class QueryGrain:
         return Select(self, node).rows() if isinstance(node, exp.Select) else self.unknown(node)
 
     def unknown(self, node: Any) -> Rows:
-        """Nothing is known of its rows, but for whom they may be about."""
+        """The rows of a part that cannot be followed. Only whom they may be about is known."""
         tables = {table.name for table in node.find_all(exp.Table)}
         sources = [
             source

@@ -30,7 +30,10 @@ class Rows:
     """The aliases of the inputs that it reads."""
 
     def beside(self, other: "Rows", *, overlap: bool) -> "Rows":
-        """The two in one result. With `overlap`, a row of one may cover several of the other."""
+        """Combine two parts of a query.
+
+        With `overlap`, a row of one may cover several of the other.
+        """
         shared = (self.unscreened & other.people) | (self.people & other.unscreened)
         are_totals = overlap and self.is_summary and other.is_summary and bool(shared)
         sides = [side for side in (self, other) if side.people]

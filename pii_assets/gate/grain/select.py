@@ -115,7 +115,7 @@ class Select:
         )
 
     def _with_totals(self, rows: Rows) -> Rows:
-        """A window or a subquery may set a figure of other groups beside each row."""
+        """Note a window or a subquery that puts a figure of other groups beside each row."""
         for item in self._select.expressions if rows.is_summary else ():
             for node in item.walk(prune=lambda node: isinstance(node, exp.Query)):
                 if isinstance(node, exp.Subquery):
@@ -126,7 +126,7 @@ class Select:
         return rows
 
     def _keep_firsts(self, condition: Any, rows: Rows) -> None:
-        """`row_number() = 1` leaves one row for each partition, and so does a rank with no ties."""
+        """Note that `row_number() = 1`, or a rank with no ties, leaves one row per partition."""
         for test in conjuncts(condition):
             window = test.this if isinstance(test, exp.EQ) and test.expression.is_int else None
             if isinstance(window, exp.Column):
@@ -200,7 +200,7 @@ class Select:
         return value
 
     def _is_using(self, node: Any) -> bool:
-        """`join ... using (a)` comes as `coalesce(left.a, right.a)`, which is mostly `left.a`."""
+        """Whether a COALESCE comes from `join ... using (a)` and equals the left side's `a`."""
         items, sides = (
             [node.this, *node.expressions],
             {j.side for j in self._select.args.get("joins") or []},

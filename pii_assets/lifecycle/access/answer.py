@@ -73,7 +73,7 @@ def check_place(project: Project, path: Path) -> None:
 
 
 def write_private(path: Path, document: Mapping[str, Any]) -> None:
-    """The file appears whole, and at no time can anybody but its owner read it."""
+    """Write JSON atomically, to a file that only its owner can ever read."""
     path = path.resolve()
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
         draft = Path(folder, "answer.json")
@@ -84,6 +84,6 @@ def write_private(path: Path, document: Mapping[str, Any]) -> None:
 
 
 def _plain(value: object) -> str:
-    """Decimals stay exact as text."""
+    """A value as text for JSON. A decimal stays exact, without trailing zeros."""
     text = f"{value:f}" if isinstance(value, Decimal) else str(value)
     return text.rstrip("0").rstrip(".") if isinstance(value, Decimal) and "." in text else text

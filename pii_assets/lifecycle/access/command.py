@@ -42,7 +42,7 @@ class Summary:
 def checked_request(
     graph: Graph, field: str, lines: Collection[str], shared_key: SharedKey | None, reference: str
 ) -> Erasure:
-    """The search that erasing this person would start with."""
+    """Check an access request, and return it as the search that `erase` would make."""
     links = graph.links
     asked = Erasure.checked(links, field_behind(links, field), lines, False, shared_key, reference)
     if len(asked.values) > 1:
@@ -57,7 +57,7 @@ def checked_request(
 
 
 def access(planner: Planner, asked: Erasure, out: Path) -> Summary:
-    """Write all that is held about one person to `out`. The use is in the ledger first."""
+    """Write all that is held about one person to `out`, after recording the use in the ledger."""
     graph, ledger = planner.graph, planner.ledger
     check_place(graph.project, out)
     [value] = asked.values
@@ -82,7 +82,7 @@ def access(planner: Planner, asked: Erasure, out: Path) -> Summary:
 
 
 def _traced(planner: Planner, asked: Erasure) -> list[str]:
-    """The raw values behind a token. With none, the token finds the published rows that have it."""
+    """The raw value behind a token, if it is stored. Otherwise the token itself is searched for."""
     [value], ledger = asked.values, planner.ledger
     if not (is_token(value) and (key := find_key(planner.graph.project))):
         return []
@@ -91,7 +91,7 @@ def _traced(planner: Planner, asked: Erasure) -> list[str]:
 
 
 def _check_is_one_person(survey: Survey, asked: Erasure) -> None:
-    """`erase` takes all who share a value, but an answer must go to one of them."""
+    """Refuse if several people share the value, since an answer goes to one of them."""
     trail = survey.trail
     profiles = [
         frozenset(sign for sign in trail.profile(place.entity, hit) if sign[0] == "NAME")

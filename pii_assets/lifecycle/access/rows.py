@@ -67,7 +67,10 @@ class OwnRows:
             yield row
 
     def _of_model(self, table: TableId, found: Found) -> Iterator[Row]:
-        """A join may put two people in one row. Then only what is known as the person's stays."""
+        """A model's rows.
+
+        Where a join added another person, values not known as theirs are withheld.
+        """
         facts = self._facts(self._originals.get(table, table))
         for _, row in self._read(table, found):
             unknown = [
@@ -84,7 +87,7 @@ class OwnRows:
         return {column.name: column for column in self._ledger.tables[table].columns}
 
     def _read(self, table: TableId, found: Found) -> Iterator[tuple[str, Row]]:
-        """Each row, after the text of its hit. Bookkeeping stays out: a file may name anybody."""
+        """Yield each hit's text with its row, less the audit columns, which may name anybody."""
         warehouse = self._ledger.warehouse
         names = [c.name for c in warehouse.columns(table) if c.name[0] != "_" or c.name == DELETED]
         texts, tests = zip(*(own_rows(warehouse, *item) for item in found), strict=True)

@@ -24,12 +24,12 @@ def erase(dbt: Dbt, planner: Planner, erasure: Erasure | None) -> Receipt | None
     run_upkeep(dbt, planner)
     if erasure and not _is_outstanding(planner, erasure):
         finish_erasures_and_log(dbt, planner)
-        # These refuse while nothing is on the list yet.
+        # Either call refuses a bad request, before anything is put on the list.
         if erasure.lift:
             preview(planner, erasure)
         else:
             survey, _ = search(planner, erasure)
-        # From here on it is certain: whichever command writes next finishes it.
+        # Once it is on the list, whichever command writes next finishes it.
         with ledger.erased.editing() as erased:
             erased.add(_request(planner, erasure, erased))
         sync_lists(ledger)
@@ -55,7 +55,7 @@ def preview(planner: Planner, erasure: Erasure) -> Receipt:
 
 
 def search(planner: Planner, erasure: Erasure) -> tuple[Survey, Request]:
-    """Find the people's rows, for `erase` and `access` alike. It refuses if a key is in doubt."""
+    """Find the people's rows, for `erase` and `access`. Refuses a key that several may share."""
     graph, ledger = planner.graph, planner.ledger
     check_key(ledger)
     erased = ledger.erased.read()

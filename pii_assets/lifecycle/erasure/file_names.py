@@ -20,7 +20,7 @@ def _files_holding(survey: Survey, entity: str) -> set[tuple[date, int]]:
 
 
 def rename_deliveries(ledger: Ledger, survey: Survey, erased: ErasedList) -> None:
-    """Give each delivered file that is named after one of them a neutral name."""
+    """Give a neutral name to each delivered file that is named after an erased person."""
     names = FileNames(erased)
     for entity in (n for n, e in survey.trail.links.entities.items() if not e.legal_hold):
         holding, changed = _files_holding(survey, entity), {}
@@ -35,7 +35,7 @@ def rename_deliveries(ledger: Ledger, survey: Survey, erased: ErasedList) -> Non
 
 
 def cuts_for_names(ledger: Ledger) -> Iterator[Cut]:
-    """Bring the `_source_file` of each row into line with the deliveries."""
+    """The cuts that give each row's `_source_file` the neutral name of its file."""
     warehouse = ledger.warehouse
     neutral = {
         (day, file.name_id): file.name
@@ -60,7 +60,7 @@ def _tables_with_names(ledger: Ledger) -> list[TableId]:
 
 
 def landing_files(planner: Planner, survey: Survey, erased: ErasedList) -> Iterator[str]:
-    """The landed files that hold the people. One that has their name is given by its checksum."""
+    """The landed files that hold the people. A personal name is replaced by the checksum."""
     names = FileNames(erased)
     for entity in survey.trail.found:
         for day, arrival in _files_holding(survey, entity):

@@ -7,7 +7,10 @@ from pii_assets.warehouse.tables import LAKE, TableId
 
 
 def reopen_days(graph: Graph, ledger: Ledger) -> None:
-    """An empty row does not show whose it was, so all are read. Those on the list stay out."""
+    """Mark every day with an erased record to be loaded again.
+
+    An erased row does not show whose it was. People who are still on the list stay out.
+    """
     warehouse = ledger.warehouse
     for lake in filter(warehouse.columns, (TableId(LAKE, name) for name in graph.entities)):
         # A record that only lost an element has no such row, so all its entity's days count.

@@ -17,7 +17,10 @@ from pii_assets.warehouse.tables import LAKE, PII, POOL, TableId
 def out_of_reach(
     planner: Planner, searched: Collection[str], asked: Iterable[str]
 ) -> Iterator[str]:
-    """`searched` are names of entities, and `asked` the fields of the requests."""
+    """The receipt's notes on what was not searched or not changed.
+
+    `searched` are names of entities, and `asked` the fields of the requests.
+    """
     graph, ledger = planner.graph, planner.ledger
     yield from not_searched(planner, searched, asked, "erase")
     for name in searched:
@@ -63,7 +66,10 @@ def _unreached(planner: Planner, searched: Collection[str]) -> list[str]:
 def _look_alikes(
     planner: Planner, asked: str, unsearched: list[str], command: str
 ) -> Iterator[str]:
-    """A `contact_email` may be somebody else's, so only the user can say that it counts."""
+    """Name the unsearched entities that have a similar field.
+
+    A `contact_email` may be somebody else's, so only the user can say that it counts.
+    """
     entities = planner.graph.entities
     treatments = (entities[n].treatments.get(f) for n, f in fields_named(entities, asked).items())
     kinds = {treatment.kind for treatment in treatments if treatment}

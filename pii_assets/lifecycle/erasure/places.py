@@ -14,7 +14,10 @@ from pii_assets.warehouse.tables import LAKE, PII, POOL, TableId, quarantine_of,
 def generated_places(
     ledger: Ledger, entity: EntitySchema, fields: Sequence[str]
 ) -> Iterator[Place]:
-    """A day may be in any one of them alone, once it is blocked or expired."""
+    """An entity's lake, rejects, raw and masked tables.
+
+    A blocked or expired day may be in only one.
+    """
     warehouse, name = ledger.warehouse, entity.entity_name
     lake, rejects, files = TableId(LAKE, name), rejects_of(name), ledger.deliveries.files(name)
     if warehouse.columns(lake):
@@ -37,7 +40,7 @@ def generated_places(
 def model_places(
     ledger: Ledger, model: TableId, entity: EntitySchema, fields: Sequence[str]
 ) -> Iterator[Place]:
-    """A hand-written model, by its columns that are made from one of the fields alone."""
+    """A hand-written model and its quarantine, with the column that holds each field."""
     by_origin, name = names_by_origin(reversed(ledger.tables[model].columns)), entity.entity_name
     published, columns, hashed = _published(ledger, entity, fields), {}, set()
     for field in fields:

@@ -18,7 +18,7 @@ WHY = "It was built from somebody who has been erased."
 
 
 def rebuild_stale(dbt: Dbt, planner: Planner, receipt: Receipt) -> Iterator[str]:
-    """Yields a note for each table that could not be made again on some days."""
+    """Build the receipt's stale days again, and yield a note for each table where that failed."""
     graph, ledger = planner.graph, planner.ledger
     stale = {TableId.named(table): change.stale for table, change in receipt.changes.items()}
     stale = {t: days & ledger.published[t].keys() for t, days in stale.items() if t.layer != EXPORT}
@@ -61,7 +61,7 @@ def _failing_tests(outcomes: list[Entry]) -> Iterator[str]:
 
 
 def _count_outcome(ledger: Ledger, receipt: Receipt, outcomes: list[Entry]) -> None:
-    """Put on the receipt which days were really made again, and count untraced rows that went."""
+    """Put on the receipt which days were built again, and how many untraced rows went."""
     for name, change in receipt.changes.items():
         table = TableId.named(name)
         now = {day: e for day, e in ledger.published[table].items() if day in change.stale}

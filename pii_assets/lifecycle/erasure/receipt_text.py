@@ -16,7 +16,7 @@ def described(request: Request) -> str:
 
 
 def unmatched(links: Links, requests: Sequence[Request], found: set[str]) -> str:
-    """Says which fields were searched in vain. `found` are the subjects of whom there is a row."""
+    """A warning that names the searched fields, if some value is not among the `found` subjects."""
     missed = [request for request in requests if request.subjects - found]
     if not missed:
         return ""

@@ -1,4 +1,4 @@
-"""Delete a person's rows where they stand, so that nobody else's row is written again."""
+"""Delete a person's rows in place, so that nobody else's row is written again."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -17,7 +17,10 @@ from pii_assets.warehouse.tables import EXPORT, LAKE, PII, TableId, rejects_of
 
 
 def cuts_for(ledger: Ledger, survey: Survey, receipt: Receipt) -> list[Cut]:
-    """The receipt gives the days, since it also has those of a try that was killed."""
+    """The cuts that remove what the survey has found.
+
+    The days come from the receipt, which also has those of a killed attempt.
+    """
     warehouse, statements = ledger.warehouse, defaultdict[TableId, list[str]](list)
     days = {TableId.named(t): set(c.days) for t, c in receipt.changes.items() if not c.kept_because}
     for place, hits in survey.found + survey.in_models:

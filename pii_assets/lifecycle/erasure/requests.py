@@ -61,7 +61,7 @@ class Erasure:
     def _listed(
         self, links: Links, erased: ErasedList, marks: set[Mark], values: list[Value]
     ) -> set[tuple[str, str]]:
-        """The requests and subjects that these values erased, or whose key is one of them."""
+        """The listed requests and subjects that these values erased, or are the key of."""
         fields = fields_named(links.entities, self.field_name)
         tokens = {mark.token for mark in marks}
         lowered = {erased.key.token(value.written.lower()) for value in values}
@@ -83,7 +83,10 @@ class Erasure:
 
 
 def check_field(links: Links, name: str) -> None:
-    """Refuse an unknown or unclear field. Its name is not repeated: a value may be in its place."""
+    """Refuse an unknown or ambiguous field.
+
+    An unknown name is not quoted, since the user may have typed a value in its place.
+    """
     found = fields_named(links.entities, name)
     if not found:
         known = {f for e in links.entities.values() for f in (*e.primary_key, *e.treatments)}

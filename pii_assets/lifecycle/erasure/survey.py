@@ -18,6 +18,8 @@ from pii_assets.warehouse.tables import EXPORT, LAKE, OPEN_LAYERS, PII, POOL, Da
 
 
 class Survey:
+    """Searches every table for the trail's people, and holds the hits."""
+
     def __init__(self, planner: Planner, trail: Trail) -> None:
         self._planner = planner
         self._ledger = ledger = planner.ledger
@@ -35,10 +37,11 @@ class Survey:
 
     @property
     def subjects(self) -> set[str]:
-        """Those of whom there is a row."""
+        """The subjects for whom a row was found."""
         return {s for _, hits in self.found + self.in_models for hit in hits for s in hit.subjects}
 
     def receipt(self) -> Receipt:
+        """A receipt of what erasing these people would change."""
         changes = dict(self._generated())
         changed = {table: c.days | c.stale for table, c in changes.items() if not c.kept_because}
         for table, days in list(changed.items()):
@@ -110,7 +113,7 @@ class Survey:
         return changes
 
     def _outdated(self, changed: Days, traced: dict[TableId, Change]) -> Days:
-        """Days whose inputs have changed, and so no longer show whether the person is there."""
+        """The days built from older inputs, which may hold the person though today's do not."""
         graph, found = self._planner.graph, Days()
         searched = (TableId(PII, name) for name in self.trail.found)
         for table in map(graph.__getitem__, graph.downstream(searched)):

@@ -1,4 +1,4 @@
-"""Carry out the requests that this warehouse has not finished. Each step may be done twice."""
+"""Carry out the erasures that this warehouse has not finished. Each step is safe to repeat."""
 
 import logging
 from datetime import UTC, datetime
@@ -33,9 +33,10 @@ def is_erasure_due(graph: Graph, ledger: Ledger) -> bool:
 
 
 def finish_erasures(dbt: Dbt, planner: Planner, survey: Survey | None = None) -> Receipt | None:
-    """Carry out the requests. The key must be installed, since models may have to be built.
+    """Carry out the outstanding requests. Returns their receipt, or None if nothing is new.
 
-    A `survey` of the rows as they are now is used if it looked for the same people.
+    The key must be installed, since models may be built. A current `survey` saves a second search
+    if it looked for the same people.
     """
     graph, ledger, erased = planner.graph, planner.ledger, planner.ledger.erased.read()
     if erased.marks and (unsearched := _unsearched(graph, ledger)):

@@ -13,7 +13,7 @@ from pii_assets.subjects.erased_list import Rename
 
 
 def rename_entity(project: Project, old: str, new: str) -> list[Path]:
-    """Rename, or finish a rename that was begun by hand. Returns the files that changed."""
+    """Rename an entity, or finish a rename begun by hand. Returns the files that changed."""
     check_renaming(project, old, new)
     if not (project.file_of(old) or project.file_of(new)):
         known = ", ".join(path.stem for path in project.entity_files) or "none yet"

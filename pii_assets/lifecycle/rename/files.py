@@ -46,7 +46,10 @@ def check_renaming(project: Project, old: str, new: str) -> None:
 
 
 def rename_in_project(project: Project, old: str, new: str) -> list[Path]:
-    """Returns the files that changed. Each step may be done twice."""
+    """Rename the entity in its file, in models and tests, and in `landing/`.
+
+    Returns the project's files that changed. Each step is safe to repeat.
+    """
     changed = [path for path in project.entity_files if _edit(path, _in_entity, old, new)]
     for folder in ("models", "macros", "tests", "analyses", "seeds"):
         for path in sorted((project.dbt / folder).rglob("*.*")):
@@ -62,7 +65,7 @@ def rename_in_project(project: Project, old: str, new: str) -> list[Path]:
 
 
 def keep_offsets(project: Project, links: Links, old: str, new: str) -> list[Path]:
-    """Write the old name as `shift_name` if dates move by it. Returns the files that changed."""
+    """Keep the SHIFT offsets, by writing the old name as `shift_name`. Returns changed files."""
     routes = filter(None, (shift_route(links, name) for name in links.entities))
     file = project.file_of(new)
     if not file or links.entities[new].shift_name or all(r.people != new for r in routes):

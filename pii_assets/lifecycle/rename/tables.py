@@ -34,6 +34,7 @@ def is_rename_due(graph: Graph, ledger: Ledger) -> bool:
 
 
 def finish_renames(graph: Graph, ledger: Ledger) -> None:
+    """Carry out the listed renames that this warehouse has not made yet."""
     for rename in _pending(graph, ledger):
         old, new = rename.old, rename.new
         if new and old not in graph.entities:
@@ -52,14 +53,14 @@ def finish_renames(graph: Graph, ledger: Ledger) -> None:
 
 
 def rename_restored_tables(graph: Graph, ledger: Ledger) -> None:
-    """A layer's file from before a rename has the old names."""
+    """Rename the tables of a layer that was restored from before a rename."""
     for rename in ledger.erased.read().renames:
         if rename.new and rename.id in ledger.renames.all and not has_days(ledger, rename.old):
             _rename_tables(graph, ledger, rename.old, rename.new)
 
 
 def _pending(graph: Graph, ledger: Ledger) -> list[Rename]:
-    """In order. The last ones wait while this checkout still has the old name."""
+    """The renames to carry out, in order. The newest wait while the project has the old name."""
     renames = ledger.erased.read().renames
     pending = [rename for rename in renames if rename.id not in ledger.renames.all]
     while pending and pending[-1].old in graph.entities and has_days(ledger, pending[-1].old):
@@ -94,7 +95,7 @@ def _rename_tables(graph: Graph, ledger: Ledger, old: str, new: str) -> None:
 
 
 def _rename_exports(ledger: Ledger, old: str, new: str) -> None:
-    """They are due afterwards, since a manifest names its table."""
+    """Move the export's files, and make its days due, since each manifest names its table."""
     folder, export = exports_of(ledger.warehouse.project), TableId(EXPORT, old)
     ledger.mark(export, ledger.published[export], "stale")
     for file in list(folder.files(old)):
@@ -120,7 +121,7 @@ def _rename_stored_tables(ledger: Ledger, old: str, new: str) -> None:
 
 
 def unknown_on_lists(graph: Graph, ledger: Ledger) -> set[str]:
-    """The entities that erasures or withdrawals name, and that are gone without a word."""
+    """The entities that the lists name, and that vanished without a `rename` or a `prune`."""
     erased = ledger.erased.read()
     named = erased.entity_names | {file.entity for file in withdrawn_files(graph.project)}
     return named - graph.entities.keys() - {rename.old for rename in erased.renames}
@@ -143,7 +144,7 @@ def check_no_rename_by_hand(planner: Planner) -> None:
 
 
 def _may_be_renamed(planner: Planner, old: str, new: str) -> bool:
-    """Whether it has most of the old one's fields, or one of its files."""
+    """Whether the new entity has most of the old one's fields, or one of its files."""
     ledger = planner.ledger
     before = {column.name for column in ledger.tables[TableId(PII, old)].columns}
     shared = before & {field.name for field in planner.graph.entities[new].fields}
