@@ -11,7 +11,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from pii_assets.discovery.cells import flattened
+from pii_assets.discovery.cell_table import flattened
 from pii_assets.discovery.findings import scan_file
 from pii_assets.discovery.survey import RECORDS, read_records
 from pii_assets.reading import ReadOptions

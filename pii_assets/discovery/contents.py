@@ -8,8 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 
-from duckdb import DuckDBPyConnection
-
+from pii_assets.discovery.cell_table import CellTable
 from pii_assets.discovery.cells import SAMPLE_CHARACTERS, SAMPLE_SIZE, Cells
 from pii_assets.discovery.keyed_objects import is_id
 from pii_assets.reading.contract import MAX_NESTING
@@ -23,20 +22,20 @@ _MOST_SHAPES = 1000
 _MOST_PATHS = 500
 
 
-def load_contents(db: DuckDBPyConnection, place: int, cells: Cells) -> list[Cells]:
-    """From a sample of `cell_values`, and one cell of each JSON shape, so that rare keys count."""
+def load_contents(table: CellTable, place: int, cells: Cells) -> list[Cells]:
+    """From a sample of its values, and one cell of each JSON shape, so that rare keys count."""
     if not any(map(_is_packed, cells.sample)):
         return []
     query = f"""
-        (select cell, copies from cell_values where place = {place}
+        (select cell, copies from {table.values} where place = {place}
         order by hash(cell) limit {SAMPLE_SIZE})
         union
-        (select distinct on (json_structure(cell)::varchar) cell, copies from cell_values
+        (select distinct on (json_structure(cell)::varchar) cell, copies from {table.values}
         where place = {place} and json_valid(cell) order by hash(cell) limit {_MOST_SHAPES})
         order by all
     """
     found: dict[Steps, Counter[str]] = defaultdict(Counter)
-    rows = db.execute(query).fetchall()
+    rows = table.db.execute(query).fetchall()
     if not any(_decoded(cell) or _parsed(cell) != cell for cell, _ in rows):
         return []
     for cell, copies in rows:

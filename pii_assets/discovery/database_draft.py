@@ -5,6 +5,7 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
+from pii_assets.discovery.cell_table import CellTable
 from pii_assets.discovery.cells import Cells
 from pii_assets.discovery.change_feeds import deleted_when, with_marker_explained
 from pii_assets.discovery.database_links import implied_keys, link_notes
@@ -21,7 +22,7 @@ from pii_assets.discovery.foreign_keys import align_masks, broken_joins
 from pii_assets.discovery.judging import judge
 from pii_assets.discovery.rehearsal import Rehearsal
 from pii_assets.discovery.settling import settle
-from pii_assets.discovery.survey import RECORDS, Survey, measure
+from pii_assets.discovery.survey import Survey, measure
 from pii_assets.discovery.verdicts import Verdict, for_review
 from pii_assets.ingest.databases.tables import SourceColumn
 from pii_assets.reading import FileProfile
@@ -37,7 +38,7 @@ def draft_tables(
     drafts = {base.name: _draft(db, connection, base, sample) for base, sample in samples.items()}
     declared = _foreign_keys(drafts, {base.name: sample for base, sample in samples.items()})
     gate = Rehearsal(next(iter(samples)).project, db)
-    gate.drafted |= {name: (draft.profile, draft.records) for name, draft in drafts.items()}
+    gate.drafted |= {name: (draft.profile, draft.table) for name, draft in drafts.items()}
     entities = {name: draft.entity() for name, draft in drafts.items()}
     evidence = dict.fromkeys(declared, "its foreign key")
     evidence |= dict.fromkeys(implied_keys(gate, entities, declared), "its name and values")
@@ -52,9 +53,10 @@ def draft_tables(
 def _draft(db: DuckDBPyConnection, connection: str, base: EntityFile, sample: Sample) -> Draft:
     columns = sample.table.columns
     profile = FileProfile(sample.size, [[column.name] for column in columns], True, {})
-    draft = Draft(base, profile, {"entity_name": base.name}, [], [], {}, sample.records)
+    table = CellTable(db, sample.records)
+    draft = Draft(base, profile, table, {"entity_name": base.name}, [], [], {})
     if sample.is_asked_for and (places := _new_places(base, sample)):
-        draft.fields = _fields(db, draft, sample, places)
+        draft.fields = _fields(draft, sample, places)
     if not base.entity:
         names = {field.cells.path[0]: field.name for field in draft.fields}
         marker = find_marker([field.cells for field in draft.fields])
@@ -83,20 +85,16 @@ def _new_places(base: EntityFile, sample: Sample) -> list[int]:
     return [n for n, p in enumerate(paths) if path_of(p) in undeclared and folded(p) not in offered]
 
 
-def _fields(
-    db: DuckDBPyConnection, draft: Draft, sample: Sample, places: Sequence[int]
-) -> list[DraftField]:
+def _fields(draft: Draft, sample: Sample, places: Sequence[int]) -> list[DraftField]:
     """JSON and arrays stay whole, so that the entity has a row for each of the table's."""
-    db.execute(f"create or replace view {RECORDS} as from {sample.records}")
     base, columns = draft.base, sample.table.columns
-    cells = measure(db, [(column.name,) for column in columns])
+    cells = measure(draft.table, [(column.name,) for column in columns])
     verdicts = [
         _with_catalogue(sample, *judged)
         for judged in zip(columns, cells, judge(cells, base.name), strict=True)
     ]
     fields = draft_fields(
-        db,
-        with_marker_explained(Survey(draft.profile, cells, verdicts, Envelope())),
+        with_marker_explained(Survey(draft.profile, cells, verdicts, Envelope(), draft.table)),
         [cells[place].path for place in places],
         [field.name for field in base.entity.fields] if base.entity else [],
         Conventions(day_first=None, decimal_comma=False),

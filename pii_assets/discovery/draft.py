@@ -6,6 +6,7 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
+from pii_assets.discovery.cell_table import CellTable
 from pii_assets.discovery.change_feeds import feed_keys, with_marker_explained
 from pii_assets.discovery.entity_file import EntityFile
 from pii_assets.discovery.field_types import Conventions
@@ -32,13 +33,12 @@ from pii_assets.warehouse.local import connect, guarded
 class Draft:
     base: EntityFile
     profile: FileProfile
+    table: CellTable
     keys: dict[str, Any]
     fields: list[DraftField]
     notes: list[str]
     links: dict[str, Guess]
     """For this entity or others."""
-    records: str = RECORDS
-    """The local table that has what was read."""
 
     def entity(self) -> EntitySchema:
         content = self.base.content
@@ -55,11 +55,11 @@ def draft_entity(base: EntityFile, file: Path) -> Draft:
         found, records, notes = _survey_records(db, base, file)
         notes += _set_aside(db, base, found.profile) + _guessed_labels(base, found.profile)
         paths = new_columns(base, found, notes)
-        draft = Draft(base, found.profile, {"entity_name": base.name}, [], notes, {})
+        draft = Draft(base, found.profile, found.table, {"entity_name": base.name}, [], notes, {})
         if paths:
-            _add_fields(db, draft, with_marker_explained(found), paths)
+            _add_fields(draft, with_marker_explained(found), paths)
         if not base.entity:
-            key = likely_key(db, base.name, draft.fields)
+            key = likely_key(found.table, base.name, draft.fields)
             keys = {"entity_name": base.name, "records": records, "primary_key": key and [key]}
             keys |= feed_keys(base, found, draft.fields, notes)
             keys |= {"label_rows": found.profile.label_rows} | _proven(draft)
@@ -70,15 +70,15 @@ def draft_entity(base: EntityFile, file: Path) -> Draft:
     return draft
 
 
-def _add_fields(db: DuckDBPyConnection, draft: Draft, found: Survey, paths: list[Steps]) -> None:
+def _add_fields(draft: Draft, found: Survey, paths: list[Steps]) -> None:
     """Types and conventions decide each other. At first, each column may prove anything."""
     base, signs = draft.base, found.profile.signs
     in_use = [field.name for field in base.entity.fields] if base.entity else []
     dates, numbers = (proven(signs, dict.fromkeys(signs, kind)) for kind in ("DATE", "NUMERIC"))
     guess = Conventions.of(base.keys, (dates[0], numbers[1]))
-    draft.fields = draft_fields(db, found, paths, in_use, guess)
+    draft.fields = draft_fields(found, paths, in_use, guess)
     if (known := Conventions.of(base.keys, draft.conventions().proven)) != guess:
-        draft.fields = draft_fields(db, found, paths, in_use, known)
+        draft.fields = draft_fields(found, paths, in_use, known)
 
 
 def _survey_records(

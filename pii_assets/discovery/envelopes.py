@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from duckdb import DuckDBPyConnection
 
-from pii_assets.discovery.cells import flattened
+from pii_assets.discovery.cell_table import flattened
 from pii_assets.schema.debezium import ROW_PLACES
 from pii_assets.schema.paths import Steps
 

@@ -4,8 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
-from duckdb import DuckDBPyConnection
-
+from pii_assets.discovery.cell_table import CellTable
 from pii_assets.discovery.cells import Cells
 from pii_assets.discovery.formats import share_like
 from pii_assets.macros import macros_for
@@ -37,6 +36,8 @@ _UNSUITED = {
     "FLOAT": rf"{_CODE}|[1-9](\.?\d){{17}}",
     "DATE": r":|\dT\d",
 }
+# A date or a number that can be read in two ways.
+_TWO_WAYS = r"^\d\d?[-/.] ?\d\d?[-/.] ?\d{4}|^\D?\d{1,3},\d{3}\D?$"
 
 
 @dataclass(frozen=True)
@@ -71,19 +72,19 @@ def candidates(cells: Cells, kind: str | None) -> Sequence[FieldType]:
 
 
 def choose_types(
-    db: DuckDBPyConnection, options: Mapping[int, Sequence[FieldType]], conventions: Conventions
+    table: CellTable, options: Mapping[int, Sequence[FieldType]], conventions: Conventions
 ) -> dict[int, FieldType]:
-    """For each place in `cell_values`, the first of its options that all its values fit."""
-    db.execute(
+    """For each place in the table, the first of its options that all its values fit."""
+    table.db.execute(
         f"""
         create or replace table first_trial as
         select place, unnest(min_by(cell, hash(cell), {_FIRST_TRIAL})) as cell
-        from cell_values where not {macros_for("duckdb").is_blank("cell")} group by place
+        from {table.values} where {_is_filled([p for p in options if options[p]])} group by place
         """
     )
     likely = {
         kind: _fitting(
-            db, "first_trial", [p for p in options if kind in options[p]], kind, conventions
+            table, "first_trial", [p for p in options if kind in options[p]], kind, conventions
         )
         for kind in _ALL
     }
@@ -91,7 +92,7 @@ def choose_types(
     chosen = dict.fromkeys(options, STRING)
     while kind := next((kinds[0] for kinds in left.values() if kinds), None):
         trying = [place for place, kinds in left.items() if kinds[:1] == [kind]]
-        fitting = _fitting(db, "cell_values", trying, kind, conventions)
+        fitting = _fitting(table, table.values, trying, kind, conventions)
         for place in trying:
             left[place] = [] if place in fitting else left[place][1:]
         chosen |= dict.fromkeys(fitting, kind)
@@ -99,8 +100,8 @@ def choose_types(
 
 
 def _fitting(
-    db: DuckDBPyConnection,
-    table: str,
+    table: CellTable,
+    values: str,
     places: Collection[int],
     kind: FieldType,
     conventions: Conventions,
@@ -112,15 +113,22 @@ def _fitting(
     if unsuited := _UNSUITED.get(kind.name):
         fits = f"if(regexp_matches(cell, {macros.sql_literal(unsuited)}), false, {fits})"
     query = f"""
-        select place from {table}
-        where place in ({", ".join(map(str, places))}) and not {macros.is_blank("cell")}
-        group by place having bool_and({fits})
+        select place from {values} where {_is_filled(places)} group by place having bool_and({fits})
     """
-    return {place for (place,) in db.execute(query).fetchall()}
+    return {place for (place,) in table.db.execute(query).fetchall()}
+
+
+def _is_filled(places: Collection[int]) -> str:
+    return _at(places, f"not {macros_for('duckdb').is_blank('cell')}")
+
+
+def _at(places: Collection[int], test: str) -> str:
+    """SQL for a cell at one of the places that passes the test. `and` would test every cell."""
+    return f"if(place in {list(places)}, {test}, false)"
 
 
 def first_to_hold(
-    db: DuckDBPyConnection, place: int, kinds: Sequence[FieldType], conventions: Conventions
+    table: CellTable, place: int, kinds: Sequence[FieldType], conventions: Conventions
 ) -> FieldType | None:
     """The first of these types that can read all of a column's values, however they look."""
     for kind in kinds:
@@ -129,29 +137,27 @@ def first_to_hold(
             # Reading rounds off what looks like a float's noise, which these digits are not.
             is_lost += rf" or regexp_matches(cell, '\.\d{{{kind.scale},}}[1-9]')"
         misfits = f"""
-            select 1 from cell_values
+            select 1 from {table.values}
             where place = {place} and ({is_lost}) and not {macros_for("duckdb").is_blank("cell")}
             limit 1
         """
-        if kind == STRING or not db.execute(misfits).fetchall():
+        if kind == STRING or not table.db.execute(misfits).fetchall():
             return kind
     return None
 
 
 def open_question(
-    db: DuckDBPyConnection, options: Mapping[int, Sequence[FieldType]], known: Conventions
+    table: CellTable, options: Mapping[int, Sequence[FieldType]], known: Conventions
 ) -> tuple[int, FieldType] | None:
     """A column that fits no type as things stand, but would fit one whichever way it is read."""
-    query = r"""
-        select distinct place from cell_values
-        where regexp_matches(cell, '^\d\d?[-/.] ?\d\d?[-/.] ?\d{4}|^\D?\d{1,3},\d{3}\D?$')
-    """
-    doubtful = {p: options[p] for (p,) in sorted(db.execute(query).fetchall()) if p in options}
+    is_open = _at([p for p in options if options[p]], f"regexp_matches(cell, '{_TWO_WAYS}')")
+    query = f"select distinct place from {table.values} where {is_open} order by place"
+    doubtful = {place: options[place] for (place,) in table.db.execute(query).fetchall()}
     if not doubtful:
         return None
     one, other = (
         choose_types(
-            db, doubtful, Conventions(_or(known.day_first, way), _or(known.decimal_comma, way))
+            table, doubtful, Conventions(_or(known.day_first, way), _or(known.decimal_comma, way))
         )
         for way in (True, False)
     )

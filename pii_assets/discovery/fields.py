@@ -4,14 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from duckdb import DuckDBPyConnection
-
 from pii_assets.discovery import field_types
-from pii_assets.discovery.cells import Cells, load_cells
+from pii_assets.discovery.cells import Cells
 from pii_assets.discovery.field_names import field_names, needed_paths
 from pii_assets.discovery.field_types import DATE, NUMBERS, STRING, Conventions, FieldType
 from pii_assets.discovery.judging import as_a_whole
-from pii_assets.discovery.survey import RECORDS, Survey
+from pii_assets.discovery.survey import Survey
 from pii_assets.discovery.useful_masks import names_a_person, useful_mask
 from pii_assets.discovery.verdicts import BY_MATCHES, FREE_TEXT, Verdict
 from pii_assets.reading import UnreadableFile
@@ -57,7 +55,6 @@ class DraftField:
 
 
 def draft_fields(
-    db: DuckDBPyConnection,
     found: Survey,
     paths: Sequence[Steps],
     names_in_use: Sequence[str],
@@ -65,8 +62,9 @@ def draft_fields(
     declared: Sequence[Sequence[FieldType]] = (),
 ) -> list[DraftField]:
     """`declared` has the types that a database's catalogue suggests for each column."""
-    columns = [replace(cells, row=found.envelope.row) for cells in load_cells(db, RECORDS, paths)]
-    [(rows,)] = db.execute("select count(*) from cells").fetchall()
+    table = found.table
+    columns = [replace(cells, row=found.envelope.row) for cells in table.load(paths)]
+    [(rows,)] = table.db.execute(f"select count(*) from {table.name}").fetchall()
     names = field_names([cells.own_path for cells in columns], names_in_use)
     spellings = needed_paths(names, paths, (cells.path for cells in found.columns))
     verdicts = [_verdict(found, path) for path in paths]
@@ -76,11 +74,11 @@ def draft_fields(
         # A mask reads text, unless it publishes a year or a tier.
         readable = {kind.name for kind in options[place]}
         usable = [kind for kind in kinds if not verdicts[place].kind or kind.name in readable]
-        if held := field_types.first_to_hold(db, place, usable, conventions):
+        if held := field_types.first_to_hold(table, place, usable, conventions):
             settled[place], options[place] = held, ()
-    types = field_types.choose_types(db, options, conventions) | settled
+    types = field_types.choose_types(table, options, conventions) | settled
     untyped = {place: kinds for place, kinds in options.items() if types[place] == STRING}
-    if doubt := not declared and field_types.open_question(db, untyped, conventions):
+    if doubt := not declared and field_types.open_question(table, untyped, conventions):
         raise UnreadableFile(_ambiguity(names[doubt[0]], doubt[1]))
     among_people = any(verdict.kind for verdict in verdicts) or any(map(names_a_person, names))
     fields = []

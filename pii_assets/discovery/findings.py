@@ -6,8 +6,9 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 
 from pii_assets import catalogue, reading
-from pii_assets.discovery.cells import Cells, pattern_matches
+from pii_assets.discovery.cells import Cells
 from pii_assets.discovery.first_line import personal_kind
+from pii_assets.discovery.matches import pattern_matches
 from pii_assets.discovery.nesting import wrapped_records
 from pii_assets.discovery.survey import RECORDS, survey
 from pii_assets.discovery.verdicts import BY_MATCHES, Verdict
@@ -79,10 +80,11 @@ def _finding(cells: Cells, verdict: Verdict) -> ColumnFinding:
 
 
 def _in_broken_rows(db: DuckDBPyConnection) -> list[ColumnFinding]:
-    broken = f"(select content ->> '$' as line from {RECORDS} where problem is not null)"
-    if not db.execute(f"from {broken} limit 1").fetchall():
-        return []
-    matches = pattern_matches(db, broken, [{"name": "line", "type": "VARCHAR"}])["line"]
+    lines = f"""(
+        select 0 as place, content ->> '$' as cell, 1 as copies
+        from {RECORDS} where problem is not null
+    )"""
+    [matches] = pattern_matches(db, lines, [None])
     kind = max(matches, key=matches.__getitem__, default=None)
     verdict = Verdict(kind, BY_MATCHES, is_mixed=True)
     return [ColumnFinding("(rows that fit no column)", verdict, matches)] if kind else []

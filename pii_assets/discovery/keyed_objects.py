@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from duckdb import DuckDBPyConnection
 
-from pii_assets.discovery.cells import flattened
+from pii_assets.discovery.cell_table import flattened
 from pii_assets.schema.paths import ELEMENT, Steps
 
 _ID = re.compile(r"[\d\W]*\d[\d\W]*|(?:\D*\d){5}.*|(?=.*\d[A-Za-z]+\d)[\w-]{12,}")

@@ -2,19 +2,16 @@
 
 from collections.abc import Sequence
 
-from duckdb import DuckDBPyConnection
-
-from pii_assets.discovery.cells import flattened
+from pii_assets.discovery.cell_table import CellTable
 from pii_assets.discovery.fields import DraftField
-from pii_assets.discovery.survey import RECORDS
 from pii_assets.discovery.wrappers import unwrapped
 from pii_assets.macros import macros_for
 from pii_assets.schema.headings import IDS, ROLES, singular, topic_of
 
 
-def likely_key(db: DuckDBPyConnection, entity: str, fields: Sequence[DraftField]) -> str | None:
+def likely_key(table: CellTable, entity: str, fields: Sequence[DraftField]) -> str | None:
     named = (field for field in named_as_key(entity, fields) if "mask" not in field.keys)
-    return next((field.name for field in named if _is_unique(db, field)), None)
+    return next((field.name for field in named if _is_unique(table, field)), None)
 
 
 def named_as_key(entity: str, fields: Sequence[DraftField]) -> list[DraftField]:
@@ -33,11 +30,11 @@ def named_as_key(entity: str, fields: Sequence[DraftField]) -> list[DraftField]:
     ]
 
 
-def _is_unique(db: DuckDBPyConnection, field: DraftField) -> bool:
+def _is_unique(table: CellTable, field: DraftField) -> bool:
     is_blank = macros_for("duckdb").is_blank("c0")
     query = f"""
         select count(distinct c0) filter (not {is_blank}), count(*)
-        from ({flattened(RECORDS, [field.cells.path])})
+        from ({table.texts([field.cells.path])})
     """
-    [(keys, records)] = db.execute(query).fetchall()
+    [(keys, records)] = table.db.execute(query).fetchall()
     return bool(keys == records > 0)

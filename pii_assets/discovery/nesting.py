@@ -6,7 +6,7 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
-from pii_assets.discovery.cells import flattened
+from pii_assets.discovery.cell_table import flattened
 from pii_assets.discovery.first_line import personal_kind
 from pii_assets.discovery.survey import RECORDS, Survey
 from pii_assets.discovery.wrappers import unwrapped

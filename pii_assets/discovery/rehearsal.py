@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
 
-from pii_assets.discovery.cells import flattened
+from pii_assets.discovery.cell_table import CellTable
 from pii_assets.discovery.field_types import Conventions, FieldType
 from pii_assets.gate.findings import Finding
 from pii_assets.gate.known_values import known_fields
@@ -47,7 +47,7 @@ class Rehearsal(DuckDBWarehouse):
         super().__init__(project)
         self._db = db
         self._landed: dict[str, list[Column]] = {}
-        self.drafted: dict[str, tuple[FileProfile, str]] = {}
+        self.drafted: dict[str, tuple[FileProfile, CellTable]] = {}
         """What each entity that is being drafted has read, and the table of those records."""
         self._typed_as: dict[str, tuple[object, Rows]] = {}
 
@@ -75,7 +75,8 @@ class Rehearsal(DuckDBWarehouse):
                     options = ReadOptions.of(entity.model_dump())
                     create_records_table(self._db, "other_records")
                     profile = read_members(self._db, members, options, "other_records", 1)
-                    self._landed[table] = self._typed(entity, profile, "other_records", table)
+                    cells = CellTable(self._db, "other_records")
+                    self._landed[table] = self._typed(entity, profile, cells, table)
                 self._db.execute("drop table if exists other_records")
         return Rows(table, self._landed[table])
 
@@ -122,9 +123,9 @@ class Rehearsal(DuckDBWarehouse):
         return {name: cells for name, cells in zip(readings, row, strict=True) if cells}
 
     def _typed(
-        self, entity: EntitySchema, profile: FileProfile, records: str, table: str
+        self, entity: EntitySchema, profile: FileProfile, cells: CellTable, table: str
     ) -> list[Column]:
-        texts, readings = self._readings(entity, profile, records)
+        texts, readings = self._readings(entity, profile, cells)
         if not readings:
             return []
         values = ", ".join(f"{value} as {self.quoted(name)}" for name, value in readings.items())
@@ -132,7 +133,7 @@ class Rehearsal(DuckDBWarehouse):
         return [Column(*row[:2]) for row in self.rows(f"describe {table}")]
 
     def _readings(
-        self, entity: EntitySchema, profile: FileProfile, records: str
+        self, entity: EntitySchema, profile: FileProfile, cells: CellTable
     ) -> tuple[str, dict[str, str]]:
         """A query for the texts of the fields that the file has, and how each is read from it."""
         places = Match(entity, [tuple(path) for path in profile.columns]).places
@@ -144,4 +145,4 @@ class Rehearsal(DuckDBWarehouse):
             for place, field in enumerate(fields)
         }
         paths = [places[field.name][0] for field in fields]
-        return flattened(records, paths) if paths else "", readings
+        return cells.texts(paths) if paths else "", readings

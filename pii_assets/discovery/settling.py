@@ -20,7 +20,7 @@ def settle(
     gate: Rehearsal, drafts: Sequence[Draft], foreign_keys: Mapping[Link, str] | None = None
 ) -> Links:
     """Guess the links of the drafts and the other entities, and mask what the gate would block."""
-    gate.drafted |= {draft.base.name: (draft.profile, draft.records) for draft in drafts}
+    gate.drafted |= {draft.base.name: (draft.profile, draft.table) for draft in drafts}
     written = drafts[0].base.others() | {draft.base.name: draft.entity() for draft in drafts}
     personal = None
     # A table in which the gate finds its first PII can own others, so the links are guessed again.

@@ -8,12 +8,14 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 
 from pii_assets import reading
-from pii_assets.discovery.cells import Cells, load_cells, pattern_matches
+from pii_assets.discovery.cell_table import CellTable
+from pii_assets.discovery.cells import Cells
 from pii_assets.discovery.contents import load_contents
 from pii_assets.discovery.envelopes import Envelope, find_envelope
 from pii_assets.discovery.first_line import is_a_record
 from pii_assets.discovery.judging import judge
 from pii_assets.discovery.keyed_objects import folded_paths
+from pii_assets.discovery.matches import pattern_matches
 from pii_assets.discovery.verdicts import Verdict
 from pii_assets.schema.headings import Heading
 from pii_assets.schema.paths import Steps, array_of
@@ -27,6 +29,7 @@ class Survey:
     columns: list[Cells]
     verdicts: list[Verdict]
     envelope: Envelope
+    table: CellTable
 
 
 def read_records(
@@ -48,7 +51,8 @@ def survey(
     profile = read_records(db, file, options)
     paths = [tuple(path) for path in profile.columns]
     envelope = find_envelope(db, RECORDS, paths) if unwrap else Envelope()
-    columns = measure(db, folded_paths(db, RECORDS, [*filter(envelope.keeps, paths)]))
+    table = CellTable(db, RECORDS)
+    columns = measure(table, folded_paths(db, RECORDS, [*filter(envelope.keeps, paths)]))
     for cells in columns:
         cells.row = envelope.row
         cells.labels = profile.labels.get(cells.path[0], [])
@@ -59,24 +63,20 @@ def survey(
             "its first line looks like a record, not like column names. In the entity file, set "
             "`header_row: 0` if there is no header, or `header_row: 1` if that line is one."
         )
-    return Survey(profile, columns, verdicts, envelope)
+    return Survey(profile, columns, verdicts, envelope, table)
 
 
-def measure(db: DuckDBPyConnection, paths: Sequence[Steps]) -> list[Cells]:
+def measure(table: CellTable, paths: Sequence[Steps]) -> list[Cells]:
     """Each array is taken alone, so that a cell counts once."""
     by_array: dict[Steps, list[Steps]] = defaultdict(list)
     for path in paths:
         by_array[array_of(path)].append(path)
     measured = {}
     for group in by_array.values():
-        columns = load_cells(db, RECORDS, group)
-        described = [
-            {"name": f"c{place}", "type": "VARCHAR", "kind": Heading.of(path).kind}
-            for place, path in enumerate(group)
-        ]
-        matches = pattern_matches(db, "cells", described)
+        columns, kinds = table.load(group), [Heading.of(path).kind for path in group]
+        matches = pattern_matches(table.db, table.values, kinds)
         for place, cells in enumerate(columns):
-            cells.matches = matches[f"c{place}"]
-            cells.contents = load_contents(db, place, cells)
+            cells.matches = matches[place]
+            cells.contents = load_contents(table, place, cells)
             measured[cells.path] = cells
     return [measured[path] for path in paths]
