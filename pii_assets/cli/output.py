@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len, set_cell_size
 
+from pii_assets.phrases import printable
+
 COLOURS = {
     "ok": 32,
     **dict.fromkeys(("warn", "due", "held"), 33),
@@ -16,7 +18,7 @@ COLOURS = {
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Print a table whose columns are never cut or wrapped, so that a pipe gets whole values."""
     body = list(rows)
-    texts = [list(header), *([_printable(value) for value in row] for row in body)]
+    texts = [list(header), *([printable(str(value)) for value in row] for row in body)]
     widths = [max(cell_len(row[i]) for row in texts) for i in range(len(header))]
     numeric = [any(isinstance(row[i], int | float) for row in body) for i in range(len(header))]
     texts.insert(1, ["-" * width for width in widths])
@@ -26,15 +28,6 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
             for text, width, is_number, name in zip(row, widths, numeric, header, strict=True)
         )
         print("  ".join(cells).rstrip())
-
-
-def _printable(value: object) -> str:
-    text = str(value)
-    return (
-        text
-        if text.isprintable()
-        else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
-    )
 
 
 def _coloured(text: str, column: str) -> str:

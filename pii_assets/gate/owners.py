@@ -37,8 +37,7 @@ class Owners:
     @property
     def published_key(self) -> list[str]:
         """The datapool columns that lead to the owner; none if a mask merges their values."""
-        names = [self._entity.published_name(field) for field in self._chain[0].fields]
-        return [name for name in names if name] if all(names) else []
+        return self._entity.published_names(self._chain[0].fields)
 
     def copies_in(
         self, rows: str, days: Sequence[date], suspects: Sequence[Column], *, is_masked: bool

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
 
+from pii_assets.atomic import write_atomically
 from pii_assets.errors import PiiAssetsError
 from pii_assets.fingerprint import fingerprint
 from pii_assets.ledger.entries import Entry
@@ -38,14 +39,7 @@ def outboxes(project: Project) -> dict[str, Path]:
 def queue(project: Project, text: str, occasion: object) -> None:
     """Put an alert into every outbox. The same text for the same `occasion` is queued once."""
     for outbox in outboxes(project).values():
-        write_alert(outbox / f"{fingerprint(text, occasion)}.txt", text)
-
-
-def write_alert(file: Path, text: str) -> None:
-    file.parent.mkdir(parents=True, exist_ok=True)
-    draft = file.with_suffix(".draft")
-    draft.write_text(text, encoding="utf-8")
-    draft.replace(file)
+        write_atomically(outbox / f"{fingerprint(text, occasion)}.txt", text.encode())
 
 
 def queue_failure(project: Project, what: str, error: Exception) -> None:

@@ -5,6 +5,7 @@ from contextlib import contextmanager, suppress
 
 from pydantic import BaseModel
 
+from pii_assets.atomic import write_atomically
 from pii_assets.ledger import alerts
 from pii_assets.ledger.documents import Documents
 from pii_assets.project.lock import locked
@@ -36,7 +37,7 @@ class KeptAlerts(Documents[Alert]):
             # A `.kept` file outlives its alert, and so shows that this folder has sent it.
             for name, alert in stored.items():
                 if not (folder / name).with_suffix(".kept").exists():
-                    alerts.write_alert(folder / name, alert.text)
+                    write_atomically(folder / name, alert.text.encode())
             waiting = {
                 str(file.relative_to(folder)): Alert(text=file.read_text(encoding="utf-8"))
                 for outbox in alerts.outboxes(self._project).values()

@@ -5,12 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from pydantic import BaseModel
 
 from pii_assets.ledger.documents import Documents
-from pii_assets.modelling.facts import ColumnFacts, Grain, Reach
+from pii_assets.modelling.facts import ColumnFacts, Grain, Reach, wider
 from pii_assets.modelling.terms import Terms
 from pii_assets.warehouse.base import Warehouse
 from pii_assets.warehouse.tables import EXPORT, PII, TableId, quarantine_of, rejects_of
-
-_WIDTHS = ("day", "snapshot", "history")
 
 
 class StoredTable(BaseModel):
@@ -65,7 +63,7 @@ class StoredTables:
         """
         reaches = {} if whole else dict(self[table].inputs)
         for source, reach in inputs.items():
-            reaches[str(source)] = max(reach, reaches.get(str(source), reach), key=_WIDTHS.index)
+            reaches[str(source)] = wider(reach, reaches.get(str(source), reach))
         self.update(table, columns=list(columns), inputs=reaches, grain=grain, terms=terms)
 
     def update(self, table: TableId, **changes: object) -> None:

@@ -9,6 +9,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from pii_assets.atomic import write_atomically
 from pii_assets.errors import PiiAssetsError, UsageError
 from pii_assets.ledger.documents import Documents
 from pii_assets.project.folder import Project
@@ -70,10 +71,7 @@ class Uses(Documents[Use]):
         """
         project, name = self._warehouse.project, secrets.token_hex(8)
         if not project.state_may_be_lost:
-            _queue(project).mkdir(parents=True, exist_ok=True)
-            draft = _queue(project) / f"{name}.draft"
-            draft.write_text(use.model_dump_json(), encoding="utf-8")
-            draft.rename(draft.with_suffix(".json"))
+            write_atomically(_queue(project) / f"{name}.json", use.model_dump_json().encode())
             return
         try:
             self.add_without_lock(name, use)

@@ -1,7 +1,7 @@
 """What is known of each column of a table, and the labels that follow from it."""
 
 from collections.abc import Iterable, Sequence
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import BaseModel
 
@@ -15,6 +15,10 @@ READABLE = "NONE"
 QUALITY = {LAKE: "raw", PII: "bronze", POOL: "silver", MARTS: "gold"}
 Reach = Literal["day", "snapshot", "history"]
 """Which days of an input a day is built from: the same, the latest delivered, or all up to it."""
+
+
+def wider(one: Reach, other: Reach) -> Reach:
+    return max(one, other, key=get_args(Reach).index)
 
 
 class ColumnFacts(BaseModel):

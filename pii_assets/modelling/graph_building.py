@@ -138,9 +138,7 @@ def _format(graph: Graph, export: bool | str) -> str | None:
 
 def _grain_of(links: Links, entity: EntitySchema, layer: str) -> Grain:
     def columns(fields: Sequence[str]) -> list[str]:
-        """The fields' columns in this layer, or none if a mask merges the values of any."""
-        names = [entity.published_name(name) if layer == POOL else name for name in fields]
-        return [name for name in names if name] if all(names) else []
+        return entity.published_names(fields) if layer == POOL else list(fields)
 
     people = []
     for fields, unproven in person_keys(links, entity.entity_name):

@@ -2,9 +2,10 @@
 
 from typing import Any
 
+from pii_assets.schema.entity import TAKEN_ENDINGS
+
 _PLAIN = ("candidate", "table", "view", "incremental", "ephemeral", "seed")
 """These say only how rows are stored, which is the same for all: a table with daily partitions."""
-_TAKEN_ENDINGS = ("_pii", "_rejects", "_current")
 
 
 def refusal_of(node: Any, layer: str | None) -> str | None:
@@ -23,7 +24,7 @@ def refusal_of(node: Any, layer: str | None) -> str | None:
         return "`grants` is not applied, since access is given by layer. Remove it."
     if config.materialized not in _PLAIN:
         return f"`materialized: {config.materialized}` would go round the gate. Remove it."
-    if node.name.endswith(_TAKEN_ENDINGS):
+    if node.name.endswith(TAKEN_ENDINGS):
         return "Names ending in _pii, _rejects or _current are taken. Rename the file."
     return _of_model(node, layer) if node.resource_type == "model" else None
 

@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import count
-from typing import get_args
 
 from pii_assets.errors import PiiAssetsError
 from pii_assets.fingerprint import fingerprint
 from pii_assets.modelling.data_tests import DbtTest, TableTest
-from pii_assets.modelling.facts import Reach
+from pii_assets.modelling.facts import wider
 from pii_assets.modelling.graph import Graph, Table
 from pii_assets.subjects.links import file_of
 from pii_assets.warehouse.tables import EXPORT, LAKE, TableId
@@ -94,7 +93,7 @@ def _add(graph: Graph, table: Table, placed: TableTest) -> None:
     compared = dict(table.compared_with)
     for other, reach in placed.reads.items():
         if other != table.id:
-            compared[other] = max(reach, compared.get(other, reach), key=get_args(Reach).index)
+            compared[other] = wider(reach, compared.get(other, reach))
     graph.tables[table.id] = replace(
         table,
         data_tests=[*table.data_tests, placed._replace(name=name, test=test)],

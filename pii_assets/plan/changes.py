@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from pii_assets.phrases import printable
 from pii_assets.planning.reasons import Due
 
 Exposure = Literal[
@@ -56,10 +57,6 @@ def code(*values: object) -> str:
         pad = " " if "`" in text or not text else ""
         spans.append(f"{ticks}{pad}{text}{pad}{ticks}")
     return ", ".join(spans)
-
-
-def printable(text: str) -> str:
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
 def longest_backticks(text: str) -> int:

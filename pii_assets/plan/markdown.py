@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from pii_assets.phrases import counted, span_of
-from pii_assets.plan.changes import Change, Plan, code, longest_backticks, printable
+from pii_assets.phrases import counted, printable, span_of
+from pii_assets.plan.changes import Change, Plan, code, longest_backticks
 from pii_assets.planning.reasons import Due
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import yaml
 
+from pii_assets.atomic import write_atomically
 from pii_assets.project.folder import Project
 from pii_assets.project.lock import locked
 from pii_assets.schema.entity import EntitySchema
@@ -24,6 +25,4 @@ def write_python_entities(project: Project, entities: Iterable[EntitySchema]) ->
         for path, text in wanted.items():
             if path.exists() and path.read_text(encoding="utf-8") == text:
                 continue  # the sensor would take a new time for a change, after every run
-            draft = path.with_suffix(".draft")
-            draft.write_text(text, encoding="utf-8")
-            draft.replace(path)
+            write_atomically(path, text.encode())

@@ -1,6 +1,7 @@
 """An entity: one table, described once."""
 
 import re
+from collections.abc import Iterable
 from datetime import date
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
@@ -18,6 +19,7 @@ from pii_assets.schema.quasi_identifiers import K, quasi_columns
 from pii_assets.schema.treatment import UNNAMED_KIND, Treatment, treatments
 
 MAX_FIELDS = 2000
+TAKEN_ENDINGS = ("_pii", "_rejects", "_current")
 LIFECYCLE_KEYS = {
     *("belongs_to", "legal_hold", "retention", "source_trimmed", "files", "shift_name"),
     *("owner", "purpose", "lawful_basis"),
@@ -28,7 +30,7 @@ LIFECYCLE_KEYS = {
 def _usable_table_name(name: str) -> str:
     if not (name.isascii() and name.isidentifier() and name.islower() and name[0] != "_"):
         raise ValueError("use lower-case letters, digits and _, and start with a letter")
-    if name.endswith(("_pii", "_rejects", "_current")):
+    if name.endswith(TAKEN_ENDINGS):
         raise ValueError("names ending in _pii, _rejects or _current are taken; choose another")
     return name
 
@@ -144,9 +146,7 @@ class EntitySchema(Strict):
 
     @property
     def published_key(self) -> list[str]:
-        """The key's columns in the datapool; empty if a mask merges different keys."""
-        names = [self.published_name(name) for name in self.primary_key]
-        return [name for name in names if name] if all(names) else []
+        return self.published_names(self.primary_key)
 
     @property
     def date_column(self) -> str:
@@ -191,6 +191,11 @@ class EntitySchema(Strict):
         return next(
             (c.name for c in self.published if c.field.name == field and c.is_distinct), None
         )
+
+    def published_names(self, fields: Iterable[str]) -> list[str]:
+        """These fields' columns in the datapool, or none if a mask merges the values of any."""
+        names = list(map(self.published_name, fields))
+        return [name for name in names if name] if all(names) else []
 
     @model_validator(mode="after")
     def _follows_the_rules(self) -> Self:

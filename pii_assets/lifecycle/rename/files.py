@@ -8,6 +8,7 @@ from typing import cast
 import jinja2
 import yaml
 
+from pii_assets.atomic import write_atomically
 from pii_assets.errors import UsageError
 from pii_assets.ingest.landing import own_files
 from pii_assets.modelling.generate import GENERATED
@@ -85,9 +86,7 @@ def keep_offsets(project: Project, links: Links, old: str, new: str) -> list[Pat
 
 
 def _replace(path: Path, text: str) -> None:
-    draft = path.with_name(f".{path.name}.part")
-    draft.write_bytes(text.encode(errors="surrogateescape"))
-    draft.replace(path)
+    write_atomically(path, text.encode(errors="surrogateescape"))
 
 
 def _edit(path: Path, find: Callable[[str, str], Iterable[Span]], old: str, new: str) -> bool:
