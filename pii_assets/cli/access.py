@@ -10,12 +10,12 @@ from pii_assets.lifecycle.erasure.requests import check_field
 from pii_assets.lifecycle.opening import opened
 from pii_assets.modelling.dbt import Dbt
 from pii_assets.project.folder import Project
-from pii_assets.subjects.erased_list import SharedKey
+from pii_assets.subjects.erased_list import SharedKeyChoice
 from pii_assets.subjects.tokens import field_behind
 
 
 def access(
-    field: str, value: str | None, out: Path, shared_key: SharedKey | None, reference: str
+    field: str, value: str | None, out: Path, shared_key: SharedKeyChoice | None, reference: str
 ) -> None:
     show_progress()
     dbt = Dbt(Project.at("."))

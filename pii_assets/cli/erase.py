@@ -11,13 +11,13 @@ from pii_assets.lifecycle.erasure.requests import Erasure, check_field
 from pii_assets.lifecycle.opening import opened
 from pii_assets.modelling.dbt import Dbt
 from pii_assets.project.folder import Project
-from pii_assets.subjects.erased_list import SharedKey
+from pii_assets.subjects.erased_list import SharedKeyChoice
 
 
 def erase(
     field: str,
     value: str | None,
-    shared_key: SharedKey | None,
+    shared_key: SharedKeyChoice | None,
     reference: str,
     *,
     yes: bool,

@@ -8,7 +8,7 @@ from pii_assets.discovery.key_owners import has_a_name
 from pii_assets.discovery.rehearsal import Rehearsal
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.headings import IDS, ROLES, THINGS, Heading, topic_of
-from pii_assets.subjects.key_columns import is_telling_share
+from pii_assets.subjects.key_columns import is_beyond_chance
 from pii_assets.subjects.links import Link, Links, is_mere_namesake
 from pii_assets.subjects.people import is_table_of_people
 
@@ -30,7 +30,7 @@ def implied_keys(
                 is_namesake = link.fields == link.to and is_mere_namesake(
                     entity, owners[link.owner]
                 )
-                if is_namesake and is_telling_share(*_overlap(gate, entities, link)):
+                if is_namesake and is_beyond_chance(*_overlap(gate, entities, link)):
                     yield link
             if _names_an_author(entities, name, field):
                 yield from _to_the_users(gate, entities, links)

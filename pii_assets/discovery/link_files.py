@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 
+from pii_assets.atomic import write_atomically
 from pii_assets.discovery.entity_text import links_as_text, with_links
 from pii_assets.discovery.link_guesses import Guess
 from pii_assets.modelling.generate import GENERATED
@@ -29,8 +30,6 @@ class LinkFiles:
                 text = with_links(
                     file.read_bytes().decode("utf-8-sig"), guess.belongs_to, guess.why
                 )
-                draft = file.with_name(f".{file.name}.part")
-                draft.write_bytes(text.encode())
-                draft.replace(file)
+                write_atomically(file, text.encode())
                 self._guessed[name] = links_as_text(guess.belongs_to)
                 self._memory.write_text(json.dumps(self._guessed))

@@ -13,7 +13,7 @@ from pii_assets.gate.findings import Finding
 from pii_assets.gate.value_forms import Forms, forms_of
 from pii_assets.planning.input_days import InputDays
 from pii_assets.schema.entity import EntitySchema
-from pii_assets.subjects.key_columns import SAYS_NOTHING, is_telling_share
+from pii_assets.subjects.key_columns import SAYS_NOTHING, is_beyond_chance
 from pii_assets.warehouse.base import Warehouse
 from pii_assets.warehouse.tables import Column
 
@@ -34,18 +34,18 @@ class KnownField:
         has_pattern = self.kind in ("EMAIL", "PHONE", "SSN", "PAYMENT", "IP")
         return self.column.family != "number" and not has_pattern
 
-    def tells(self, text: str) -> str:
+    def is_revealing(self, text: str) -> str:
         """SQL for whether a match with this text would reveal something of the person."""
         if self.kind == "DOB":
             # The mask itself gives 1 January.
             return f"not ends_with({text}, '-01-01')"
         return f"length({text}) > 1 and {text} not in ({SAYS_NOTHING})"
 
-    def telling(self, forms: Forms) -> Forms:
+    def revealing(self, forms: Forms) -> Forms:
         """The forms, with NULL for the values whose match would reveal nothing."""
         text, number = forms
         small = f"abs({number}) < 100 and {number} = floor({number})"
-        return Forms(f"if({self.tells(text)}, {text}, null)", f"if({small}, null, {number})")
+        return Forms(f"if({self.is_revealing(text)}, {text}, null)", f"if({small}, null, {number})")
 
     @property
     def name(self) -> str:
@@ -77,7 +77,7 @@ def copies_of_anyone(
         f"(select ingest_date, {more}, {forms.text} as text, {forms.number} as number from {of})"
         for more, forms, of in (
             ("row_number() over () as cell", forms_of(warehouse, suspect), rows),
-            (SPAN, field.telling(forms_of(warehouse, field.column)), spans.rows(source)),
+            (SPAN, field.revealing(forms_of(warehouse, field.column)), spans.rows(source)),
         )
     )
     queries = [
@@ -101,5 +101,5 @@ def copies_of_anyone(
             group by 1
             """
         ):
-            if is_telling_share(matches, total):
+            if is_beyond_chance(matches, total):
                 yield Finding(day, suspect.name, field.kind, found, field.name)

@@ -11,7 +11,7 @@ from pii_assets.gate.day_spans import SPAN, DaySpans
 from pii_assets.gate.findings import RECORD, Finding, first_records
 from pii_assets.gate.known_values import KnownField
 from pii_assets.gate.value_forms import GAP, ROUGH_GAP, Forms, forms_of, has_words
-from pii_assets.subjects.key_columns import is_telling_share
+from pii_assets.subjects.key_columns import is_beyond_chance
 from pii_assets.warehouse.base import Warehouse
 from pii_assets.warehouse.batches import batches
 from pii_assets.warehouse.tables import Column
@@ -53,10 +53,10 @@ class SamePerson:
         )
         texts = joined(", ' ', ".join(f"text_{place}" for place in places))
         shows_text = " or ".join(
-            has_words(warehouse, "texts", known.text, field.tells(known.text), ROUGH_GAP)
+            has_words(warehouse, "texts", known.text, field.is_revealing(known.text), ROUGH_GAP)
             for field, known in self._known_forms()
         )
-        numbers = ", ".join(field.telling(known).number for field, known in self._known_forms())
+        numbers = ", ".join(field.revealing(known).number for field, known in self._known_forms())
         tests = [
             f"if(shows_text, {self._has_the_full_name('texts', ROUGH_GAP)}, false)",
             *(
@@ -79,7 +79,7 @@ class SamePerson:
             column: {day: counts[len(suspects) + place] for day, _, *counts in days}
             for place, column in enumerate(suspects)
             if any(
-                full_names or is_telling_share(counts[place], counts[len(suspects) + place])
+                full_names or is_beyond_chance(counts[place], counts[len(suspects) + place])
                 for _, full_names, *counts in days
             )
         }
@@ -104,7 +104,7 @@ class SamePerson:
             # A column may mix several fields' values. The commonest names the finding.
             [(field, _)] = by_field.most_common(1)
             found, last = by_field.total(), len(self.known)
-            if not is_telling_share(found, cells[column][day]):
+            if not is_beyond_chance(found, cells[column][day]):
                 field, found, last = _FULL_NAME, by_field[_FULL_NAME], _FULL_NAME
             if found and (last != _FULL_NAME or self._are_peoples_names(column, day)):
                 known = self._names[0][0] if field == _FULL_NAME else self.known[field]
@@ -153,7 +153,9 @@ class SamePerson:
     def _has_the_full_name(self, text: str, gap: str = GAP) -> str:
         """Whether a text has a name of several words, or two different names of the person."""
         has = {
-            known.text: has_words(self.warehouse, text, known.text, field.tells(known.text), gap)
+            known.text: has_words(
+                self.warehouse, text, known.text, field.is_revealing(known.text), gap
+            )
             for field, known in self._names
         }
         tests = [
@@ -164,15 +166,15 @@ class SamePerson:
         return " or ".join(tests) or "false"
 
     def _repeats(self, field: KnownField, known: Forms) -> str:
-        warehouse, tells = self.warehouse, field.tells(known.text)
+        warehouse, is_revealing = self.warehouse, field.is_revealing(known.text)
         tests = [
-            f"cell_number = {field.telling(known).number}",
-            f"if(cell_text = {known.text}, {tells}, false)",
+            f"cell_number = {field.revealing(known).number}",
+            f"if(cell_text = {known.text}, {is_revealing}, false)",
         ]
         if field.in_text:
             is_no_number = warehouse.sql["matches"](known.text, warehouse.literal(_LETTER_OR_DATE))
             tests.append(
-                has_words(warehouse, "cell_text", known.text, f"{tells} and {is_no_number}")
+                has_words(warehouse, "cell_text", known.text, f"{is_revealing} and {is_no_number}")
             )
         return " or ".join(tests)
 

@@ -20,10 +20,10 @@ from pii_assets.warehouse.tables import LAKE, TableId
 def without_erased(
     ledger: Ledger, links: Links, name: str, rows: str, deliveries: Mapping[date, Delivery]
 ) -> str:
-    """A relation of new lake rows, as it may be stored.
+    """SQL for new lake rows, with erased people's records emptied and their file names neutral.
 
-    A record may show a key of the person that was not known. That joins the list, and the run
-    then erases what is stored under it before it builds anything.
+    A record may show a key of the person that was not known. That joins the list, and the run then
+    erases what is stored under it before it builds anything.
     """
     warehouse, erased = ledger.warehouse, ledger.erased.read()
     if not erased.marks:

@@ -21,9 +21,12 @@ if TYPE_CHECKING:
 
 
 class ConnectedTable(TableDays):
-    """It knows only what the lake holds until a run has fetched it: `find`, `dump`, `take`."""
+    """A database table as a source. A run fetches it with `find`, `dump` and `take`.
 
-    _marks: dict[date, str] | None = None
+    Until then, it knows only what the lake holds.
+    """
+
+    _checksums: dict[date, str] | None = None
     _table: DatabaseTable
     _dated: SourceColumn | None = None
 
@@ -42,9 +45,9 @@ class ConnectedTable(TableDays):
         return bool(self._entity.date_column) or self.is_wanted(self._today)
 
     def days(self) -> Collection[date]:
-        """Unread, it may still be known to lack today's snapshot or its first load."""
+        """The days with rows. Before a fetch, today stands for a missing snapshot or first load."""
         is_loaded = self._entity.date_column and self._deliveries.of(self._entity.entity_name)
-        if self._marks is None and not is_loaded and self.is_wanted(self._today):
+        if self._checksums is None and not is_loaded and self.is_wanted(self._today):
             return [self._today]
         return super().days()
 
@@ -55,7 +58,7 @@ class ConnectedTable(TableDays):
 
     def fail(self, error: Exception) -> None:
         self._problem = f"{self._name} in the connection {self.connection}: {error}"
-        self._marks = None
+        self._checksums = None
 
     def find(self, database: "Database") -> None:
         self._table = database.table(TableName.parse(self._name))
@@ -64,11 +67,11 @@ class ConnectedTable(TableDays):
 
     def dump(self, database: "Database", file: Path) -> None:
         """Write the rows that the lake may lack, if there are any."""
-        marks = database.day_marks(self._table, self._dated) if self._dated else None
-        if marks is None:
+        checksums = database.day_checksums(self._table, self._dated) if self._dated else None
+        if checksums is None:
             database.dump(self._table, file, self._dated)
             return
-        self._set_marks({day_named(day or ""): mark for day, mark in marks.items()})
+        self._set_checksums({day_named(day or ""): checksum for day, checksum in checksums.items()})
         if days := self._changes(filter(self.is_wanted, self.days()))[1]:
             database.dump(self._table, file, self._dated, days)
 
@@ -77,17 +80,19 @@ class ConnectedTable(TableDays):
         if not file.exists():
             return
         self._fetched.fill(file, self._table, None if self._dated else self._today)
-        if self._marks is None:
-            marks = self._fetched.marks()
+        if self._checksums is None:
+            checksums = self._fetched.checksums()
             # An empty snapshot says that nobody is left.
-            self._set_marks(marks if self._dated else {self._today: "empty", **marks})
+            self._set_checksums(checksums if self._dated else {self._today: "empty", **checksums})
         self._unloaded = set(self._changes(filter(self.is_wanted, self.days()))[1])
         self._drop_if_loaded()
 
-    def _set_marks(self, marks: dict[date | None, str]) -> None:
+    def _set_checksums(self, checksums: dict[date | None, str]) -> None:
         names = [column.name for column in self._table.columns]
         entity = self._entity
-        self._marks = self._begun(marks, entity.connection, self._name, entity.date_column, names)
+        self._checksums = self._begun(
+            checksums, entity.connection, self._name, entity.date_column, names
+        )
 
     def _drop_if_loaded(self) -> None:
         if not self._unloaded:

@@ -1,4 +1,4 @@
-"""The files that an entity's `files` names. They are another's, and are only ever read."""
+"""The files that an entity's `files` pattern names. They are only ever read."""
 
 import re
 from collections.abc import Iterator
@@ -74,7 +74,7 @@ def all_dated_files(project: Project) -> dict[str, DatedFiles]:
 
 
 def _named_in(project: Project, entity_file: Path) -> DatedFiles | None:
-    """Reads the one key, since the sensor must outlive a wrong entity file. A run reports that."""
+    """Read only `files` from an entity file, so that the sensor survives its other errors."""
     with suppress(UsageError, ValueError):
         if isinstance(pattern := read_yaml(entity_file, entity_file.name).get("files"), str):
             return DatedFiles(project, checked_pattern(pattern))

@@ -23,7 +23,7 @@ def fetch_all(
     names: Collection[str],
     is_wanted: Callable[[str, date], bool],
 ) -> None:
-    """Of the `tables`, those with these `names` are read, on their wanted days."""
+    """Fetch the wanted days of the tables with these `names`, a connection at a time."""
     by_connection = defaultdict(list)
     for name, table in tables.items():
         table.is_wanted = partial(is_wanted, name) if name in names else lambda day: False
@@ -34,9 +34,10 @@ def fetch_all(
 
 
 def _fetch(project: Project, connection: str, tables: Sequence[ConnectedTable]) -> None:
-    """A table that is missing or closed fails alone.
+    """Dump one connection's tables in one transaction, then read the dumps.
 
-    Any other error fails them all, since rows that were read at different times do not match.
+    A table that is missing or forbidden fails alone. Any other error fails them all, since rows
+    that were read at different times do not match.
     """
     log.info("Reading %s of the connection %s", counted(len(tables), "table"), connection)
     with scratch_folder(project) as folder:

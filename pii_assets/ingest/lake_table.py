@@ -6,7 +6,7 @@ from pii_assets.schema.records import LAKE_COLUMNS
 
 
 def create_lake(ledger: Ledger, table: Table) -> None:
-    """It is labelled each time, since the policy tags may have changed."""
+    """Create the table if it is missing, and label it, since the policy tags may have changed."""
     envelope = {"name": "_envelope", "description": "The rest of the record's document."}
     facts = [*table.facts, table.facts[0].model_copy(update=envelope)]
     ledger.warehouse.create_if_missing(table.id, LAKE_COLUMNS)

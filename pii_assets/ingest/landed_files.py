@@ -45,7 +45,7 @@ class LandedFiles:
         landed: Mapping[date, list[LandedFile]],
         outage: str | None,
     ) -> None:
-        """`outage` is why its `files` cannot be listed. That fails today, and no other entity."""
+        """`outage` is why the entity's `files` cannot be listed. It fails today's load."""
         self._outage = outage
         self._warehouse = warehouse
         self._delivered = partial(deliveries.on, entity.entity_name)
@@ -170,7 +170,10 @@ class LandedFiles:
 def _arrivals(
     before: Delivery, wanted: Mapping[str, str], standing: Mapping[str, LandedFile]
 ) -> dict[str, int]:
-    """Number the contents. One that is loaded keeps its place, unless a late file belongs ahead."""
+    """Number a day's files by checksum.
+
+    A loaded one keeps its number unless a late one goes first.
+    """
 
     def name_of(checksum: str) -> str:
         return (standing.get(wanted[checksum]) or before.loaded[checksum]).name

@@ -56,7 +56,7 @@ def own_files(project: Project, entity: str) -> list[StoredFile]:
 
 
 def is_named(project: Project, given: Path, entity: str, day: date, name: str) -> bool:
-    """A file is named by its path or URL, even if it has left, or by the end of that."""
+    """Whether `given` names a delivered file: by its whole path or URL, or by the end of that."""
     if given.name != Path(name).name:
         return False
     dated = dated_files(project, entity)
@@ -85,7 +85,7 @@ def delete_day(project: Project, entity: str, day: date) -> None:
 
 
 def misplaced(project: Project) -> list[str]:
-    """What lies in `landing/`, or beside an entity's `files`, where no run will take it."""
+    """A note on each file or folder that looks like a delivery, but that no run will load."""
     landing, notes, dated = landing_of(project), [], all_dated_files(project).values()
     for entity in (name for name, is_folder in landing.entries().items() if is_folder):
         folder = f"{landing.shown}/{entity}"
@@ -107,7 +107,7 @@ def misplaced(project: Project) -> list[str]:
 
 
 def _nearly_fitting(project: Project) -> list[str]:
-    """Outside `landing/`, a folder is shared, so only a name like that in `files` is noted."""
+    """Notes on the files outside `landing/` whose names almost fit an entity's `files`."""
     dated, landing = all_dated_files(project).values(), f"{landing_of(project).shown}/"
     alike = set[str]()
     for files in dated:

@@ -23,7 +23,7 @@ class Loader:
         self._source = source
 
     def load(self, versions: Mapping[date, str], records: Records) -> list[Entry]:
-        """The rows of all these days are stored in one transaction with their deliveries."""
+        """Store the days' rows and deliveries in one transaction, and return each day's entry."""
         if records.deliveries:
             self._store(records)
         return [self._entry(day, v, records.problems.get(day, [])) for day, v in versions.items()]
@@ -37,7 +37,7 @@ class Loader:
         ledger.deliveries.save(lake.name, records.deliveries, statements)
 
     def _make_room(self, day: date, records: Records) -> Iterator[str]:
-        """Statements that delete the day's rows which go, and bring up to date those that stay."""
+        """Statements that delete the day's replaced rows, and update those that stay."""
         before = self._ledger.deliveries.on(self._lake.name, day).loaded.values()
         after = records.deliveries[day].loaded.values()
         kept = [file for file in after if (day, file.arrival) not in records.arrivals]
@@ -49,7 +49,7 @@ class Loader:
         yield from self._update_conventions(day, records)
 
     def _renumber(self, day: date, records: Records) -> Iterator[str]:
-        """For files that stay, but now follow one that came late."""
+        """The statement that renumbers the loaded files which now follow a late one."""
         warehouse, before = self._warehouse, self._ledger.deliveries.on(self._lake.name, day).loaded
         moves = {
             old.arrival: file.arrival
@@ -64,7 +64,7 @@ class Loader:
             )
 
     def _update_conventions(self, day: date, records: Records) -> Iterator[str]:
-        """For rows that stay in the lake, if a change of the entity has them read another way."""
+        """Statements that update the date order and decimal mark of rows that stay."""
         warehouse, before = self._warehouse, self._ledger.deliveries.on(self._lake.name, day).loaded
         arrivals = defaultdict(list)
         for checksum, file in records.deliveries[day].loaded.items():

@@ -8,7 +8,7 @@ from typing import Protocol
 
 from pii_assets.ledger.deliveries import Delivery
 
-LOADED_LATE = "What comes late is loaded then."
+LOADED_LATE = "Late data is loaded when it arrives."
 
 
 @dataclass

@@ -41,7 +41,7 @@ def samples_of(warehouse: Warehouse, rows: str) -> dict[date, list[str]]:
 
 
 def places_in(warehouse: Warehouse, samples: list[str]) -> tuple[Steps, ...]:
-    """By the same code that finds them in a file."""
+    """The paths that these sample records have, found by the same code as for a file."""
     from pii_assets.reading.json_paths import find_paths
     from pii_assets.reading.target import Target
 

@@ -34,15 +34,15 @@ class SourceRows:
 
     @property
     def is_raw(self) -> bool:
-        """A typed table may have a `content` too, but then the entity declares it."""
+        """Whether the table holds JSON in `content`, rather than a field of that name."""
         declared = {steps_of(path)[0].lower() for f in self._entity.fields for path in f.paths}
         is_bare = len(self._columns) == 2
         return {"content", "ingested_at"} <= self._columns.keys() and (
             is_bare or "content" not in declared
         )
 
-    def marks(self) -> dict[date | None, str]:
-        """A mark of each day, which changes when its rows do."""
+    def checksums(self) -> dict[date | None, str]:
+        """A checksum of each day, which changes when its rows do."""
         if self._table.partitions is not None:
             return self._table.partitions
         names = ", ".join(self._warehouse.quoted(column.name) for column in self._table.columns)
@@ -100,7 +100,7 @@ class SourceRows:
         return quote_numbers(text, f"{LONG_DECIMAL}|{NOT_FINITE}", self._warehouse.dialect)
 
     def _exact(self, column: Column) -> str:
-        """As a JSON number, it would lose digits on the way through a double."""
+        """SQL for a column, with a number as text, since a JSON number could lose digits."""
         name = self._warehouse.quoted(column.name)
         return str(self._sql["text"](name)) if column.family == "number" else name
 

@@ -43,13 +43,13 @@ class SourceTable(TableDays):
         return SourceRows(self._warehouse, self._entity, self.outside)
 
     @cached_property
-    def _marks(self) -> dict[date, str] | None:
+    def _checksums(self) -> dict[date, str] | None:
         try:
-            marks = self.rows.marks()
+            checksums = self.rows.checksums()
         except WarehouseError as error:
             self._problem = f"The source_table {self._name}: {error}"
             return None
-        return self._begun(marks, self._name, self._entity.date_column, self._entity.records)
+        return self._begun(checksums, self._name, self._entity.date_column, self._entity.records)
 
     @contextmanager
     def read(self, days: Collection[date]) -> Iterator[Records]:

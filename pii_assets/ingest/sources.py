@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class Sources:
-    """Each entity's source. They are kept, since finding their days takes a listing or a query."""
+    """Each entity's source, made once, since finding its days takes a listing or a query."""
 
     def __init__(self, graph: Graph, ledger: Ledger) -> None:
         self._graph = graph

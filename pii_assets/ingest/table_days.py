@@ -16,7 +16,7 @@ from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.paths import Steps
 
 ARRIVAL = 1
-"""A day of a table counts as one file, whose checksum is the day's mark."""
+"""A day of a table counts as one file, with this number and the day's checksum."""
 log = logging.getLogger("pii_assets")
 
 
@@ -30,11 +30,11 @@ class TableDays(ABC):
 
     @property
     @abstractmethod
-    def _marks(self) -> Mapping[date, str] | None:
-        """A mark of each day, which changes when its rows do. None: the table was not read."""
+    def _checksums(self) -> Mapping[date, str] | None:
+        """A checksum of each day, which changes when its rows do. None: the table was not read."""
 
     def days(self) -> Collection[date]:
-        return self._marks or ([today()] if self._problem else [])
+        return self._checksums or ([today()] if self._problem else [])
 
     def version(self, day: date) -> str:
         wanted = self._wanted(day)
@@ -47,20 +47,24 @@ class TableDays(ABC):
     def _delivered(self, day: date) -> Delivery:
         return self._deliveries.on(self._entity.entity_name, day)
 
-    def _begun(self, marks: Mapping[date | None, str], *read_with: Any) -> dict[date, str]:
-        """The marks of the days that have begun, made to change with how the table is read too."""
-        if None in marks:
+    def _begun(self, checksums: Mapping[date | None, str], *read_with: Any) -> dict[date, str]:
+        """The checksums of the days up to today, combined with how the table is read."""
+        if None in checksums:
             column = self._entity.date_column
             log.warning(
                 "Rows of %s with no %s have no day, and are not loaded.", self._name, column
             )
-        return {d: fingerprint(mark, read_with) for d, mark in marks.items() if d and d <= today()}
+        return {
+            d: fingerprint(checksum, read_with)
+            for d, checksum in checksums.items()
+            if d and d <= today()
+        }
 
     def _wanted(self, day: date) -> list[str]:
-        before, marks = self._delivered(day), self._marks or {}
-        if day in marks:
-            return [marks[day]] if marks[day] not in before.withdrawn else []
-        stays = [mark for mark in before.loaded if mark not in before.withdrawn]
+        before, checksums = self._delivered(day), self._checksums or {}
+        if day in checksums:
+            return [checksums[day]] if checksums[day] not in before.withdrawn else []
+        stays = [checksum for checksum in before.loaded if checksum not in before.withdrawn]
         return [] if stays and self._was_deleted(day) else stays
 
     def _was_deleted(self, day: date) -> bool | None:
@@ -70,7 +74,11 @@ class TableDays(ABC):
         """
         entity = self._entity
         came_from = {file.name_id for file in self._delivered(day).loaded.values()}
-        if self._marks is None or not entity.date_column or came_from != {id_of_name(self._name)}:
+        if (
+            self._checksums is None
+            or not entity.date_column
+            or came_from != {id_of_name(self._name)}
+        ):
             return False
         if entity.source_trimmed is not None:
             return not entity.source_trimmed
@@ -82,13 +90,13 @@ class TableDays(ABC):
 
     @cached_property
     def _first_day(self) -> date:
-        return min(self._marks or (), default=date.max)
+        return min(self._checksums or (), default=date.max)
 
     @cached_property
     def _only_the_first_row_left(self) -> bool:
-        """One row that goes is a deletion, on the table's oldest day as on any other.
+        """Whether just one row has gone from before the table's first day. That is a deletion.
 
-        If the oldest day goes again, the table is more likely trimmed. That is not guessed at.
+        If more have gone, the table may be trimmed, which the user has to say.
         """
         days = sorted(self._deliveries.of(self._entity.entity_name).items())
         left = [
@@ -97,7 +105,7 @@ class TableDays(ABC):
         return left[:1] == [1] and sum(left) == 1
 
     def _doubt(self, day: date) -> str | None:
-        if day in (self._marks or ()) or self._was_deleted(day) is not None:
+        if day in (self._checksums or ()) or self._was_deleted(day) is not None:
             return None
         return (
             f"{self._name} has lost its oldest days, with all rows of this one. In the entity "
@@ -111,11 +119,13 @@ class TableDays(ABC):
         if self._problem:
             raise PiiAssetsError(self._problem)
         records = Records()
-        for day, marks in wanted.items():
+        for day, checksums in wanted.items():
             before = self._delivered(day)
             if doubt := self._doubt(day):
                 records.problems[day] = [doubt]
-            elif marks != list(before.loaded) or (before.read_again and day in (self._marks or ())):
+            elif checksums != list(before.loaded) or (
+                before.read_again and day in (self._checksums or ())
+            ):
                 records.deliveries[day] = Delivery(withdrawn=before.withdrawn)
         return records, [day for day in records.deliveries if wanted[day]]
 

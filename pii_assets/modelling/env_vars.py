@@ -10,11 +10,11 @@ import jinja2
 from pii_assets.fingerprint import fingerprint
 
 OWN_ENV_VARS = {"PII_ASSETS_RUN_ID", "PII_ASSETS_ENV"}
-"""The one changes with each run, and each value of the other has its own ledger."""
+"""Left out of versions: the first changes with each run, and the second picks the ledger."""
 
 
 def env_vars_of(node: Any, manifest: Any) -> set[str]:
-    """dbt notes those that it met while parsing, which leaves out any under `if execute`."""
+    """The variables that a node or its macros read. dbt's own list lacks any under `if execute`."""
     macros = (manifest.macros[key] for key in called_macros(manifest, node.depends_on.macros))
     texts = [node.raw_code, *(macro.macro_sql for macro in macros)]
     noted = getattr(manifest.files.get(node.file_id), "env_vars", [])
@@ -33,7 +33,7 @@ def env_vars_in(text: str) -> Iterator[str]:
 
 
 def fingerprint_of_values(names: Iterable[str]) -> str:
-    """Only this is kept, since a value may be a secret."""
+    """A fingerprint of these variables' values, which may be secrets."""
     return fingerprint({name: os.environ.get(name) for name in sorted(names)})
 
 

@@ -61,7 +61,7 @@ class HandWritten(BaseModel):
 
     @classmethod
     def parsed(cls, node: Any, context: str) -> Self:
-        """`context` is all else in the project that may shape its SQL, such as macros."""
+        """Describe a dbt node. `context` is a fingerprint of all else that may shape its SQL."""
         layer, is_seed = _layer_of(node), node.resource_type == "seed"
         # A near miss is passed on too, so that it is refused and not ignored.
         meta = {
@@ -119,7 +119,7 @@ def file_of_node(node: Any) -> str:
 
 
 def inputs_of(node: Any) -> Inputs:
-    """`as_of` and `history` tag the node that calls them."""
+    """A node's inputs with the macro that reads each. `as_of` and `history` leave a tag."""
     return {
         ref.name: next((m for m in reversed(MACROS) if f"{m}:{ref.name}" in node.tags), "ref")
         for ref in node.refs
@@ -127,7 +127,7 @@ def inputs_of(node: Any) -> Inputs:
 
 
 def _layer_of(node: Any) -> str | None:
-    """The macro `layer_of` has placed it: a step or a seed has the name of its stand-in."""
+    """A model's layer, or None for a step or a seed, which `layer_of` has aliased as a stand-in."""
     if node.resource_type != "model" or node.alias == f"ref_{node.name}":
         return None
     layer = node.config.meta.get("layer") or node.fqn[1]

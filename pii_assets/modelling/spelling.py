@@ -46,5 +46,5 @@ def text(value: str) -> str:
 
 
 def in_yaml(value: str) -> str:
-    """dbt renders the texts of its YAML files as Jinja."""
+    """A text for a YAML file of dbt's, escaped so that dbt does not run it as Jinja."""
     return f"{{{{ {quoted(value)} }}}}" if "{" in value or "}" in value else value

@@ -63,7 +63,7 @@ def _owners(graph: Graph, test: DbtTest, tables: dict[str, TableId]) -> Iterator
 
 
 def _built_last(graph: Graph, owner: TableId, reads: Iterable[TableId]) -> TableId:
-    """A test that reads a table which must wait for its owner can only gate that table."""
+    """The table that a test gates: its owner, or a table that it reads and that is built later."""
     later = next((table for table in reads if owner in _all_before(graph, table)), None)
     return _built_last(graph, later, reads) if later else owner
 

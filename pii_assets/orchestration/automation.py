@@ -30,7 +30,7 @@ def automation(
     report: dg.AssetsDefinition,
     jobs: Sequence[dg.JobDefinition],
 ) -> dg.Definitions:
-    """The schedule and the sensors. The first of `jobs` stands in until there is a table."""
+    """The schedule and the sensors. They target the first of `jobs` while there is no table."""
     target = _Target(jobs[0], None)
     if tables and isinstance(tables.partitions_def, dg.TimeWindowPartitionsDefinition):
         job = dg.define_asset_job(
@@ -115,7 +115,7 @@ def _landing_sensor(
         last = next(iter(context.instance.get_runs(ours, limit=1)), None)
         if running_here(dbt.project) or (last and last.status.value in UNDER_WAY):
             return dg.SkipReason("A run is under way.")
-        if seen.is_news(before):
+        if seen.has_changed_since(before):
             context.update_cursor(seen.cursor.model_dump_json())
             return target.request(seen.changed_days(before), {})
         if last and _deserves_second_try(last):
@@ -128,5 +128,5 @@ def _landing_sensor(
 
 
 def _deserves_second_try(run: dg.DagsterRun) -> bool:
-    """A run that crashed is repeated once. A day that it blocked waits for a change."""
+    """Whether a run crashed and is not itself a retry. A blocked day waits for a change."""
     return run.is_failure and run.tags.get(ALERTED_TAG) != FINISHED and RETRY_TAG not in run.tags

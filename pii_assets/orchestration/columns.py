@@ -26,7 +26,7 @@ _IN_THE_LAKE = {"_processed_at": "ingested_at", **{n: n for n in LAKE_COLUMNS}}
 
 
 def shown_table(graph: Graph, table: Table) -> Table:
-    """An export has the columns and labels of the table that it is of."""
+    """The table whose columns and labels are shown: for an export, its source."""
     return graph[next(iter(table.inputs))] if table.id.layer == EXPORT else table
 
 
@@ -49,7 +49,7 @@ def column_metadata(graph: Graph, table: Table, facts: Sequence[ColumnFacts]) ->
 
 
 def _with_bookkeeping(table: Table, facts: Sequence[ColumnFacts]) -> list[ColumnFacts]:
-    """An entity's facts cover only its fields; a model's cover all its columns."""
+    """The facts, plus the audit columns, which an entity's facts lack."""
     if not table.entity:
         return list(facts)
     types = LAKE_COLUMNS
@@ -78,7 +78,7 @@ def _sources(table: Table, column: ColumnFacts) -> list[tuple[TableId, str]]:
 
 
 def _shown(column: ColumnFacts, sources: list[tuple[TableId, str]]) -> dg.TableColumn:
-    """The description repeats the lineage, which only Dagster+ draws."""
+    """A column for Dagster. Its description repeats the lineage, which only Dagster+ draws."""
     comment = column_comment(column) or _BOOKKEEPING.get(column.name, ("", ""))[1]
     origin = ", ".join(f"`{table}.{name}`" for table, name in sources)
     return dg.TableColumn(

@@ -1,4 +1,4 @@
-"""Make sure that somebody is told of a run that could not say so itself."""
+"""Alert on the runs that died before they could send an alert themselves."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 
@@ -34,7 +34,10 @@ def fail_killed_runs(
 
 
 def alert_sensors(load: Callable[[], Project], steps: Collection[str]) -> list[dg.SensorDefinition]:
-    """A run is ours if it has one of these steps, whatever job or backfill it belongs to."""
+    """The sensors for crashed runs, killed runs and unsent alerts.
+
+    A run is ours if it has one of these `steps`, whatever job or backfill it belongs to.
+    """
 
     @dg.run_failure_sensor(default_status=RUNNING, minimum_interval_seconds=10)
     def crashed_runs(context: dg.RunFailureSensorContext) -> None:
@@ -65,7 +68,7 @@ def alert_sensors(load: Callable[[], Project], steps: Collection[str]) -> list[d
 def _own_silent_runs(
     context: dg.SensorEvaluationContext, project: Project, steps: Collection[str]
 ) -> Iterator[str]:
-    """Not those with a user's step, which may be silent for long, or a live process here."""
+    """Our silent runs, except those with a user's step, which may be slow, or a live process."""
     here = context.code_location_origin
     for run in silent_runs(context.instance):
         origin = run.remote_job_origin

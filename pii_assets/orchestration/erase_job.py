@@ -62,7 +62,7 @@ def erase_job(
     given: Erasure | None = None,
     done: Callable[[Receipt], None] = lambda receipt: None,
 ) -> dg.JobDefinition:
-    """`given` takes the config's place, and is never stored."""
+    """The `erase` job. The CLI passes `given` instead of a config, which Dagster would store."""
 
     @dg.op(out={}, required_resource_keys=resource_keys(load().project))
     def erase_people(

@@ -44,7 +44,7 @@ class Reporter:
             self._note(self._ledger.clock)
 
     def report_dead_runs(self, reported_until: Mapping[str, int]) -> None:
-        """Report what they recorded last, where it still stands."""
+        """Report the entries that dead runs recorded but did not report, if still current."""
         tables = [*self._ledger.published.values(), *self._ledger.latest.values()]
         stored = (entry for days in tables for entry in days.values()) if reported_until else ()
         left = {e for e in stored if e.recorded_at > reported_until.get(e.run_id, e.recorded_at)}
@@ -72,7 +72,10 @@ class Reporter:
                 self._report_failure(ledger.latest[table][day])
 
     def _report_rows(self, table: TableId, entries: list[Entry]) -> None:
-        """Dagster cannot take a partition back, so a day that is gone is one of 0 rows."""
+        """Report a materialization for each day.
+
+        Dagster cannot delete one, so a gone day has 0 rows.
+        """
         key, graph = self._key(table), self._planner.graph
         if any(map(_is_absence, entries)):
             shown = self._instance.get_materialized_partitions(key)
@@ -112,7 +115,7 @@ class Reporter:
                 )
 
     def _last_materializations(self, table: TableId, days: set[str]) -> dict[str, CheckTarget]:
-        """The UI shows a check only beside the materialization that it points at."""
+        """Each day's last materialization. The UI shows a check only if it points at one."""
         found: dict[str, CheckTarget] = {}
         while left := sorted(days - found.keys()):
             of_days = dg.AssetRecordsFilter(self._key(table), asset_partitions=left)
@@ -133,7 +136,7 @@ class Reporter:
         self._tie_to_run(entry.table, entry.day, entry.run_id)
 
     def _tie_to_run(self, table: TableId, day: date, run_id: str) -> None:
-        """Dagster shows a partition as failed if the last run that planned it has failed."""
+        """Record that a run planned a partition. It shows as failed if that run has failed."""
         planned = dg.DagsterEvent.build_asset_materialization_planned_event(
             self._context.job_name,
             self._context.op.name,

@@ -66,7 +66,7 @@ def execute(
 def _watched(
     context: dg.OpExecutionContext, dbt: Dbt, work: Work, planned: Request | None
 ) -> list[str]:
-    """Returns the problems of the days that were not published."""
+    """Do the work with a Reporter on the ledger. Returns the problems of the unpublished days."""
     project, reporter, failure = dbt.project, None, None
     instance = context.instance
     with (

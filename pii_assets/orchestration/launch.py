@@ -29,7 +29,7 @@ def open_instance(project: Project) -> dg.DagsterInstance:
 
 
 def launch(project: Project, job: dg.JobDefinition, config: dict[str, Any]) -> None:
-    """`config` is that of the job's one op. Days that fail are the caller's to report."""
+    """Run a job with its one op's `config`. Failed days raise nothing: the caller reports them."""
     [op] = job.graph.node_names()
     run_config = {
         "ops": {op: {"config": config}},

@@ -12,7 +12,7 @@ _NOT_PARSED = ("target", "logs", ".user.yml")
 
 
 def manifest_of(dbt: Dbt) -> dict[str, Any]:
-    """Each run and each reload needs it, so it is kept for as long as the files stay the same.
+    """The manifest, cached for as long as the files stay the same.
 
     The generated files must have been written.
     """

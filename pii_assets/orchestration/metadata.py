@@ -29,7 +29,7 @@ def _files_of(project: Project, table: Table) -> list[str]:
 
 
 def file_metadata(project: Project, files: list[str]) -> dict[str, Any]:
-    """A package's file is named, but gets no link, since it is not the user's to edit."""
+    """Metadata that names these files, with links to those that the user can edit."""
     links: list[dg.LocalFileCodeReference | dg.UrlCodeReference] = [
         dg.LocalFileCodeReference(file_path=str(path), label=path.name)
         for path in map(project.root.joinpath, files)

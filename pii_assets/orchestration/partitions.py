@@ -13,7 +13,7 @@ from pii_assets.project.folder import Project
 
 
 def daily_partitions(project: Project) -> dg.DailyPartitionsDefinition:
-    """All tables share these, since a Dagster job or step can have only one set of partitions."""
+    """The partitions of all tables. A Dagster step can have only one set of them."""
     days: list[date] = []
     for entity in project.entities:
         with suppress(PiiAssetsError):  # a server that is down is for the sensor to report

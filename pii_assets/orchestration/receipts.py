@@ -19,7 +19,7 @@ def receipts_spec(env: str) -> dg.AssetSpec:
 
 
 def show_receipt(context: dg.OpExecutionContext, receipt: Receipt, env: str) -> None:
-    """A dry run has no receipt to keep, so it is only logged and tagged."""
+    """Log a receipt and tag the run. Unless it is a dry run's, add it to the asset too."""
     (context.log.warning if receipt.unmatched else context.log.info)(log_text(receipt))
     tags = {"matched": str(receipt.people)} if receipt.people or receipt.unmatched else {}
     if receipt.finished_at:

@@ -15,7 +15,7 @@ def resource_keys(project: Project) -> set[str]:
 
 
 def resources_of(project: Project, bigquery: object | None = None) -> dict[str, object]:
-    """`bigquery` replaces the resource that follows from the settings."""
+    """The definitions' resources. `bigquery` replaces the one that follows from the settings."""
     if not resource_keys(project):
         return {}
     with needing("BigQuery", "bigquery"):

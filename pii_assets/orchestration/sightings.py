@@ -46,7 +46,7 @@ class Sighting:
             newest=max((file.changed for _, file in files), default=0),
         )
 
-    def is_news(self, before: Cursor) -> bool:
+    def has_changed_since(self, before: Cursor) -> bool:
         now = self.cursor
         if now.project != before.project:
             return bool(before.project or self.settled)
@@ -63,7 +63,7 @@ class Sighting:
 
 
 def _project_version(dbt: Dbt) -> str:
-    """Saving a file counts even if it is as before, since a run may have met a typo in between."""
+    """A fingerprint of the project, with its files' times, so that saving one retries a run."""
     project, graph = dbt.project, dbt.graph
     saved = [*project.entity_files, project.root / SETTINGS_FILE, project.root / ".env"]
     return fingerprint(

@@ -1,4 +1,4 @@
-"""Know a dead run by Dagster's storage alone, since it may have run on another machine."""
+"""A heartbeat in Dagster's storage, by which a run that died on another machine is noticed."""
 
 import threading
 import time

@@ -44,7 +44,7 @@ def specs_of(dbt: Dbt, days: dg.PartitionsDefinition[str]) -> Specs:
 
 
 def _seed_spec(spec: dg.AssetSpec, graph: Graph, name: str) -> dg.AssetSpec:
-    """Without dbt's name for its table, which is gone after each run."""
+    """A seed's spec, without dbt's name for its table, which is gone after each run."""
     kept = {key: value for key, value in spec.metadata.items() if key != "dagster/table_name"}
     files = file_metadata(graph.project, [graph.steps[name].file])
     return spec.replace_attributes(
@@ -53,7 +53,7 @@ def _seed_spec(spec: dg.AssetSpec, graph: Graph, name: str) -> dg.AssetSpec:
 
 
 def _export_spec(graph: Graph, table: Table) -> dg.AssetSpec:
-    """dbt knows nothing of exports."""
+    """The spec of an export, which is not in dbt's manifest."""
     source = shown_table(graph, table)
     status = source.labels(source.facts).comment.partition(".")[0]
     return dg.AssetSpec(
@@ -68,7 +68,7 @@ def _export_spec(graph: Graph, table: Table) -> dg.AssetSpec:
 def _completed(
     spec: dg.AssetSpec, graph: Graph, table: Table, days: dg.PartitionsDefinition[str]
 ) -> dg.AssetSpec:
-    """Add what only the pipeline knows. Its inputs leave out steps, and tables only compared."""
+    """Add the partitions, metadata and real inputs to a spec from dagster-dbt."""
     metadata, is_lake = table_metadata(graph, table), table.id.layer == LAKE
     inputs = [asset_key(source, graph.project.env) for source in (*table.inputs, *seeds_of(table))]
     return spec.replace_attributes(

@@ -49,7 +49,7 @@ class Translator(DagsterDbtTranslator):
         return table.layer if table else None
 
     def get_description(self, dbt_resource_props: Node) -> str:
-        """It opens with whether the table holds PII, which is all that the graph has room for."""
+        """The description, opening with whether the table holds PII, for the graph to show."""
         text: str = dbt_resource_props["description"]
         if (table_id := self._table_of(dbt_resource_props)) in self._graph.tables:
             table = self._graph[table_id]
@@ -59,6 +59,6 @@ class Translator(DagsterDbtTranslator):
         return super().get_description({**dbt_resource_props, "description": text})
 
     def get_owners(self, dbt_resource_props: Node) -> Sequence[str] | None:
-        """Dagster refuses all definitions for one owner that is neither an address nor a team."""
+        """The owners, with `team:` before any that is no email, since Dagster would refuse it."""
         owners = super().get_owners(dbt_resource_props) or []
         return [o if "@" in o or o.startswith("team:") else f"team:{o}" for o in owners]

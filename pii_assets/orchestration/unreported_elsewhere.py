@@ -1,4 +1,4 @@
-"""Where a run's marker may go with its state folder, a tag in Dagster's storage stands for it."""
+"""Track unreported runs by a tag in Dagster's storage, where the state folder may be lost."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,7 +16,7 @@ _ENDED = (dg.DagsterRunStatus.FAILURE, dg.DagsterRunStatus.CANCELED)
 def tagged_until_done(
     project: Project, instance: dg.DagsterInstance, run_id: str
 ) -> Iterator[None]:
-    """An error leaves the tag."""
+    """Tag a run as unreported while the block runs. An error leaves the tag."""
     if project.state_may_be_lost:
         instance.add_run_tags(run_id, {TAG: project.env})
     yield

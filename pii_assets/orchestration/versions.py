@@ -11,7 +11,7 @@ from pii_assets.warehouse.tables import LAKE
 
 
 def version_tags(planner: Planner, entry: Entry, last_event: int) -> dict[str, str]:
-    """`last_event` is Dagster's newest: an input's later event with another version is news."""
+    """The version tags of one materialization. `last_event` is the id of Dagster's newest event."""
     graph, ledger = planner.graph, planner.ledger
     tags = {"dagster/data_version": _data_version(entry)}
     table = graph.tables.get(entry.table)
@@ -33,5 +33,5 @@ def version_tags(planner: Planner, entry: Entry, last_event: int) -> dict[str, s
 
 
 def _data_version(entry: Entry) -> str:
-    """An expired day keeps it, so that what was built from that day does not go stale."""
+    """A day's data version. Expiry does not change it, so later tables do not go stale."""
     return fingerprint(entry.version, entry.rows, entry.evidence.emptied)

@@ -37,7 +37,7 @@ class Checkout:
         self._commit = found.decode().strip()
 
     def write(self, folder: Path) -> None:
-        """What git ignores, such as installed packages and `.env`, is taken as it is now."""
+        """Write the commit's project into a folder. What git ignores is copied as it is now."""
         copy_project(self._root, folder, self.ignored(*PATHS))
         for name in PATHS:
             self._extract(self._prefix + name, folder / name)
@@ -53,7 +53,7 @@ class Checkout:
         return listing.decode(errors="surrogateescape").split("\0")[:-1]
 
     def _commit_of(self, ref: str) -> bytes:
-        """A fresh clone has the other branches only as origin's."""
+        """Resolve a ref, or else origin's branch of that name, as a fresh clone has it."""
         try:
             return self._git("rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}")
         except UsageError:

@@ -61,7 +61,10 @@ class DryRun:
         return self._empty_inputs.isdisjoint(table.inputs)
 
     def _make(self, table: Table) -> None:
-        """A table with a refused input is held, and is among those that the refusal reaches."""
+        """Create a table with no rows, or note why it is refused.
+
+        One with a refused input is skipped.
+        """
         models = [table.model, *table.steps] if table.model else []
         if self._unsure & table.inputs.keys() or any(self._dbt.reads_rows(m.name) for m in models):
             self._unsure.add(table.id)

@@ -40,7 +40,10 @@ def _held(shape: Shape, tables: list[TableId], env: str | None) -> Iterator[Hold
 
 
 def exposed_columns(before: Shape, after: Shape) -> Iterator[Change]:
-    """The datapool's readers see all its tables. Each mart and export has readers of its own."""
+    """The columns that show more than their readers could see before.
+
+    The datapool's readers see all its tables. Each mart and export has readers of its own.
+    """
     pool = [table for table in {*before.tables, *after.tables} if table.layer == POOL]
     seen = _Seen(before, after, pool, None)
     others = [env for env in get_args(Environment) if env != after.env]
@@ -53,7 +56,7 @@ def exposed_columns(before: Shape, after: Shape) -> Iterator[Change]:
 
 
 def _in_the_datapool(after: Shape, table: TableId, seen_in: dict[str, _Seen]) -> Iterator[Change]:
-    """A value is reported where it enters. The models that pass it on are those that it reaches."""
+    """A table's new exposures. Each is reported where it enters, not in each model after it."""
     for column in after.columns(table).values():
         for env, seen in seen_in.items():
             holdings = holdings_of(after, table, column, env)

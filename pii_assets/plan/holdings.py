@@ -111,7 +111,7 @@ def is_covered(new: Holding, before: Collection[Holding], after: Collection[Hold
 
 
 def _is_no_weaker(new: str, old: str) -> bool:
-    """Nobody knows what hand-written SQL keeps, so it has no place in the order."""
+    """Whether a new mask hides at least as much. Nothing is known of a hand-written one."""
     is_ordered = BY_HAND not in (new, old) and old != READABLE
     return is_ordered and MASKS[new].reveals <= MASKS[old].reveals
 

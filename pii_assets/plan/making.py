@@ -72,7 +72,7 @@ def plan_for_published(project: Project) -> Plan:
 
 
 def _check_is_whole(project: Project) -> None:
-    """A copy of the project would lack the files that lie outside it."""
+    """Refuse dbt files outside `dbt_project/`, which a copy of the project would lack."""
     for name in DbtFiles(project.dbt).own:
         if name.startswith(("/", "..")):
             raise UsageError(
@@ -82,7 +82,7 @@ def _check_is_whole(project: Project) -> None:
 
 
 def _add_python_entities(project: Project, copy: Path) -> None:
-    """With `state` set they lie outside the project's folder, and so are not in its copy."""
+    """Copy the entities made in Python, which lie outside the project when `state` is set."""
     if project.is_state_moved and project.python_entities.is_dir():
         inside = project.python_entities.relative_to(project.output)
         copy_own_files(project.output, copy, [str(inside)])
@@ -100,7 +100,7 @@ def _ignored_entities(project: Project, checkout: Checkout) -> Iterator[Change]:
 
 
 def _shape_of(files: Path, settings: Settings, work: Path) -> Shape:
-    """Each version is put in the same folder, so that dbt parses only what differs."""
+    """The shape of one version. All use the folder `work`, so that dbt parses only what differs."""
     project = Project(work, Settings(**{key: getattr(settings, key) for key in _SHAPING}))
     for path in project.dbt.glob("*"):
         if path.name != "target":

@@ -48,7 +48,10 @@ def dagster_home(project: Project) -> Path:
 
 
 def _write_settings(project: Project, home: Path) -> None:
-    """Keeps the user's edits, and keeps the one absolute path true when the project moves."""
+    """Write `dagster.yaml` if it is missing.
+
+    Else only update its path, if the project has moved.
+    """
     path, history = home / "dagster.yaml", str(home / _HISTORY)
     if not path.exists() or not path.stat().st_size:
         home.mkdir(exist_ok=True)

@@ -68,7 +68,7 @@ class Project:
 
     @property
     def generated(self) -> Path:
-        """Has what is written for editors and for other dbt projects."""
+        """The folder of what is written for editors and for other dbt projects."""
         return self.output / self.dbt.name / "generated"
 
     @property
@@ -93,7 +93,7 @@ class Project:
 
     @property
     def entity_files(self) -> list[Path]:
-        """Those that Python has written under `state` replace those that it wrote before."""
+        """All entity files. With `state` set, those made in Python are read from there."""
         files = sorted(self.entity_folder.rglob(_ENTITY_FILES))
         if self.is_state_moved and self.python_entities.is_dir():
             files = [file for file in files if file.parent != self.root / _PYTHON_ENTITIES]
@@ -102,7 +102,7 @@ class Project:
 
     @cached_property
     def entities(self) -> dict[str, EntitySchema]:
-        """As their files have them. `Links.entities` adds the masks that linked fields take."""
+        """The entities as written. `Links.entities` adds the masks that linked fields take."""
         found: dict[str, EntitySchema] = {}
         for path in self.entity_files:
             if path.stem in found:

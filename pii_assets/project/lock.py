@@ -12,7 +12,7 @@ log = logging.getLogger("pii_assets")
 
 @contextmanager
 def locked(project: Project, name: str) -> Iterator[None]:
-    """The system lets go of the lock when its holder dies."""
+    """Hold a named lock, waiting for it if need be. The system releases it if the holder dies."""
     with (project.state / f"{name}.lock").open("w") as file:
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)

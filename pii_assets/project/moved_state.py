@@ -10,7 +10,10 @@ _IRREPLACEABLE = ("key", "erased.json", "withdrawn/*", "uses/*/*", "alerts/*/*/*
 
 
 def check_moved_state(private: Path, output: Path, settings: Settings) -> None:
-    """`private` is the project's own private folder, and `output` the one that `state` names."""
+    """Refuse a `state` inside a shared folder, or one that leaves the key or data behind.
+
+    `private` is the project's own private folder, and `output` the one that `state` names.
+    """
     root = private.parent
     for place in ("dbt_project", settings.exports.replace("{env}", settings.env)):
         if output.is_relative_to((root / Path(place).expanduser()).resolve()):

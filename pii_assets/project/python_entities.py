@@ -11,6 +11,7 @@ from pii_assets.schema.entity import EntitySchema
 
 
 def write_python_entities(project: Project, entities: Iterable[EntitySchema]) -> None:
+    """Write each entity as a file, and delete the files of those that are gone."""
     folder = project.python_entities
     wanted = {
         folder / f"{entity.entity_name}.yml": yaml.safe_dump(

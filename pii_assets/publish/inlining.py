@@ -20,7 +20,7 @@ DAY = "<day>"
 """The placeholder for the day in compiled SQL."""
 
 
-def snapshot_mark(table: TableId) -> str:
+def snapshot_placeholder(table: TableId) -> str:
     """The placeholder for the day of the table's last snapshot."""
     return f"<snapshot of {table}>"
 
@@ -74,9 +74,9 @@ class CompiledSql:
     def on_day(self, sql: str, day: date) -> str:
         """Fill in the placeholders for one day."""
         for table in self._graph:
-            if (mark := snapshot_mark(table.id)) in sql:
+            if (placeholder := snapshot_placeholder(table.id)) in sql:
                 snapshots = InputDays(self._ledger, table.id, "snapshot")
-                sql = sql.replace(mark, str(snapshots.first_day(day)))
+                sql = sql.replace(placeholder, str(snapshots.first_day(day)))
         return sql.replace(DAY, str(day))
 
     def _with_rows(self, sql: str, inputs: Inputs, rows_of: Callable[[str, Macro], str]) -> str:
@@ -95,7 +95,7 @@ class CompiledSql:
         warehouse = self._warehouse
         table = self._graph[self.table_of(name)]
         recency = table.entity.recency(masked=table.id.layer == POOL) if table.entity else {}
-        day, snapshot = f"date '{DAY}'", f"date '{snapshot_mark(table.id)}'"
+        day, snapshot = f"date '{DAY}'", f"date '{snapshot_placeholder(table.id)}'"
         relation = warehouse.name_of(table.id)
         return str(warehouse.macros.rows_read(macro, relation, day, recency, snapshot))
 

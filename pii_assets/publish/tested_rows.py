@@ -6,7 +6,7 @@ from datetime import date
 from pii_assets.modelling.data_tests import TableTest
 from pii_assets.modelling.graph import Table
 from pii_assets.planning.input_days import InputDays
-from pii_assets.publish.inlining import DAY, snapshot_mark
+from pii_assets.publish.inlining import DAY, snapshot_placeholder
 from pii_assets.publish.model_sql import ModelSql
 from pii_assets.publish.stage import Stage
 from pii_assets.warehouse.tables import PII, POOL, TableId
@@ -41,7 +41,7 @@ class TestedRows:
             days = [*passed, day]
             stored = InputDays(stage.ledger, table, "snapshot").first_day(day)
             last = max([stored, *filter(stage.files_on, days)])
-            sql, rows = sql.replace(snapshot_mark(table), str(last)), self._after_swap(days)
+            sql, rows = sql.replace(snapshot_placeholder(table), str(last)), self._after_swap(days)
         return self._model_sql.on_day(sql.replace(self._warehouse.name_of(table), rows), day)
 
     def _after_swap(self, days: Collection[date]) -> str:
@@ -74,7 +74,10 @@ class TestedRows:
             macro, recency = "as_of", entity.recency(masked=table.id.layer == POOL)
         elif is_current:
             macro = "as_of" if self._placed.reads[table.id] == "snapshot" else "history"
-        name, snapshot = self._warehouse.name_of(table.id), f"date '{snapshot_mark(table.id)}'"
+        name, snapshot = (
+            self._warehouse.name_of(table.id),
+            f"date '{snapshot_placeholder(table.id)}'",
+        )
         rows = self._warehouse.macros.rows_read(macro, name, f"date '{DAY}'", recency, snapshot)
         replaced = f" replace ({', '.join(canonical)})" if canonical else ""
         alive = " where _deleted is not true" if skips_deleted else ""

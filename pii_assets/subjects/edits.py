@@ -19,7 +19,10 @@ SAME_RECORD = " and ".join(f"old.{name} = edit.{name}" for name in _ID)
 
 
 class Edits:
-    """An erased record keeps its row, with no content, so that the counts still add up."""
+    """The changes that take a person out of one table of JSON records.
+
+    An erased record keeps its row, with no content, so that the counts still add up.
+    """
 
     def __init__(
         self,
@@ -106,7 +109,7 @@ def _is_before(hit: Hit) -> bool:
 
 
 def _drop_before(document: Any) -> None:
-    """A row that has changed hands stays its new owner's. A delete has no such row, and goes."""
+    """Remove the `before` image from a change event that has an `after`, which is another's."""
     for *payload, after in ROW_PLACES:
         event = document
         for step in payload:

@@ -15,7 +15,7 @@ from pii_assets.project.key import Key
 Form = Literal["canonical", "lower_case", "old_token"]
 """Which spelling of a stored value a mark is compared with. Format 1 made its marks and its tokens
 from the value in lower case; `old_token` counts only on the days that still have such tokens."""
-SharedKey = Literal["all", "matching"]
+SharedKeyChoice = Literal["all", "matching"]
 """Which records go when those under one key look like different people."""
 
 
@@ -31,7 +31,10 @@ class Mark(NamedTuple):
 
 
 class Sign(NamedTuple):
-    """A word of an erased person's name, or their email or the like. It takes no record away."""
+    """A token of an erased person's name word, email or the like.
+
+    Unlike a mark, it erases nothing.
+    """
 
     kind: str
     token: str
@@ -48,7 +51,7 @@ class Request(BaseModel):
     values: int
     reference: str = ""
     """The case number."""
-    shared_key: SharedKey | None = None
+    shared_key: SharedKeyChoice | None = None
     marks: set[Mark] = set()
     left_out: set[Mark] = set()
     """The keys that other people turned out to have too."""
@@ -66,7 +69,7 @@ class Request(BaseModel):
     def learn(
         self, marks: Collection[Mark], left_out: Collection[Mark], signs: Collection[Sign]
     ) -> None:
-        """Keep what concerns its own subjects. A new mark makes the request outstanding again."""
+        """Add the marks and signs of its own subjects. A new mark makes it outstanding again."""
         subjects = self.subjects
         self.left_out |= {mark for mark in left_out if mark.subject in subjects}
         self.signs |= {sign for sign in signs if sign.subject in subjects}
@@ -113,13 +116,13 @@ class ErasedList(BaseModel):
         return {mark for request in self.requests for mark in request.marks}
 
     @property
-    def choices(self) -> dict[str, SharedKey]:
+    def choices(self) -> dict[str, SharedKeyChoice]:
         """What the user has last said of each subject's shared keys."""
         return {s: r.shared_key for r in self.requests if r.shared_key for s in r.subjects}
 
     @property
     def entity_names(self) -> set[str]:
-        """The entities in which some mark counts alone."""
+        """The entities that some mark is limited to."""
         scopes = [scope.split(":") for scope in {mark.scope for mark in self.marks}]
         names = (name for kind, name, *_ in scopes if kind != "asked" or "." in name)
         return {name.partition(".")[0] for name in names}
@@ -136,7 +139,7 @@ class ErasedList(BaseModel):
             request.left_out = set(map(rename.of_mark, request.left_out))
 
     def merged(self, other: Self) -> Self:
-        """All that either copy knows."""
+        """A list with all the entries of both copies."""
         both, other = self.model_copy(deep=True), other.model_copy(deep=True)
         for one, another in ((both, other), (other, both)):
             for rename in [rename for rename in another.renames if rename not in one.renames]:

@@ -28,7 +28,7 @@ class FileNames:
                 self._named[sign.token].add(sign.subject)
 
     def is_personal(self, name: str, *, holds_them: bool) -> bool:
-        """Whether a name has the person's. In a file with their records, one word is enough."""
+        """Whether a file's name names an erased person. If it `holds_them`, one word is enough."""
         if is_neutral(name):
             return False
         words: dict[str, set[str]] = defaultdict(set)
@@ -58,7 +58,7 @@ def is_neutral(name: str) -> bool:
 
 
 def open_name(name: str, arrival: int) -> str:
-    """What the open layers call a file whose name is not harmless."""
+    """The name that the open layers show for a file whose own name is personal."""
     return neutral_name(name, arrival, "[file")
 
 

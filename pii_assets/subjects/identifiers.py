@@ -22,7 +22,7 @@ PERSON = "person:"
 
 
 class Part(NamedTuple):
-    """One field, and how it is read: by its type `007` meets 7, and by its kind `A@b` `a@b`."""
+    """One field of an identifier. Its type makes `007` equal 7, and its kind `A@b` equal `a@b`."""
 
     field: str
     type: str
@@ -61,7 +61,7 @@ class Identifiers:
         }
 
     def matching(self, entity: EntitySchema) -> list[Identifier]:
-        """A record is the person's if any of these has a mark."""
+        """The identifiers by which a record is the person's, if one of them has a mark."""
         name = entity.entity_name
         asked = [(scope, [fields[name]]) for scope, fields in self._asked.items() if name in fields]
         return [
@@ -79,9 +79,9 @@ class Identifiers:
         return list(map(self._of_link, self._links.owners(entity.entity_name)))
 
     def detours(self, entity: EntitySchema) -> dict[Identifier, list[Identifier]]:
-        """Each link that leads on to an owner whom the entity also names itself, with those links.
+        """Map each link to the entity's direct links to the owners that it leads on to.
 
-        A payment's own `customer_id` says more than the customer of its rental.
+        A direct link wins: a payment's own `customer_id` says more than the customer of its rental.
         """
         links = self._links.owners(entity.entity_name)
         found = {}
@@ -100,7 +100,7 @@ class Identifiers:
         return [_own(entity, owner_scope(name, to), to) for to in fields]
 
     def naming(self, entity: EntitySchema) -> list[list[Identifier]]:
-        """What a direct match says of who the person is. The first choice that is filled counts.
+        """The keys to follow from a direct match, as alternatives. The first filled one counts.
 
         An IBAN leads to the account's owner. A record with a name or an email of its own may be
         about somebody else than its owner, so it leads only to its own key.
@@ -154,7 +154,10 @@ def _own(entity: EntitySchema, scope: str, fields: Sequence[str]) -> Identifier:
 
 
 def is_in_element(entity: EntitySchema, fields: Sequence[str]) -> bool:
-    """`members[].email` is one of several people; `emails[]` is one of a person's addresses."""
+    """Whether fields are about one of several people in an array.
+
+    `members[].email` is. `emails[]` is not: those are one person's addresses.
+    """
     nested = [field for field in map(entity.field, fields) if field.depth]
     if not nested or not entity.primary_key:
         return bool(nested)

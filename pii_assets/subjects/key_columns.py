@@ -63,7 +63,7 @@ def key_columns(
             yield KeyColumn(link, shared, "its name")
         elif (
             (shared and _is_the_owners_id(link))
-            or (shared and _names_the_owner(link) and is_telling_share(shared, totals[field]))
+            or (shared and _names_the_owner(link) and is_beyond_chance(shared, totals[field]))
             or (
                 link.fields not in named
                 and _names_a_synonym(link)
@@ -71,7 +71,7 @@ def key_columns(
             )
         ):
             yield KeyColumn(link, shared, "its name and values")
-        elif distinctive and is_telling_share(distinctive, totals[field]):
+        elif distinctive and is_beyond_chance(distinctive, totals[field]):
             yield KeyColumn(link, shared, "its values")
 
 
@@ -104,8 +104,8 @@ def is_named(link: Link) -> bool:
     return _names_the_key(link) or _names_the_owner(link)
 
 
-def is_telling_share(matches: int, total: int) -> bool:
-    """Over half, or a fifth and at least three: among a handful, one match may be chance."""
+def is_beyond_chance(matches: int, total: int) -> bool:
+    """Whether so many matches are no accident: over half, or a fifth and at least three."""
     return matches * 2 > total or (matches >= 3 and matches * 5 >= total)
 
 
@@ -115,7 +115,7 @@ def _without_id(name: str) -> list[str]:
 
 
 def _subject_of(link: Link) -> list[str]:
-    """The field's last telling word, with its ending and without: `casino` is no number."""
+    """The field's last word other than "id", with and without such an ending, as for `casino`."""
     whole = [word for word in words_of(link.fields[0]) if word not in IDS]
     return [singular(word) for word in (*whole[-1:], *_without_id(link.fields[0])[-1:])]
 
@@ -126,7 +126,7 @@ def _owner_names(link: Link) -> set[str]:
 
 
 def _names_the_key(link: Link) -> bool:
-    """As `user_id` and `userid` do beside `users.id`."""
+    """Whether the field has the key's name, as `user_id` and `userid` have for `users.id`."""
     name, key = ("".join(words_of(field)) for field in (*link.fields, *link.to))
     if link.to[0].lower() not in ANY_TABLES_KEY:
         return name == key
@@ -134,18 +134,18 @@ def _names_the_key(link: Link) -> bool:
 
 
 def _is_the_owners_id(link: Link) -> bool:
-    """As `personid` is beside `person.businessentityid`."""
+    """Whether the field is the owner's name plus "id", as `personid` is for `person`."""
     name, key = ("".join(words_of(field)) for field in (*link.fields, *link.to))
     return key.endswith("id") and name == f"{singular(topic_of(link.owner))}id"
 
 
 def _names_the_owner(link: Link) -> bool:
-    """As `customer`, `customer_no` and `billing_customer_id` do."""
+    """Whether the field names the owner, as `customer_no` and `billing_customer_id` do."""
     return not _owner_names(link).isdisjoint(_subject_of(link))
 
 
 def _names_a_synonym(link: Link) -> bool:
-    """As `user_id` does beside `customers`."""
+    """Whether the field has a synonym of the owner's name, as `user_id` has for `customers`."""
     subject = _subject_of(link)
     return not (_ANYBODY.isdisjoint(subject) or _ANYBODY.isdisjoint(_owner_names(link)))
 

@@ -74,7 +74,7 @@ class Links:
             return False
         people = (e for e in self._written.values() if e.own_treatments and e is not written)
         has_a_key = any(
-            _has_a_telling_key(e) and _has_fields(written, e.primary_key) for e in people
+            _has_a_distinctive_key(e) and _has_fields(written, e.primary_key) for e in people
         )
         return not has_a_key and all(item.to for item in written.belongs_to or [])
 
@@ -101,7 +101,7 @@ class Links:
     def _by_key_name(self) -> Iterator[Link]:
         for name, owner in self._written.items():
             key = tuple(owner.primary_key)
-            if not (_has_a_telling_key(owner) and self.can_own(name)):
+            if not (_has_a_distinctive_key(owner) and self.can_own(name)):
                 continue
             for entity in self._written.values():
                 if entity is owner or not _has_fields(entity, owner.primary_key):
@@ -156,11 +156,13 @@ def is_mere_namesake(entity: EntitySchema, owner: EntitySchema) -> bool:
     """Whether it has the name of the owner's key, as many tables of one database have `code`."""
     if not entity.connection or entity.connection != owner.connection:
         return False
-    is_plain = IDS.issuperset(words_of(" ".join(owner.primary_key))) and _has_a_telling_key(owner)
+    is_plain = IDS.issuperset(words_of(" ".join(owner.primary_key))) and _has_a_distinctive_key(
+        owner
+    )
     return is_plain and _has_fields(entity, owner.primary_key)
 
 
-def _has_a_telling_key(entity: EntitySchema) -> bool:
+def _has_a_distinctive_key(entity: EntitySchema) -> bool:
     return not {field.lower() for field in entity.primary_key} <= ANY_TABLES_KEY
 
 

@@ -48,7 +48,7 @@ class MarkQuery:
         self.columns = [*self._ids, *(name for names in named for name in names.values())]
 
     def counting_marked(self, token_of: Callable[[str], object], marks: str) -> str:
-        """Gives a count and then `columns`. `marks` is a relation of scopes, forms and tokens."""
+        """SQL for the marked rows: a count, then `columns`. `marks` has the staged marks."""
         literal, columns = self._warehouse.literal, ", ".join(self.columns)
         is_marked = " or ".join(
             f"{self.tokens[value]} in (select token from {marks} where scope = "
@@ -65,7 +65,10 @@ class MarkQuery:
         return f"select count(*), {columns} from {rows} group by {columns}"
 
     def _with_values(self, rows: str, parts: Collection[Part], hints: list[str]) -> str:
-        """Each step is a select of its own, since the macros repeat their argument many times."""
+        """Add the parts' typed, written and canonical values to `rows`.
+
+        Each is a select of its own, since the macros repeat their argument many times.
+        """
         macros, typed, written, canonical = self._warehouse.macros, [], [], []
         for part in parts:
             text, name = self.texts[part.field], self.written[part]

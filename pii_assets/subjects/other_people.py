@@ -36,7 +36,10 @@ class Share(NamedTuple):
 def share_of(
     links: Links, entity: EntitySchema, matched: Collection[Identifier], filled: Collection[str]
 ) -> Share:
-    """`matched` found the record, and `filled` are those of its linked fields that have a value."""
+    """Work out which of a record's fields are about somebody else.
+
+    `matched` found the record, and `filled` are those of its linked fields that have a value.
+    """
     name = entity.entity_name
     own = {field for item in matched for field in item.fields}
     to_people = [link for link in links.of(name) if links.can_own(link.owner)]

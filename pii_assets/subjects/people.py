@@ -101,7 +101,10 @@ def doubt_about(links: Links, link: Link) -> str:
 
 
 def may_be_other_people(links: Links, link: Link) -> bool:
-    """As customers are, who have the `employee_id` of their adviser or the key of their store."""
+    """Whether a link's records may be people of their own, not the owner's things.
+
+    For example, customers have the `employee_id` of their adviser, or the key of their store.
+    """
     entity, owner = links.entities[link.entity], links.entities[link.owner]
     if not set(entity.primary_key).isdisjoint(link.fields):
         return False
@@ -114,7 +117,7 @@ def may_be_other_people(links: Links, link: Link) -> bool:
 
 
 def is_beside_the_owner(links: Links, link: Link, all_links: list[Link]) -> bool:
-    """As an order's employee is when the order has a customer too, or a store's manager."""
+    """Whether a link leads to a bystander, such as an order's employee or a store's manager."""
     if links.is_address_book(link.entity):
         return False
     own_roles = roles_in(" ".join([link.owner, *link.to]))

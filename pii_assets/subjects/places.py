@@ -39,7 +39,7 @@ def json_place(
     fields: Sequence[str],
     files: Iterable[DeliveredFile],
 ) -> Place:
-    """`records` has the lake's columns and came in `files`. Only `fields` are parsed out.
+    """A place for JSON records that have the lake's columns. Only `fields` are parsed.
 
     A change event gives a second row, with the values that it had before the change.
     """
@@ -66,7 +66,7 @@ def typed_place(
     hashed: Collection[str] = (),
     old_token_days: Collection[date] = (),
 ) -> Place:
-    """`columns` names the column of each field. Those that the table lacks are left out."""
+    """A place for a typed table. `columns` maps fields to columns; missing ones are left out."""
     stored = warehouse.columns(table) if columns else []
     present = {column.name for column in stored if column.family != "other"}
     texts = {

@@ -45,7 +45,7 @@ class Hit:
         return {mark.subject for marks in self.marks.values() for mark in marks}
 
     def value_of(self, identifier: Identifier) -> tuple[Value, ...]:
-        """Empty unless every part is filled."""
+        """The identifier's values in these rows, or nothing if one is empty."""
         is_filled = all(part in self.values for part in identifier.parts)
         return tuple(self.values[part] for part in identifier.parts) if is_filled else ()
 
@@ -106,7 +106,7 @@ class Search:
         ]
 
     def _question(self, place: Place, query: MarkQuery) -> Hashable:
-        """All that decides a query's rows. A known token under a new scope does not."""
+        """The key under which a query's rows are cached: its table, columns and tokens."""
         sought = frozenset(
             (value, mark.token)
             for item, value, forms in query.probes

@@ -8,7 +8,7 @@ from pii_assets.schema.headings import ROLES, Heading, topic_of
 from pii_assets.subjects.links import Chain, Link, Links, file_of
 from pii_assets.subjects.people import is_table_of_people, leads_to_a_subject
 
-Key = dict[str, str]
+KeyFields = dict[str, str]
 """Fields, each with the kind that gives its canonical form."""
 
 
@@ -17,8 +17,8 @@ class Lookup:
     """The record of `entity` that has the key so far in `by` gives the next key."""
 
     entity: str
-    by: Key
-    gives: Key
+    by: KeyFields
+    gives: KeyFields
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Route:
     """The table of people at its end."""
     shift_name: str
     """What sets their offsets apart from those of other people with the same keys."""
-    key: Key
+    key: KeyFields
     """The row's own fields from which it starts."""
     lookups: list[Lookup]
 
@@ -37,7 +37,7 @@ def shifted_fields(entity: EntitySchema) -> list[str]:
 
 
 def shift_route(links: Links, name: str) -> Route | None:
-    """None if no field is shifted. A row that has the person's key needs no other table."""
+    """The way from an entity's row to its person's key. None if no field is shifted."""
     if not (fields := shifted_fields(links.entities[name])):
         return None
     chains = [chain for chain in [(), *links.chains(name)] if _ends_in_a_person(links, name, chain)]
@@ -81,7 +81,7 @@ def _starts_at_the_key(links: Links, link: Link) -> bool:
     return set(link.fields) == set(links.entities[link.entity].primary_key)
 
 
-def _key(entity: EntitySchema, fields: list[str]) -> Key:
+def _key(entity: EntitySchema, fields: list[str]) -> KeyFields:
     return {field: entity.kind_of(field) for field in fields}
 
 

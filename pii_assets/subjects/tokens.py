@@ -31,7 +31,7 @@ def field_behind(links: Links, name: str) -> str:
 def values_behind(
     warehouse: Warehouse, links: Links, key: Key, field: str, token: str, places_of: PlacesOf
 ) -> Collection[str]:
-    """A mark is made as a token is, so a search under the tokens' own key finds the values."""
+    """The raw values that have this token. A search with the tokens' own key finds them."""
     scope, search = ASKED + field, Search(warehouse, key)
     search.look_for([Mark(scope, token.lower(), "")])
     identifiers = Identifiers(links, [scope])

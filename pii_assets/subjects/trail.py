@@ -27,6 +27,8 @@ PlacesOf = Callable[[EntitySchema, list[str]], Iterable[Place]]
 
 
 class Trail:
+    """The search for some people: the marks known so far, and the rows found by them."""
+
     def __init__(
         self,
         warehouse: Warehouse,
@@ -52,7 +54,7 @@ class Trail:
         """Records under one of the person's keys that name another owner."""
 
     def _as_owners(self, marks: Collection[Mark]) -> Iterator[Mark]:
-        """A person's key also counts for links that were declared after they were erased."""
+        """Each person's key as an owner's mark too, for links declared after their erasure."""
         for mark in marks:
             if entity := self.links.entities.get(mark.scope.removeprefix(PERSON)):
                 yield mark._replace(scope=owner_scope(entity.entity_name, entity.primary_key))
@@ -70,7 +72,7 @@ class Trail:
             self.found[name] = [(place, self._examine(place, answers)) for place in places]
 
     def hits_in(self, place: Place) -> list[Hit]:
-        """The person's rows in a table that can say nothing new about them."""
+        """The person's rows in a table, without following them any further."""
         hits = self.search.hits(
             place, self.identifiers.matching(place.entity), self._parts(place.entity)
         )
@@ -87,7 +89,7 @@ class Trail:
 
     @property
     def signs(self) -> set[Sign]:
-        """Those of the raw records that are the person."""
+        """The signs in the raw records that match the person directly."""
         return {
             Sign(kind, token, subject)
             for found in self.found.values()
@@ -142,10 +144,10 @@ class Trail:
                 raise UsageError(doubts[0])
             is_strangers = self._is_a_strangers(entity, hit)
             (self.strangers[entity.entity_name] if is_strangers else own).append(hit)
-        lessons = {lesson for hit in own for lesson in self._lessons(entity, hit)}
+        leads = {lead for hit in own for lead in self._leads(entity, hit)}
         marks = {
             mark._replace(form="old_token") if is_old_token else mark
-            for scope, values, subject, is_old_token in lessons
+            for scope, values, subject, is_old_token in leads
             for mark in self.spellings.marks(scope, values, subject)
         }
         if new := marks - self.left_out - self.marks:
@@ -161,7 +163,7 @@ class Trail:
             for item in hit.marks
         )
 
-    def _lessons(
+    def _leads(
         self, entity: EntitySchema, hit: Hit
     ) -> Iterator[tuple[str, tuple[Value, ...], str, bool]]:
         """The scope, values and subject of each mark that these rows lead to.

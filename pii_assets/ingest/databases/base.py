@@ -47,7 +47,10 @@ class Database:
         return [TableName(None, name) for name in self.catalogue.get_table_names()]
 
     def table(self, name: TableName) -> DatabaseTable:
-        """Describe a table or view, and prove that it may be read. Others can be tried after it."""
+        """Describe a table or view, and check that it may be read.
+
+        A failure does not end the transaction.
+        """
         table = self.described(name)
         with explained(self._connection, self._variable):
             return with_spellings(self, table)
@@ -79,11 +82,13 @@ class Database:
         return True
 
     def attempt(self) -> AbstractContextManager[object]:
-        """Around statements whose failure must not end the transaction."""
+        """A context for statements whose failure must not end the transaction."""
         return nullcontext()
 
-    def day_marks(self, table: DatabaseTable, dated: SourceColumn) -> dict[str | None, str] | None:
-        """A mark of each day, which changes when its rows do. None: the server cannot make them."""
+    def day_checksums(
+        self, table: DatabaseTable, dated: SourceColumn
+    ) -> dict[str | None, str] | None:
+        """A checksum of each day's rows, or None if the server cannot compute them."""
         return None
 
     def dump(
@@ -94,7 +99,7 @@ class Database:
         days: Collection[date] = (),
         most: int | None = None,
     ) -> None:
-        """Write rows as CSV: `dated` first, then every column. `days` needs `day_marks`."""
+        """Write rows as CSV: `dated` first, then every column. `days` needs `day_checksums`."""
         first = self.value(dated) if dated else "null"
         values = ", ".join([first, *(c.respelled or self.value(c) for c in table.columns)])
         where = f" where {self._on_days(dated, days)}" if dated and days else ""
@@ -130,10 +135,10 @@ class Database:
         # The plain bound lets the server use an index.
         return f"{column} >= '{min(days)}' and cast({column} as date) in ({listed})"
 
-    def _marks_by(
+    def _checksums_by(
         self, digest: str, table: DatabaseTable, dated: SourceColumn
     ) -> dict[str | None, str]:
-        """`digest` is SQL for a number from all of a row, which is named `t`."""
+        """Each day's count and sum of `digest`, which is SQL for a hash of the row `t`."""
         days = self.rows(
             f"select concat(day, ''), size, digest from (select cast({self.quoted(dated.name)} "
             f"as date) as day, count(*) as size, sum({digest}) as digest "
@@ -160,7 +165,7 @@ def _column(found: ReflectedColumn) -> SourceColumn:
 
 
 def _cell(value: object) -> str:
-    """Only NULL has no quotes."""
+    """A value as a CSV cell. Only NULL has no quotes."""
     if value is None:
         return ""
     if isinstance(value, bytes | bytearray | memoryview):

@@ -37,7 +37,7 @@ def variable_of(connection: str) -> str:
 
 @contextmanager
 def connected(project: Project, name: str) -> Iterator[Database]:
-    """One read-only transaction."""
+    """Connect, and yield the database in one read-only transaction."""
     variable = variable_of(name)
     url = _url(project, variable)
     kind = _KINDS.get(url.get_backend_name(), Database)

@@ -11,7 +11,7 @@ from pii_assets.project.folder import Project
 
 
 def diagnose(project: Project, connection: str) -> Iterator[Diagnosis]:
-    """Tries each entity's table, and reads no row."""
+    """Check that each entity's table can be read, without reading a row."""
     entities = [e for e in project.entities.values() if e.connection == connection]
     failures = []
     with connected(project, connection) as database:

@@ -33,7 +33,7 @@ _BY_WORDS = {
 
 
 class DatabaseError(PiiAssetsError):
-    """The message is our own."""
+    """A source database failed. The message is our own, so it has no secret or value."""
 
 
 class ConnectionLost(DatabaseError):

@@ -36,11 +36,11 @@ class MySQL(Database):
         columns = super().described(name).columns
         return DatabaseTable(name, [replace(c, name=c.name.replace("``", "`")) for c in columns])
 
-    def day_marks(self, table: DatabaseTable, dated: SourceColumn) -> dict[str | None, str]:
+    def day_checksums(self, table: DatabaseTable, dated: SourceColumn) -> dict[str | None, str]:
         # As bytes, since columns may differ in collation. `quote` distinguishes NULL from text.
         cells = (f"quote(cast({self.quoted(c.name)} as binary))" for c in table.columns)
         digest = f"conv(left(sha2(concat_ws(',', {', '.join(cells)}), 256), 15), 16, 10)"
-        return self._marks_by(f"cast({digest} as unsigned)", table, dated)
+        return self._checksums_by(f"cast({digest} as unsigned)", table, dated)
 
     def value(self, column: SourceColumn) -> str:
         name, kind = self.quoted(column.name), column.type

@@ -34,7 +34,7 @@ class Postgres(Database):
         return url.set(drivername="postgresql+psycopg", query={**_DEFAULTS, **url.query})
 
     def table_names(self) -> list[TableName]:
-        """A partition is read through its parent. An extension's tables are not the user's."""
+        """The user's tables, less partitions, which are read through their parent."""
         names = self.rows(
             """
             select nspname, relname
@@ -56,8 +56,8 @@ class Postgres(Database):
     def attempt(self) -> AbstractContextManager[object]:
         return self._connection.begin_nested()
 
-    def day_marks(self, table: DatabaseTable, dated: SourceColumn) -> dict[str | None, str]:
-        return self._marks_by("hashtextextended(row(t.*)::text, 0)", table, dated)
+    def day_checksums(self, table: DatabaseTable, dated: SourceColumn) -> dict[str | None, str]:
+        return self._checksums_by("hashtextextended(row(t.*)::text, 0)", table, dated)
 
     def value(self, column: SourceColumn) -> str:
         name, kind = self.quoted(column.name), column.type

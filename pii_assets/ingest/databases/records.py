@@ -25,15 +25,15 @@ class FetchedRecords:
         self._name = name
 
     def fill(self, file: Path, table: DatabaseTable, day: date | None) -> None:
-        """With no `day` for all, each row has that of its date column, and later rows come last."""
+        """Load a dump. With no `day`, each row takes that of its date column, in order of time."""
         moment = "try_cast(dated as timestamptz)"
         days = f"date '{day}'" if day else f"{moment}::date"
         select = f"select {days} as day, content from ({records_in(file, table)})"
         order = "" if day else f"order by {moment}"
         create_records(self._warehouse.local, self._name, f"{select} {order}")
 
-    def marks(self) -> dict[date | None, str]:
-        """They do not depend on the order in which the rows came."""
+    def checksums(self) -> dict[date | None, str]:
+        """A checksum of each day's rows, whatever their order."""
         days = self._rows(f"select day, count(*), sum(hash(content)) from {self._name} group by 1")
         return {day: f"{size} {digest}" for day, size, digest in days}
 
@@ -69,7 +69,7 @@ class FetchedRecords:
 
 
 def create_records(db: duckdb.DuckDBPyConnection, name: str, select: str) -> None:
-    """`select` reads from `records_in`."""
+    """Create a local table from a select over `records_in`."""
     with guarded():
         try:
             db.execute(f"create or replace table {name} as {select}")
@@ -96,7 +96,7 @@ def records_in(file: Path, table: DatabaseTable) -> str:
 
 
 def _value(cell: str, column: SourceColumn) -> str:
-    """All else stays text, so that no digit is lost. So does what SQLite wrongly calls JSON."""
+    """SQL for a cell in the record: parsed if it is valid JSON, else text, which loses no digit."""
     if not column.is_json:
         return cell
     exact = quote_numbers(cell, f"{LONG_DECIMAL}|{NOT_FINITE}")

@@ -15,7 +15,7 @@ class SQLite(Database):
 
     @classmethod
     def engine_url(cls, url: sa.URL, root: Path) -> sa.URL:
-        """Read-only, which also keeps a wrong path from becoming a new file."""
+        """A read-only URL, which also keeps a wrong path from becoming a new file."""
         file = root / Path(url.database or "").expanduser()
         options = {"uri": "true", "mode": "ro", "timeout": "60"}
         return sa.URL.create("sqlite", database=file.as_uri(), query=options)

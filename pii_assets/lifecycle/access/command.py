@@ -19,7 +19,7 @@ from pii_assets.modelling.graph import Graph
 from pii_assets.phrases import counted
 from pii_assets.planning.planner import Planner
 from pii_assets.project.key import find_key
-from pii_assets.subjects.erased_list import SharedKey
+from pii_assets.subjects.erased_list import SharedKeyChoice
 from pii_assets.subjects.identifiers import fields_named
 from pii_assets.subjects.likeness import look_different
 from pii_assets.subjects.other_people import is_asked_for, names_a_bystander
@@ -40,7 +40,11 @@ class Summary:
 
 
 def checked_request(
-    graph: Graph, field: str, lines: Collection[str], shared_key: SharedKey | None, reference: str
+    graph: Graph,
+    field: str,
+    lines: Collection[str],
+    shared_key: SharedKeyChoice | None,
+    reference: str,
 ) -> Erasure:
     """Check an access request, and return it as the search that `erase` would make."""
     links = graph.links

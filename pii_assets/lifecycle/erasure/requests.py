@@ -7,7 +7,7 @@ from typing import Self
 
 from pii_assets.errors import PiiAssetsError, UsageError
 from pii_assets.ledger.uses import checked_reference
-from pii_assets.subjects.erased_list import ErasedList, Mark, Request, SharedKey
+from pii_assets.subjects.erased_list import ErasedList, Mark, Request, SharedKeyChoice
 from pii_assets.subjects.identifiers import ASKED, fields_named, part_of
 from pii_assets.subjects.links import ANY_TABLES_KEY, Links
 from pii_assets.subjects.people import doubt_about
@@ -19,7 +19,7 @@ class Erasure:
     field_name: str
     values: list[str] = field(repr=False)
     lift: bool = False
-    shared_key: SharedKey | None = None
+    shared_key: SharedKeyChoice | None = None
     reference: str = ""
 
     @classmethod
@@ -29,7 +29,7 @@ class Erasure:
         name: str,
         lines: Collection[str],
         lift: bool,
-        shared_key: SharedKey | None,
+        shared_key: SharedKeyChoice | None,
         reference: str = "",
     ) -> Self:
         check_field(links, name)
