@@ -159,5 +159,5 @@ class DbtProject:
             *("--target", self.project.env),
             *("--vars", yaml.dump(variables, Dumper=yaml.CSafeDumper)),
         ]
-        runner = quick_runner(self.project.state / "dbt_cache", manifest, list(callbacks))
+        runner = quick_runner(manifest, list(callbacks))
         return runner.invoke([*command, *options, *_OPTIONS])

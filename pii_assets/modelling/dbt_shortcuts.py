@@ -21,19 +21,24 @@ _LIBRARIES = (
     *("dbt-core", "dbt-common", "dbt-adapters", "dbt-semantic-interfaces"),
     *("dbt-duckdb", "dbt-bigquery", "mashumaro", "jinja2"),
 )
-_folder: Path
-"""Keeps what follows from the macros' text and dbt's own classes, and so has no row's values."""
 
 
-def quick_runner(cache_folder: Path, manifest: Any, callbacks: list[Callable[[Any], None]]) -> Any:
+def quick_runner(manifest: Any, callbacks: list[Callable[[Any], None]]) -> Any:
     """dbt's `dbtRunner`, with the shortcuts in place."""
-    global _folder
-    _folder = cache_folder / _versions()
-    _folder.mkdir(parents=True, exist_ok=True)
     _take_shortcuts()
     from dbt.cli.main import dbtRunner
 
     return dbtRunner(manifest, callbacks)
+
+
+def _cache_folder() -> Path:
+    """Where the user's projects share compiled macros and dbt's schemas, which hold no values.
+
+    It lies in Jinja's own private folder for such things, among the temporary files.
+    """
+    folder = Path(jinja2.FileSystemBytecodeCache().directory, f"dbt_{_versions()}")
+    folder.mkdir(exist_ok=True)
+    return folder
 
 
 @cache
@@ -50,9 +55,11 @@ def shorten_import() -> None:
 @cache
 def _take_shortcuts() -> None:
     shorten_import()
+    from dbt.clients import jinja_static
     from dbt.plugins.manager import PluginManager
+    from dbt.task.run import RunTask
     from dbt_common.behavior_flags import BehaviorFlagRendered
-    from dbt_common.clients.jinja import MacroFuzzEnvironment, TemplateCache
+    from dbt_common.clients.jinja import MacroFuzzEnvironment, TemplateCache, get_environment
     from dbt_common.dataclass_schema import dbtClassMixin
     from mashumaro.jsonschema import schema
 
@@ -60,6 +67,10 @@ def _take_shortcuts() -> None:
     replacements = [
         (TemplateCache, "get_node_template", _compiled_macro),
         (MacroFuzzEnvironment, "parse", lambda _, source: _syntax_tree(source)),
+        # It only parses there, for which one environment serves all macros.
+        (jinja_static, "get_environment", cache(get_environment)),
+        # Opening the warehouse has made every schema that dbt writes to.
+        (RunTask, "create_schemas", lambda *_: None),
         (dbtClassMixin, "json_schema", classmethod(json_schema)),
         # Validation ignores a field's default, for which a whole class would be compiled.
         (schema, "_default", lambda *_: MISSING),
@@ -78,7 +89,7 @@ def _compiled_macro(templates: Any, macro: Any) -> Any:
     if macro.macro_sql not in templates.file_cache:
         environment = get_environment(macro)
         environment.loader = jinja2.DictLoader({macro.unique_id: macro.macro_sql})
-        environment.bytecode_cache = jinja2.FileSystemBytecodeCache(str(_folder))
+        environment.bytecode_cache = jinja2.FileSystemBytecodeCache(str(_cache_folder()))
         with catch_jinja(macro):
             templates.file_cache[macro.macro_sql] = environment.get_template(macro.unique_id)
     return templates.file_cache[macro.macro_sql]
@@ -96,7 +107,7 @@ def _json_schema(settings_class: type) -> Any:
     """The schema by which dbt validates settings. It takes longer to derive than to read."""
     from mashumaro.jsonschema import build_json_schema
 
-    path = _folder / f"{settings_class.__module__}.{settings_class.__qualname__}.json"
+    path = _cache_folder() / f"{settings_class.__module__}.{settings_class.__qualname__}.json"
     with suppress(FileNotFoundError, ValueError):
         return json.loads(path.read_bytes())
     schema = build_json_schema(settings_class).to_dict()
