@@ -3,12 +3,17 @@
 import threading
 from unittest import mock
 
+import pytest
 import sqlalchemy
 from alembic.script import ScriptDirectory
 from dbt_common.clients.jinja import template_cache
 
+from pii_assets.gate.scan import FEW_ROWS, pattern_findings
 from pii_assets.macros import Macros
 from pii_assets.modelling import dbt_shortcuts
+from pii_assets.project.folder import Project
+from pii_assets.warehouse import warehouse_of
+from pii_assets.warehouse.tables import Column
 from tests.projects import MON, TUE
 
 
@@ -25,7 +30,9 @@ def called_by_dbt(project):
     return called
 
 
-def test_dbt_keeps_compiled_macros_and_schemas_until_they_change(project):
+def test_dbt_keeps_compiled_macros_and_schemas_until_they_change(project, monkeypatch):
+    cache = project.write("cache/empty", "").parent
+    monkeypatch.setattr(dbt_shortcuts, "_cache_folder", lambda: cache)
     project.entity("things", "size INTEGER")
     project.model("datamarts/sizes", "select size * {{ factor() }} as n from {{ ref('things') }}")
     macro = "dbt_project/macros/factor.sql"
@@ -68,3 +75,17 @@ def test_no_macro_changes_the_constants_that_macros_share():
         assert getattr(used, name)() is getattr(used, name)()
         assert getattr(used, name)() == getattr(fresh, name)()
     assert sql == fresh.mask_scrub("notes")
+
+
+@pytest.mark.parametrize("rows", [1, FEW_ROWS, FEW_ROWS + 1, FEW_ROWS + 2])
+def test_the_quick_search_of_a_small_table_misses_nothing(shared_project, rows):
+    columns = [Column("size", "BIGINT"), Column("_source_file", "VARCHAR")]
+    with warehouse_of(Project.at(shared_project.root)).opened() as warehouse:
+
+        def kinds_with_last(text):
+            cell = f"if(i = {rows - 1}, {warehouse.literal(text)}, 'plain')"
+            table = f"(select i as size, {cell} as _source_file from range({rows}) t(i))"
+            return {found.kind for found in pattern_findings(warehouse, table, columns, "1")}
+
+        assert kinds_with_last("ann@example.com") == {"EMAIL"}
+        assert kinds_with_last("[EMAIL]") == set()

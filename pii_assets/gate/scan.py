@@ -10,6 +10,7 @@ from pii_assets.modelling.facts import ColumnFacts
 from pii_assets.warehouse.base import Warehouse
 from pii_assets.warehouse.tables import Column
 
+FEW_ROWS = 10_000
 # In a column of such a name, 10.2.1.1 is no address.
 _VERSION = frozenset({"version", "ver", "build", "release", "firmware"})
 
@@ -27,9 +28,26 @@ def pattern_findings(
     """
     fakes = {column.name for column in facts if column.has_fakes}
     hinted = [column | {"has_fakes": column["name"] in fakes} for column in _hinted(columns)]
+    if warehouse.dialect == "duckdb" and _is_small_without_suspects(warehouse, relation, hinted):
+        return []
     scan = warehouse.macros.pii_scan(relation, hinted, day)
     findings = [Finding(*row) for row in warehouse.rows(scan)]
     return [f for f in findings if f.kind != "IP" or _VERSION.isdisjoint(words_of(f.column))]
+
+
+def _is_small_without_suspects(
+    warehouse: Warehouse, relation: str, columns: Sequence[dict[str, object]]
+) -> bool:
+    """Whether there are few rows, and the scan's own first search dismisses every one.
+
+    DuckDB plans that search in a fifth of the time of the whole scan, which would find nothing.
+    """
+    macros = warehouse.macros
+    cells = ", ".join(["''", *filter(None, map(macros.pii_cell_text, columns))])
+    rows = f"select concat_ws(chr(10), {cells}) as cells from {relation} limit {FEW_ROWS + 1}"
+    suspects = warehouse.sql["count_if"](macros.pii_is_suspect("cells"))
+    [(count, suspect_count)] = warehouse.rows(f"select count(*), {suspects} from ({rows})")
+    return bool(count <= FEW_ROWS and not suspect_count)
 
 
 def leaks(facts: Sequence[ColumnFacts], findings: Sequence[Finding], day: date) -> list[Leak]:
