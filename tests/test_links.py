@@ -48,6 +48,11 @@ CASES = {
         },
         {("calls", "user_id", "users")},
     ),
+    "not to the last editor beside the owner": (
+        USERS
+        | {"posts": table("owner_user_id,last_editor_user_id,updated_by_user_id", "{n},{m},{m}")},
+        {("posts", "owner_user_id", "users")},
+    ),
     "by another word for the same people": (
         {
             "customers": table("id,email", "{n},u{n}@example.com"),

@@ -11,6 +11,7 @@ _EDITS = vocabulary("""
     updated modified changed edited approved reviewed deleted assigned closed verified processed
     handled invited referred referrer
 """)
+_EDITORS = vocabulary("editor modifier updater")
 
 
 def may_own(key: Link) -> bool:
@@ -20,9 +21,12 @@ def may_own(key: Link) -> bool:
 
 
 def is_ruled_out(links: Links, link: Link, keys: Collection[Link], every: Collection[Link]) -> bool:
-    """Whether the table's foreign keys speak against a link, which is one of `every`."""
+    """Whether the table's foreign keys or other links speak against one of `every`."""
     entity, owner = links.entities[link.entity], links.entities[link.owner]
     if entity.connection and _is_to_nobody(links, link):
+        return True
+    # A post is its owner's, and not also that of the user who last edited it.
+    if _is_of_an_edit(link) and any(x.owner == link.owner and not _is_of_an_edit(x) for x in every):
         return True
     if link not in keys:
         is_chance = link.fields == link.to and is_mere_namesake(entity, owner)
@@ -64,6 +68,10 @@ def _is_to_nobody(links: Links, link: Link, seen: tuple[str, ...] = ()) -> bool:
     owner = links.entities[link.owner]
     names = (field for field, found in owner.own_treatments.items() if found.kind == "NAME")
     return not signs_of_a_person(owner) or any(Heading.of((n,)).says({"contact"}) for n in names)
+
+
+def _is_of_an_edit(link: Link) -> bool:
+    return Heading.of((" ".join(link.fields),)).says(_EDITS | _EDITORS)
 
 
 def _is_thing(entity: str) -> bool:
