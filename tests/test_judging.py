@@ -58,6 +58,16 @@ def test_a_column_is_readable_only_for_a_reason(tmp_path):
     check(tmp_path, cases)
 
 
+def test_beside_a_persons_key_a_column_named_for_someone_is_masked_even_if_empty(tmp_path):
+    columns = {
+        "user_id": list("12345"),
+        "owner_display_name": [""] * 5,
+        "last_editor_display_name": ODD_WORDS,
+        "unused": [""] * 5,
+    }
+    assert list(outcomes(table(tmp_path, columns)).values()) == ["a key", REVIEW, REVIEW, ""]
+
+
 def test_a_table_of_things_needs_no_reasons(tmp_path):
     assert set(outcomes(table(tmp_path, {"handle": ODD_WORDS, "no": LONG_CODES})).values()) == {""}
 

@@ -116,9 +116,9 @@ def _points_at_a_person(cells: Cells) -> bool:
 
 
 def _may_name_someone(cells: Cells) -> bool:
-    """Typed text, or what stands under a header such as `assignee`."""
+    """Typed text, or a column such as `assignee`, even if this file leaves it empty."""
     is_typed = share_like(r"(?s).*\s.*", cells.values) > 0.2
-    return is_typed or (bool(cells.values) and cells.heading.is_about(ROLES))
+    return is_typed or cells.heading.is_about(ROLES)
 
 
 def _judge_the_rest(cells: Cells, people: int, of_people: bool, about_people: bool) -> Verdict:

@@ -20,6 +20,7 @@ ROLES = vocabulary("""
     teacher instructor supervisor assignee reporter sender recipient payee payer holder donor voter
     tenant lead candidate player athlete actor director artist spouse parent guardian who by
     pupil subscriber attendee participant beneficiary resident officer coach host reviewer writer
+    editor moderator commenter
     kunde kunden kontakt mitarbeiter benutzer mitglied inhaber autor verkaufer personne employe
     salarie utilisateur auteur responsable eleve cliente contacto empleado usuario paciente persona
     alumno titular vendedor
