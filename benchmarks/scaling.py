@@ -10,8 +10,8 @@ import xlsxwriter
 import yaml
 
 from benchmarks import contenders as run
+from benchmarks.contenders import Line
 
-Line = tuple[str, float, str]
 # The name, type and value of the columns that wide tables repeat.
 COLUMNS = [
     ("email", "STRING", "'p' || i || '@example.com'"),

@@ -1,4 +1,4 @@
-"""The kinds of PII, and which kind a column's name tells. The data is in `pii_catalogue.sql`."""
+"""The kinds of PII, and the kind that a column's name implies. `pii_catalogue.sql` has the data."""
 
 import re
 import unicodedata

@@ -19,7 +19,7 @@ from pii_assets.reading import UnreadableFile
 
 
 def add(sources: list[str], name: str | None, day: date | None) -> None:
-    """A file that fails does not keep the others from being added."""
+    """Draft and land the files. One that fails does not keep the others from being added."""
     plain = Project.at(".")
     project, failures = with_logins(plain, sources), list[str]()
     given = [given_files(project, source) for source in sources]

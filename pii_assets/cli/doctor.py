@@ -107,7 +107,7 @@ def _connection(project: Project, name: str) -> Iterator[Diagnosis]:
 
 
 def _dagster(project: Project) -> Iterator[Diagnosis]:
-    """Looking for the storage also points a copied or moved project at its own."""
+    """Check Dagster's storage. This also points a copied or moved project at its own."""
     yield Diagnosis("dagster", "ok", f"Its storage is {project.shown(dagster_home(project))}.")
     if project.state_may_be_lost and not project.settings.first_day:
         loss = "Days with no file in landing may drop out of its partitions."

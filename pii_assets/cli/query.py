@@ -58,7 +58,7 @@ def _text(value: object) -> str:
 
 
 def _json(value: object) -> str:
-    """By hand, since `json` would round an exact decimal through a float."""
+    """A value as JSON, written by hand since `json` would round an exact decimal."""
     if isinstance(value, Decimal):
         return _text(value)
     if isinstance(value, dict):

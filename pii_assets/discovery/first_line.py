@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pii_assets.discovery import formats
 from pii_assets.discovery.cells import MISSING, Cells
 from pii_assets.discovery.verdicts import Verdict
-from pii_assets.person_names import is_surely_a_name, name_score
 from pii_assets.redaction import redact
 from pii_assets.schema.headings import Heading
+from pii_assets.words.name_scores import is_surely_a_name, name_score
 from pii_assets.words.streets import is_street
 
 _FIGURE = r"[-+$€£(]?\d[\d\s.,:/)%TZ+-]*"

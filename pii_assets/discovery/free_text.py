@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from pii_assets.discovery.cells import Cells
 from pii_assets.discovery.formats import share, share_like
-from pii_assets.person_names import full_names_in
 from pii_assets.schema.headings import DESCRIPTIONS, NOTES, ROLES, THINGS, Heading
+from pii_assets.words.name_scores import full_names_in
 from pii_assets.words.streets import is_street
 
 _PRONOUNS = "i me my he him his she her mr mrs ms ich mein herr frau je mon elle yo mi ella"

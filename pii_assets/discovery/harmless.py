@@ -7,7 +7,6 @@ from pii_assets.discovery import plain_values
 from pii_assets.discovery.cells import Cells
 from pii_assets.discovery.formats import share, share_like
 from pii_assets.discovery.free_text import is_prose, names_someone
-from pii_assets.person_names import is_business
 from pii_assets.schema.headings import (
     CATEGORIES,
     DOCUMENTS,
@@ -21,6 +20,7 @@ from pii_assets.schema.headings import (
     Heading,
 )
 from pii_assets.schema.paths import path_of
+from pii_assets.words.name_scores import is_business
 
 FLAG, MEASURE, KEY = "a flag", "a measure", "a key"
 CATEGORY, EVENT, SOFTWARE = "a category", "an event's date", "user agents"

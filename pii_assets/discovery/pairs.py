@@ -7,9 +7,9 @@ from pii_assets.discovery.formats import share_like
 from pii_assets.discovery.plain_values import are_measures
 from pii_assets.discovery.telling_words import kinds_told_by
 from pii_assets.discovery.verdicts import Verdict, mixed
-from pii_assets.person_names import mean_name_score
 from pii_assets.schema.headings import FIGURES, ROLES, Heading, vocabulary
 from pii_assets.schema.paths import ELEMENT, array_of
+from pii_assets.words.name_scores import mean_name_score
 
 _LABELS = vocabulary("""
     name key label field attribute property question title type system url code id ref

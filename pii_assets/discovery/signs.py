@@ -10,7 +10,6 @@ from pii_assets.discovery.free_text import is_prose
 from pii_assets.discovery.special_categories import names_a_special_category, special_category_in
 from pii_assets.discovery.telling_words import judge_by_words
 from pii_assets.discovery.verdicts import BY_MATCHES, BY_NAME, Verdict, misnamed, mixed
-from pii_assets.person_names import full_names_in, is_business, mean_name_score
 from pii_assets.schema.headings import (
     CATEGORIES,
     FIGURES,
@@ -21,6 +20,7 @@ from pii_assets.schema.headings import (
     Heading,
 )
 from pii_assets.schema.paths import path_of
+from pii_assets.words.name_scores import full_names_in, is_business, mean_name_score
 from pii_assets.words.streets import is_street
 
 _DEATH = ("death", "died", "deceased", "deces", "sterbe", "defuncion")

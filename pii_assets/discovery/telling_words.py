@@ -9,9 +9,9 @@ from pii_assets.discovery.cells import Cells
 from pii_assets.discovery.formats import share, share_like
 from pii_assets.discovery.special_categories import names_a_special_category
 from pii_assets.discovery.verdicts import Verdict
-from pii_assets.person_names import mean_name_score
 from pii_assets.schema.headings import CATEGORIES, FIGURES, THINGS, TIMES, Heading
 from pii_assets.schema.paths import path_of
+from pii_assets.words.name_scores import mean_name_score
 
 _BY_A_WORD = "a word in its name"
 _FEWEST_DIGITS = {"PHONE": 7, "SSN": 7, "ACCOUNT": 6, "PAYMENT": 7, "ID": 4}

@@ -10,7 +10,7 @@ _BACKSLASH, _QUOTE = "\ufdd0", "\ufdd1"
 
 
 def hidden(text: str) -> str:
-    """Whole lines, with stand-ins for their escapes."""
+    """Replace the escapes in some whole lines by private characters."""
     return text.replace("\\\\", _BACKSLASH).replace('\\"', _QUOTE)
 
 

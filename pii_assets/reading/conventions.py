@@ -1,4 +1,4 @@
-"""What each column's values show of how a file writes dates and numbers."""
+"""Work out from a file's values how it writes dates and numbers."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -87,7 +87,10 @@ def _verdict(yes: bool, no: bool) -> bool | None:
 
 
 def find_signs(target: Target, records: int, columns: Sequence[Sequence[str]]) -> Signs:
-    """All rows are searched only if a sample leaves a doubt."""
+    """The signs of date order and decimal mark in each column.
+
+    A sample is searched first, and all rows only if that leaves a doubt.
+    """
     rows = sample = f"{target.rows} and problem is null"
     if (step := records // _SAMPLE_ROWS | 1) > 1:
         first = target.one(f"select min(rowid) from {target.rows}")[0]
@@ -131,7 +134,7 @@ def _shows(signs: Iterable[str], columns: Sequence[Sequence[str]]) -> str:
 def _search(
     target: Target, rows: str, columns: Mapping[int, Sequence[str]]
 ) -> set[tuple[int, str]]:
-    """Columns that lie in the same array are read together."""
+    """The signs in these rows, by column. Columns in the same array are read together."""
     by_arrays: dict[tuple[str, ...], dict[int, str]] = defaultdict(dict)
     for place, column in columns.items():
         *arrays, leaf = _pointers(column)

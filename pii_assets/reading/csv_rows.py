@@ -18,7 +18,7 @@ _SCRATCH_TABLES = ("csv_rows", "csv_rejects", "csv_scans")
 
 
 def read_rows(target: Target, file: TextFile, layout: Layout) -> tuple[int, int]:
-    """The number of rows, and of the broken ones among them."""
+    """Append a file's rows. Returns how many there are, and how many of them are broken."""
     try:
         with file.source(layout.lines_above) as source:
             return _append(target, source, layout, layout.line_end)
@@ -53,7 +53,7 @@ def _append(target: Target, source: str, layout: Layout, line_end: str) -> tuple
 
 
 def _append_with_rejects(target: Target, content: str, arguments: str, layout: Layout) -> int:
-    """The slower way, for a file with rows that do not fit its header."""
+    """Append the rows of a file in which some do not fit the header. This is the slower way."""
     try:
         target.db.execute(
             f"""

@@ -24,7 +24,10 @@ from pii_assets.reading.text import TextFile
 
 
 def read_delimited(target: Target, path: Path, options: ReadOptions) -> FileProfile:
-    """Unless the entity says, backslashes are escapes only if more rows are whole that way."""
+    """Read a CSV or TSV file.
+
+    Unless the entity says so, backslashes count as escapes only if fewer rows are broken that way.
+    """
     file = TextFile(path, options.encoding, bool(options.backslash_escapes))
     if options.backslash_escapes is not None:
         return _read(target, file, options)[0]
@@ -69,7 +72,7 @@ def _read(target: Target, file: TextFile, options: ReadOptions) -> tuple[FilePro
 
 
 def _refuse_endless_cell(file: TextFile, layout: Layout) -> None:
-    """DuckDB drops a cell that outgrows its buffer without a word, and the rows inside it."""
+    """Refuse a quoted cell over the size limit, which DuckDB would silently drop."""
     with file.open() as text:
         lines = islice(
             map(backslashes.hidden, text) if file.escaped else text, layout.lines_above, None

@@ -40,7 +40,7 @@ def filled(row: Sequence[str]) -> int:
 
 
 def find_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> Header | None:
-    """None if the rows are all blank."""
+    """Find the header among a table's first rows. None if they are all blank."""
     used = [index for index, row in enumerate(rows) if filled(row)]
     if not used:
         return None
@@ -143,7 +143,7 @@ def _stands_out(rows: Sequence[Sequence[str]], index: int) -> bool:
 
 
 def unique_names(header: Sequence[str]) -> list[str]:
-    """Trimmed; a blank becomes `column_3` and a repeat `email_2`, whatever its case."""
+    """Trim the names, and make them unique: a blank becomes `column_3`, and a repeat `email_2`."""
     if len(header) > MAX_COLUMNS:
         raise UnreadableFile(TOO_MANY_COLUMNS)
     given = [cell.replace("\ufeff", "").replace("\0", "").strip() for cell in header]

@@ -58,7 +58,7 @@ def read_json(
 
 
 def _is_lines(head: str, named_lines: bool) -> bool:
-    """Tools write JSON Lines to files named .json, and whole documents to .jsonl."""
+    """Whether a file is JSON Lines, judged by its start, since its ending is often wrong."""
     first, _, rest = head.partition("\n")
     try:
         value = json.loads(first)

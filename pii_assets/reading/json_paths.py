@@ -21,7 +21,7 @@ Ends = dict[Steps, bool]
 
 
 def find_paths(target: Target) -> list[list[str]]:
-    """In the order of first appearance. Also refuses records that are past a limit."""
+    """The records' leaf paths, in order of first appearance. Refuses records past a limit."""
     # DuckDB boils the records down to a few shapes. It writes "JSON" where it cannot merge the
     # kinds that it met, and only then does Python see what went in.
     batches = target.db.execute(

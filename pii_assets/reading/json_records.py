@@ -17,7 +17,7 @@ _IS_TOMBSTONE = """(
 
 
 def append_documents(target: Target, documents: str, unit: str) -> int:
-    """A row for each document. A problem names its place as that `unit`: line or record."""
+    """Append a row for each document. `unit`, "line" or "record", is for the messages."""
     return target.append(
         f"""
         select
@@ -33,7 +33,7 @@ def append_documents(target: Target, documents: str, unit: str) -> int:
 
 
 def append_elements(target: Target, documents: str, unit: str, records: str) -> int:
-    """A row for each element of the array at `records`, or one for a document without it."""
+    """Append a row for each element of the array at `records`, or for a document that lacks it."""
     keys = records.removesuffix("[]").split(".")
     path = "$" + "".join(f".{json.dumps(key, ensure_ascii=False)}" for key in keys)
     # A parse takes ten times a document's size until its statement ends, so each has its own.

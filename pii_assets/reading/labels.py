@@ -1,4 +1,4 @@
-"""Tell the further rows of a header (questions, import ids, units) from the first records."""
+"""Distinguish a header's extra rows (questions, import ids, units) from the first records."""
 
 import json
 import re
@@ -56,7 +56,7 @@ def label_text(cell: str) -> str:
 
 
 def _is_figure(cell: str) -> bool:
-    """A number, date, code or email address: what a label is not."""
+    """Whether a cell is a number, date, code or email address, and so no label."""
     digits, letters = sum(map(str.isdigit, cell)), sum(map(str.isalpha, cell))
     return digits > letters or bool(_EMAIL.fullmatch(cell))
 
@@ -73,7 +73,7 @@ def _figure_columns(body: Sequence[Row]) -> list[int]:
 
 
 def _varied(figures: list[int], body: Sequence[Row]) -> list[int]:
-    """A choice such as `5` may label a column of fives, so such a column proves nothing."""
+    """Those of the columns whose values vary. In a column of fives, a `5` may be a label."""
     return [p for p in figures if len({row[p] for row in body} - {""}) > 1] or figures
 
 

@@ -1,4 +1,4 @@
-"""Work out a delimited file's delimiter and header. DuckDB's sniffer skips rows without a word."""
+"""Work out a delimited file's delimiter and header. DuckDB's sniffer silently skips rows."""
 
 import csv
 import io
@@ -32,12 +32,12 @@ class Layout:
 
     @property
     def header_row(self) -> int:
-        """Counted from 1, or 0 for none. A quoted line break starts no new row."""
+        """The header's row, counted from 1, or 0 for none. A quoted line break starts no row."""
         return self.header.index + 1
 
 
 def find_layout(file: TextFile, options: ReadOptions) -> Layout | None:
-    """None if the file holds nothing."""
+    """Find a file's delimiter and header. None if it is empty."""
     head = file.head(MEGABYTE)
     csv.field_size_limit(MAX_RECORD_BYTES)
     lines = list(islice(io.StringIO(head, newline=""), 50 * HEAD_ROWS))
@@ -71,7 +71,7 @@ def find_layout(file: TextFile, options: ReadOptions) -> Layout | None:
 
 
 def _refuse_misplaced_quote(header: str, delimiter: str) -> None:
-    """DuckDB finds no rows below such a header, without a word."""
+    """Refuse a header with a stray quote, below which DuckDB would silently find no rows."""
     unpadded = header if delimiter == " " else re.sub('" +(?!")', '"', header)
     try:
         next(csv.reader([unpadded], delimiter=delimiter, skipinitialspace=True, strict=True))

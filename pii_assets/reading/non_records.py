@@ -10,7 +10,7 @@ _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt(summe)?|totale?|totaal)
 
 
 def mark_non_records(target: Target, names: list[str], label_rows: int) -> None:
-    """Labels, a header repeated where files were joined, and a spreadsheet's closing total."""
+    """Set aside label rows, repeats of the header, and a spreadsheet's closing total."""
     if label_rows:
         first = f"select rowid from {target.rows} order by rowid limit {label_rows}"
         _set_aside(target, f"rowid in ({first})", "the row holds the columns' labels")

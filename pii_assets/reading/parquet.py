@@ -95,7 +95,7 @@ def _exact_type(kind: DuckDBPyType, depth: int = 1) -> DuckDBPyType:
 
 
 def _refuse_wide_decimals(target: Target, path: Path) -> None:
-    """DuckDB reads these as doubles without a word."""
+    """Refuse decimals of over 38 digits, which DuckDB would silently read as doubles."""
     widest = target.one(f"select max(precision) from parquet_schema({exact_path(path)})")[0]
     if widest and widest > 38:
         raise UnreadableFile(

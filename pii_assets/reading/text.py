@@ -114,7 +114,7 @@ class TextFile:
         return lines + bool(unended), size
 
     def last_character(self) -> str:
-        """Blanks aside. Decodes the whole file, so it raises UnicodeError for a wrong encoding."""
+        """The last character that is not blank. Raises UnicodeError for a wrong encoding."""
         last = ""
         with self.open() as text:
             while chunk := text.read(MEGABYTE):

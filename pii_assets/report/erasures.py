@@ -14,7 +14,7 @@ class Lift(NamedTuple):
 
 
 def receipts_with_lifts(ledger: Ledger) -> list[tuple[Receipt, list[Lift]]]:
-    """Newest first."""
+    """The finished receipts, newest first, each with the lifts that have undone it since."""
     done = {r.finished_at: r for r in ledger.receipts.all.values() if r.finished_at}
     newest = sorted(done, reverse=True)
     first_done = {request: at for at in newest for request in done[at].requests}

@@ -20,7 +20,7 @@ _EMPTIED = "The column is empty. Its values are in quarantine until somebody dec
 
 @dataclass(frozen=True)
 class Incident:
-    """Times are the ledger's own."""
+    """Some days that were stopped or taken back. Its times are in the ledger's microseconds."""
 
     table: TableId
     days: frozenset[date]
@@ -42,7 +42,7 @@ class Incident:
 
 
 def incidents(ledger: Ledger) -> list[Incident]:
-    """Newest first. Days that one run stopped or took back for one cause count as one."""
+    """The incidents, newest first. Days that one run stopped or took back for one cause are one."""
     lives: dict[tuple[TableId, date], list[Entry]] = defaultdict(list)
     for entry in ledger.history([*_STOPPED, "published", "amended", "removed", "expired"]):
         lives[entry.table, entry.day].append(entry)
@@ -57,7 +57,7 @@ def incidents(ledger: Ledger) -> list[Incident]:
 
 
 def _blocks(life: list[Entry]) -> Iterator[Incident]:
-    """One for each unbroken series of stopped attempts."""
+    """An incident for each unbroken series of a day's stopped attempts."""
     series: list[Entry] = []
     has_version = False
     for entry in (*life, None):

@@ -29,7 +29,7 @@ class StoredField:
 
 
 def stored_fields(ledger: Ledger, holdings: Holdings) -> dict[str, list[StoredField]]:
-    """By entity. Those that no file describes any more are among them."""
+    """The stored fields of each entity, including those that no file describes any more."""
 
     def columns(table: TableId) -> list[ColumnFacts]:
         return ledger.tables[table].columns if table in holdings.of else []
@@ -60,7 +60,10 @@ def stored_fields(ledger: Ledger, holdings: Holdings) -> dict[str, list[StoredFi
 
 
 def exceptions(graph: Graph, ledger: Ledger, holdings: Holdings) -> Iterator[tuple[str, str, str]]:
-    """Where, what and why. An allowance counts once rows have been published under it."""
+    """Each exception's place, kind and reason.
+
+    An allowance counts once rows are published under it.
+    """
     opt_outs = set()
     for name, entity in graph.entities.items():
         plain = {c.name for c in ledger.tables[TableId(PII, name)].columns if not c.kind}

@@ -115,6 +115,6 @@ def _prose(text: str) -> Markup:
 
 
 def _moment(at: int | datetime) -> Markup:
-    """`at` may be in the ledger's microseconds."""
+    """A time for the page, from a datetime or from the ledger's microseconds."""
     moment = datetime.fromtimestamp(at / 1e6, UTC) if isinstance(at, int) else at
     return _dated(f"{moment:%F %T}")

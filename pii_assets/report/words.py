@@ -53,7 +53,7 @@ def kind_words(kind: str) -> str:
 
 
 def kinds_words(kinds: Collection[str]) -> str:
-    """In one order, so that `other personal data` comes last."""
+    """The kinds in words, in a fixed order in which `other personal data` comes last."""
     return ", ".join(words for kind, words in KINDS.items() if kind in kinds)
 
 
@@ -67,7 +67,7 @@ def leak_words(leak: Leak) -> str:
 
 
 def spans(days: Iterable[date]) -> str:
-    """`2026-12-07 to 2026-12-09, 2026-12-11`; scattered days are counted."""
+    """Days as ranges, such as `2026-12-07 to 2026-12-09, 2026-12-11`. Too many are counted."""
     ordered = sorted(days)
     runs = groupby(enumerate(ordered), lambda item: item[1].toordinal() - item[0])
     stretches = [[day for _, day in run] for _, run in runs]

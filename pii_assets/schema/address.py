@@ -18,7 +18,7 @@ def is_url(place: str) -> bool:
 
 
 def without_password(place: str) -> str:
-    """Also for a URL that is malformed."""
+    """A URL with its password removed, even if it is malformed."""
     return _PASSWORD.sub(r"\1@", place)
 
 
@@ -34,7 +34,7 @@ class Address:
 
     @classmethod
     def of(cls, url: str) -> Self:
-        """Raises a ValueError, which never quotes the URL."""
+        """Parse a URL. The ValueError for a wrong one never quotes it."""
         found = _URL.fullmatch(url)
         # In `sftp://me:12/ab@host`, what looks like a port is the start of a password.
         if not found or (found["port"] and not found["user"] and "@" in url):

@@ -111,7 +111,7 @@ class Heading:
 
     @property
     def kind_among_people(self) -> str | None:
-        """`name` is a person's, but `product.name` is not."""
+        """The header's kind in a table of people: `name` is a person's, `product.name` not."""
         kind = catalogue.kind_in_table_of_people(self.own)
         return None if kind == "NAME" and self.says(THINGS) else kind
 
@@ -134,7 +134,7 @@ class Heading:
 
     @property
     def is_blind(self) -> bool:
-        """`col7`, `x` or `custom_field_2`."""
+        """Whether the header says nothing, as `col7`, `x` and `custom_field_2` do."""
         return all(w in _FILLERS or w.isdigit() or len(w) == 1 for w in self.words)
 
     @property
@@ -143,7 +143,7 @@ class Heading:
 
     @property
     def is_a_persons_name(self) -> bool:
-        """`users[].name` or `nom_employe`."""
+        """Whether the header is a role and a word for name, as in `users[].name`."""
         rest = [word for word in self.words if word not in NAME_WORDS | {"de", "du", "del"}]
         roles = ROLES - {"host", "agent", "by"}
         return self.says(NAME_WORDS) and len(rest) == 1 and Heading.of((rest[0],)).says(roles)
@@ -162,7 +162,7 @@ class Heading:
 
     @property
     def may_be_a_birth(self) -> bool:
-        """A header that says which date it is has said that it is no birth date."""
+        """Whether the header could mean a birth date. One that names another event cannot."""
         hint = self.has_stem("geb", "nais", "nac", "birth", "born", "dob")
         return hint or not (self.is_a_date or self.says(EVENTS))
 

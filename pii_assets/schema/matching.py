@@ -18,7 +18,7 @@ class DeliveredFile(Protocol):
 
 
 class Match:
-    """How one set of columns answers to the fields."""
+    """Matches one set of a file's columns with the entity's fields."""
 
     def __init__(
         self, entity: EntitySchema, columns: Sequence[Steps], tabular: bool = True
@@ -59,7 +59,7 @@ class Match:
 
 
 def _spellings(columns: Sequence[Steps]) -> dict[str, dict[Steps, None]]:
-    """By folded path. A field may also name a whole object or array, and then holds its JSON."""
+    """The columns and the objects around them, by folded path. A field may name either."""
     spellings: dict[str, dict[Steps, None]] = defaultdict(dict)
     for column in columns:
         for place in _prefixes(column):
@@ -78,7 +78,7 @@ def _container(place: Steps) -> str:
 
 
 def _exact(path: str) -> tuple[Steps, Steps]:
-    """A path with dots in it may be nested, or one flat header."""
+    """The two readings of a path with dots: nested, or one flat header."""
     return steps_of(path), (path,)
 
 

@@ -40,7 +40,7 @@ class PublishedColumn:
 
     @property
     def is_per_person(self) -> bool:
-        """Ages and tiers describe groups; tokens and masked values stand for one person."""
+        """Whether it stands for one person, as a token does. An age or a tier is about a group."""
         return self.treatment is not None and self.treatment.rules.per_person
 
 

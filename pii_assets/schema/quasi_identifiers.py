@@ -25,7 +25,7 @@ _QUALIFIERS = vocabulary("""
 
 
 def is_quasi_name(name: str) -> bool:
-    """As `gender`, `billing_city` and `age_group` are, but not `account_age` or `order_state`."""
+    """Whether a name means a quasi-identifier: `billing_city` does, `order_state` does not."""
     words = words_of(name)
     whole = "".join(word for word in words if word != "of")
     core = "".join(word for word in words if word not in _QUALIFIERS and word not in ROLES)
@@ -33,7 +33,10 @@ def is_quasi_name(name: str) -> bool:
 
 
 def quasi_columns(columns: Sequence[PublishedColumn], named: list[str] | None) -> list[str]:
-    """`named` are columns or fields. Each brings the field's other columns that show as much."""
+    """The quasi-identifiers: found by name and mask, or else the `named` columns and fields.
+
+    A named one brings the other columns of its field that show as much.
+    """
     if named is None:
         return [column.name for column in columns if _is_quasi(column)]
     fields = set()
@@ -60,7 +63,7 @@ def _is_quasi(column: PublishedColumn) -> bool:
 
 
 def _shows_a_part(column: PublishedColumn) -> bool:
-    """An expression may read any column, so the gate follows its SQL."""
+    """Whether a column shows part of its field. For an expression, the gate's lineage decides."""
     if column.treatment:
         return column.treatment.rules.quasi
     return not column.expression

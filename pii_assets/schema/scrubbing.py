@@ -27,20 +27,20 @@ def name_fields(entity: EntitySchema) -> list[str]:
 
 
 def identifier_fields(entity: EntitySchema) -> dict[str, str]:
-    """Each with its kind."""
+    """The fields, other than names, whose values SCRUB looks for, each with its kind."""
     treated = entity.treatments.items()
     return {name: _kind(item) for name, item in treated if _is_identifier(entity.field(name), item)}
 
 
 def _kind(treatment: Treatment) -> str:
-    """Redacted text of no kind is often a title, which only a code in it would make telling."""
+    """The kind under which SCRUB looks for a field. Redacted text of no kind counts as an ID."""
     return (
         "ID" if (treatment.kind, treatment.mask) == (UNNAMED_KIND, "REDACTED") else treatment.kind
     )
 
 
 def _is_identifier(field: SchemaField, treatment: Treatment) -> bool:
-    """Emails and IP addresses are left to their patterns, and an amount identifies nobody."""
+    """Whether SCRUB looks for a field's values. Emails and IPs are left to their patterns."""
     if treatment.mask == "SCRUB" or treatment.kind in ("NAME", "EMAIL", "IP", "FINANCIAL"):
         return False
     # A password is one person's. A religion is shared, and its label would give it away.

@@ -19,7 +19,7 @@ def exports_of(project: Project) -> Folder:
 
 
 def folder_at(project: Project, place: str) -> Folder:
-    """`place` is a URL, or a path from the project's folder."""
+    """The folder at a URL, or at a path from the project's folder."""
     place = place.replace("{env}", project.env)
     if not is_url(place):
         path = project.root / Path(place).expanduser()

@@ -34,7 +34,7 @@ def is_packed(name: str) -> bool:
 
 
 def is_selected(member: str, patterns: Sequence[str]) -> bool:
-    """A pattern is for the end of a member's path."""
+    """Whether the end of a member's path fits one of the patterns."""
     parts = member.split("/")
     return any(fitting("/".join(parts[-1 - p.count("/") :]), p) for p in patterns)
 

@@ -41,11 +41,11 @@ class StoredFile(ABC):
     @property
     @abstractmethod
     def checksum(self) -> str:
-        """SHA-256, so that a content is the same one in any folder."""
+        """The SHA-256 of the content, whatever kind of folder it is in."""
 
     @abstractmethod
     def on_disk(self) -> AbstractContextManager[Path]:
-        """The content that was listed. Raises if it has changed meanwhile."""
+        """A local path with the file's content. Raises if it has changed since it was listed."""
 
 
 class Folder(ABC):
@@ -70,7 +70,7 @@ class Folder(ABC):
 
     @abstractmethod
     def publish(self, staged: Path, place: str) -> None:
-        """Replace a place's files. Its manifest is never seen beside other files than its own."""
+        """Replace a place's files, so that a manifest is only ever seen beside its own."""
 
     @abstractmethod
     def remove(self, place: str) -> None:

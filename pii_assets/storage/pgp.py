@@ -44,7 +44,7 @@ def decrypt(project: Project, file: Path, keep: Callable[[IO[bytes]], None]) -> 
 
 
 def _secret_key(project: Project) -> bytes:
-    """The setting is an armoured key, or the path of a key's file."""
+    """The key from `pgp_key`, which holds an armoured key or the path of one."""
     setting = project.settings.pgp_key.get_secret_value() if project.settings.pgp_key else ""
     if not setting or "-----BEGIN" in setting:
         return setting.encode()
@@ -72,7 +72,7 @@ def _keyring(project: Project) -> Iterator[Path]:
 def _gpg(
     home: Path, passphrase: str, command: list[str], keep: Callable[[IO[bytes]], None]
 ) -> tuple[bool, Status]:
-    """Its output comes through a pipe, so it cannot go on writing once this process is killed."""
+    """Run gpg, and pass its output to `keep` by a pipe, so that it stops if we are killed."""
     status = home / "status"
     with subprocess.Popen(
         ["gpg", "--homedir", str(home), "--status-file", str(status), *_OPTIONS, *command],

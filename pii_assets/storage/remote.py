@@ -71,7 +71,7 @@ class RemoteFolder(Folder):
 
     @contextmanager
     def connected(self) -> Iterator[AbstractFileSystem]:
-        """The drivers' own errors name the file, and a file's name may be personal."""
+        """Yield the file system. Its errors are replaced, since they quote file names."""
         try:
             yield self._connect()
         except PiiAssetsError:
@@ -87,7 +87,7 @@ class RemoteFolder(Folder):
         return "/".join(filter(None, (self._address.host, self._address.path, place)))
 
     def _listed(self, place: str, *, deep: bool) -> dict[str, Info]:
-        """By name below the place. Of a place that is not there, only a bucket is an error."""
+        """The entries below a place, by name. A missing place is empty; a missing bucket fails."""
         path, found = self._path(place), None
         with self.connected() as system:
             with suppress(FileNotFoundError):
@@ -121,7 +121,7 @@ class RemoteFolder(Folder):
         return scratch_folder(self._project)
 
     def publish(self, staged: Path, place: str) -> None:
-        """No folder is swapped in one step here, so the manifest goes first and comes last."""
+        """Replace a place's files one by one. The manifest is removed first and written last."""
         self.remove(place)
         for file in sorted(staged.iterdir(), key=lambda file: file.name == MANIFEST):
             self.put(file, f"{place}/{file.name}")

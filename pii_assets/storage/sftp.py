@@ -30,7 +30,7 @@ class _Refuse(paramiko.MissingHostKeyPolicy):
 
 
 def _known_hosts(file: Path) -> Iterator[HostKeyEntry]:
-    """paramiko's own reader fails on a line that it does not know, such as `@cert-authority`."""
+    """Read known_hosts. paramiko's own reader fails on lines such as `@cert-authority`."""
     lines = file.read_text(errors="replace").splitlines() if file.is_file() else []
     revoked = {word for line in lines if line.startswith("@revoked") for word in line.split()}
     for line in lines:
@@ -41,7 +41,7 @@ def _known_hosts(file: Path) -> Iterator[HostKeyEntry]:
 
 
 class _Sftp(SFTPFileSystem):
-    """fsspec's own reads no known_hosts, and takes a folder that it cannot list as empty."""
+    """fsspec's SFTP, made to check known_hosts and to fail on a folder that it cannot list."""
 
     def _connect(self) -> None:
         options, self.client = dict(self.ssh_kwargs), paramiko.SSHClient()
@@ -58,7 +58,7 @@ class _Sftp(SFTPFileSystem):
         self.ftp.sock.settimeout(PATIENCE_SECONDS)
 
     def revived(self) -> "_Sftp":
-        """Servers hang up on a connection that has been idle."""
+        """Reconnect if the server has closed an idle connection."""
         try:
             self.ftp.normalize(".")
         except (OSError, EOFError, paramiko.SSHException):

@@ -29,7 +29,10 @@ class _InTurn(Executor):
 
 @contextmanager
 def pool_of(size: int) -> Iterator[Executor]:
-    """When the block ends, all work has. Ctrl-C or an error in it drops what has not begun."""
+    """A pool of threads, whose work is all done when the block ends.
+
+    Ctrl-C or an error drops the work that has not begun.
+    """
     with ThreadPoolExecutor(size) if size > 1 else _InTurn() as pool:
         try:
             yield pool

@@ -1,4 +1,7 @@
-"""What `training/` has learned of words. docs/scrub.md names the sources and their licences."""
+"""Recognise people's names and street addresses.
+
+`training/` makes the tables in this folder. docs/scrub.md names their sources and licences.
+"""
 
 from pathlib import Path
 

@@ -4,14 +4,14 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
-from pii_assets.person_names import NOT_THE_NAME, is_business
+from pii_assets.words.name_scores import TITLES_AND_PARTICLES, is_business
 from pii_assets.words.roles import is_full_name, may_be_a_name, role_of, words_in
 from pii_assets.words.streets import is_street
 
 Test = Callable[[str], bool]
 LEAST_SHARE = 1 / 3
 MANY = 50
-"""Among so many values, a smaller share of common names is no chance."""
+"""From this many values on, a smaller share of common names is enough."""
 
 
 def personal_kinds(values: Sequence[str]) -> dict[str, Test]:
@@ -29,13 +29,13 @@ def personal_kinds(values: Sequence[str]) -> dict[str, Test]:
 
 
 def _are_many(test: Test, values: Sequence[str]) -> bool:
-    """One shop or brand among others may well be called after a person."""
+    """Whether enough values pass the test. A single shop may well be named after a person."""
     found = sum(map(test, values))
     return found == len(values) or found >= max(2, LEAST_SHARE * len(values))
 
 
 def _name_words(value: str) -> list[str]:
-    return [word for word in words_in(value) if len(word) > 1 and word not in NOT_THE_NAME]
+    return [word for word in words_in(value) if len(word) > 1 and word not in TITLES_AND_PARTICLES]
 
 
 def _has_a_full_name(value: str) -> bool:
@@ -50,7 +50,7 @@ def _has_a_full_name(value: str) -> bool:
 
 
 def _is_like_a_full_name(value: str) -> bool:
-    """As `N. Gibbs` and `Ashleigh Barty` are, though the lists lack one part."""
+    """Whether a value looks like a name of which the lists lack a part, such as `N. Gibbs`."""
     words, has_an_initial = _name_words(value), re.search(r"\b[A-Z]\. ?\w\w|\w\w,? [A-Z]\.", value)
     is_shaped = bool(words) and 2 <= len(words) + bool(has_an_initial) <= 4 and " " in value
     if not is_shaped or re.search(r"\d", value) or is_business(value.replace(".", "")):
@@ -81,7 +81,7 @@ def _single_role(value: str) -> str:
 
 
 def _are_single_names(values: Sequence[str]) -> bool:
-    """Most are names, and many are common ones, unlike brands. Counties are all places too."""
+    """Whether most values are names and many are common ones, which rules out brands and places."""
     roles = [role for value in values if (role := _single_role(value))]
     common = sum("c" in role and "w" not in role for role in roles)
     places = sum("p" in role for role in roles)

@@ -24,7 +24,7 @@ def words_in(text: str) -> list[str]:
 
 
 def role_of(word: str) -> str:
-    """Empty if the word is unknown. A place may have several words."""
+    """A word's role, or "" if it is unknown. A place may have several words."""
     return _roles().get(key_of(word), "")
 
 
@@ -33,7 +33,7 @@ def is_only_a_name(word: str) -> bool:
 
 
 def is_full_name(words: Iterable[str]) -> bool:
-    """A given name at one end and a family name at the other, and not both ordinary words."""
+    """Whether one end is a given name and the other a family name, and not both are plain words."""
     words = list(words)
     first, last = role_of(words[0]), role_of(words[-1])
     in_order = "g" in first and "f" in last and not ("w" in first and "w" in last)
@@ -42,7 +42,7 @@ def is_full_name(words: Iterable[str]) -> bool:
 
 
 def may_be_a_name(words: Iterable[str]) -> bool:
-    """No word is only an ordinary one, and at least one is known as a name."""
+    """Whether at least one word is known as a name, and none is only an ordinary word."""
     roles = list(map(role_of, words))
     return "w" not in roles and any(roles)
 

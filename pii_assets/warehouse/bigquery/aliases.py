@@ -55,7 +55,7 @@ def _name_of(table: exp.Expr) -> str:
 
 
 def _table_named(name: str, column: exp.Column) -> exp.Expr | None:
-    """The nearest that the column can see. A query's tables are hidden from its own inputs."""
+    """The nearest table of that name that a column can see."""
     for_input, node = False, column.parent
     while node:
         if isinstance(node, _QUERIES):

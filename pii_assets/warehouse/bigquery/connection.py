@@ -93,7 +93,7 @@ class Connection:
                 return None
 
     def job(self, sql: str, *, dry_run: bool = False) -> bigquery.QueryJob:
-        """The library resends a lost request under the same job id, so that it runs once."""
+        """Start a query. A lost request is resent under the same job id, so it runs once."""
         if len(sql) > LONGEST_STATEMENT:
             raise WarehouseError(TOO_LONG)
         config = bigquery.QueryJobConfig(
@@ -109,7 +109,7 @@ class Connection:
             return self.job(sql).result()
 
     def load(self, file: Path, table_id: str, schema: list[bigquery.SchemaField]) -> None:
-        """It replaces the table's rows, so a second attempt cannot double them."""
+        """Load a Parquet file, replacing the table's rows, so that a retry cannot double them."""
         config = bigquery.LoadJobConfig(
             source_format="PARQUET", schema=schema, write_disposition="WRITE_TRUNCATE"
         )

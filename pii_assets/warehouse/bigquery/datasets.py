@@ -36,7 +36,7 @@ def prepare_datasets(connection: Connection) -> None:
 
 
 def _create(connection: Connection, layer: str) -> bigquery.Dataset:
-    """With the default access list, which makes this account an owner. It is still empty."""
+    """Create a layer's dataset with the default access list, which makes this account an owner."""
     dataset = bigquery.Dataset(f"{connection.project}.{dataset_of(layer)}")
     dataset.location = connection.settings.location
     dataset.max_time_travel_hours = SHORTEST_HOURS
@@ -64,7 +64,10 @@ def member_of(grant: Grant) -> str:
 
 
 def wanted_grants(connection: Connection, layer: str, dataset: bigquery.Dataset) -> list[Grant]:
-    """Owners and writers stay. Being a viewer or an editor of the project opens no raw PII."""
+    """The access list that a dataset should have.
+
+    Owners and writers stay. The project's viewers and editors get no restricted layer.
+    """
     grants = grants_of(dataset)
     if layer not in OPEN_LAYERS:
         grants = [g for g in grants if g.get("specialGroup", "projectOwners") == "projectOwners"]

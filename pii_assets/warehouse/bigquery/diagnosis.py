@@ -71,7 +71,7 @@ def _time_travel(dataset: bigquery.Dataset) -> Iterator[Diagnosis]:
 
 
 def _project_readers(connection: Connection) -> Diagnosis:
-    """A role on the project opens every dataset, and shows on no dataset's access list."""
+    """Warn of project-wide roles, which open every dataset without showing on its access list."""
     subject = "project roles"
     policy = _ask_project(connection, "getIamPolicy", {})
     if policy is None:

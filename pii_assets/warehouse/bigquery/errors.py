@@ -1,4 +1,4 @@
-"""BigQuery's errors quote the values that they fail on, so only known kinds are shown."""
+"""Replace BigQuery's errors, which quote values, by messages of our own."""
 
 import re
 from collections.abc import Iterator
@@ -115,7 +115,7 @@ def _next_step(reason: str, text: str) -> str | None:
 
 
 def message_of(error: GoogleAPICallError) -> str:
-    """Without the request's address and the query's text, which the library adds."""
+    """An error's message, without the address and the query that the library adds."""
     details = [item.get("message") for item in error.errors if isinstance(item, dict)]
     return next(filter(None, details), None) or re.sub(r"^[A-Z]+ http\S+: ", "", error.message)
 
@@ -137,7 +137,7 @@ def guarded() -> Iterator[None]:
 
 
 def _explained(error: GoogleAPICallError) -> WarehouseError:
-    """The status says little: the library gives 500 to each reason that it does not know."""
+    """Our own error for an API error, by its reason. The status is 500 for any unknown one."""
     if error.code == 401:
         return WarehouseError(NO_CREDENTIALS)
     reasons = [item.get("reason") for item in error.errors if isinstance(item, dict)]

@@ -29,7 +29,7 @@ log = logging.getLogger("pii_assets")
 
 @contextmanager
 def leased(connection: Connection, project: Project) -> Iterator[None]:
-    """The lease of a run that dies expires, since nothing renews it."""
+    """Hold the lease, waiting for it if need be. That of a dead run expires."""
     table_id, holder = connection.id_of(LEASE), _holder(project)
     deadline = time.monotonic() + project.settings.wait_seconds
     while not _taken(connection, table_id, holder):
@@ -52,7 +52,7 @@ def leased(connection: Connection, project: Project) -> Iterator[None]:
 
 
 def _holder(project: Project) -> str:
-    """Runs from one folder take turns already, so a lease under this name is a dead run's."""
+    """This folder's name on a lease. A lease found under that name is a dead run's."""
     mark = project.state / "folder_id"
     if not mark.exists():
         mark.write_text(secrets.token_hex(), encoding="utf-8")

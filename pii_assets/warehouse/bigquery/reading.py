@@ -22,7 +22,7 @@ _HISTORY = {("FOR", "SYSTEM_TIME"), ("FOR", "SYSTEM"), ("APPENDS", "("), ("CHANG
 
 
 def refuse_unless_allowed(connection: Connection, sql: str, layers: Collection[str]) -> None:
-    """BigQuery itself says what a query would read, through views too."""
+    """Refuse all but a select on these layers, by BigQuery's dry run, which sees through views."""
     with guarded():
         try:
             plan = connection.job(sql, dry_run=True)

@@ -18,7 +18,7 @@ def alter_columns(
     present: Sequence[Column],
     wanted: Sequence[Column],
 ) -> None:
-    """New columns stand last, and are empty until they have been labelled."""
+    """Add, drop and retype columns. New ones come last, and stay empty until they are labelled."""
     quoted = warehouse.quoted
 
     def alter(action: str, items: Sequence[str]) -> None:

@@ -68,7 +68,10 @@ def annotate(
     description: str | None = None,
     labels: Mapping[str, str] = {},
 ) -> None:
-    """Removes no tag or label, and sends nothing if all is in place: updates are rationed."""
+    """Add tags, descriptions and labels to a table, removing none.
+
+    Nothing is sent if all are in place, since BigQuery limits updates.
+    """
 
     def annotated(field: dict[str, Any]) -> dict[str, Any]:
         name = field["name"]

@@ -28,7 +28,7 @@ STAGED = re.compile(r"staged_[0-9a-f]{32}")
 
 
 class Scratch:
-    """Several threads may use it. They take turns at the local DuckDB."""
+    """One session's scratch tables and local files. Threads take turns at the local DuckDB."""
 
     def __init__(
         self, connection: Connection, db: DuckDBPyConnection, folder: Path, loader: Executor
@@ -43,13 +43,13 @@ class Scratch:
         self.tables: list[TableId] = []
 
     def new_table(self) -> TableId:
-        """Each load has a table of its own, so the quota of loads per table never binds."""
+        """A new scratch table's name. One for each load avoids the quota of loads per table."""
         table = TableId(SCRATCH, f"staged_{uuid4().hex}")
         self.tables.append(table)
         return table
 
     def start_upload(self, local_select: str, table: TableId) -> Future[None]:
-        """The rows are read before this returns. Their load job runs meanwhile."""
+        """Read a local query's rows now, and load them into a table in the background."""
         file = self._folder / f"{table.name}.parquet"
         with self._turn, local.guarded():
             rows = self.db.sql(local_select)
@@ -76,7 +76,7 @@ class Scratch:
             self._loads[name].result()
 
     def download(self, table: TableId, path: Path) -> None:
-        """DuckDB writes the file, so that it is the same from either warehouse."""
+        """Write a table as a file, through DuckDB, so that it is the same from either warehouse."""
         import pyarrow
 
         batches = self._connection.batches(self._connection.id_of(table))
@@ -107,7 +107,10 @@ def wide_numbers_as_text(columns: Iterable[Column]) -> list[str]:
 def scratch_space(
     connection: Connection, project: Project, *, has_lease: bool
 ) -> Iterator[Scratch]:
-    """The holder of the lease also clears away what dbt made, and what killed runs left."""
+    """Yield a Scratch, and delete its tables afterwards.
+
+    The holder of the lease also clears away what dbt made, and what killed runs left.
+    """
     with (
         scratch_folder(project) as folder,
         local.connect(spill=folder / "spill", memory_limit=project.settings.memory_limit) as db,

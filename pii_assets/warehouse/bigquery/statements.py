@@ -13,7 +13,7 @@ LONGEST_VALUES = 100_000
 def merge_of_days(
     warehouse: Warehouse, table: TableId, days: Iterable[date], columns: Sequence[str], source: str
 ) -> str:
-    """Deletes the days' rows and inserts the source's. No row matches, so none is compared."""
+    """A MERGE that replaces these days' rows by the source's, without comparing any."""
     names = ", ".join(map(warehouse.quoted, columns))
     values = ", ".join(f"_new.{warehouse.quoted(name)}" for name in columns)
     return (

@@ -65,7 +65,7 @@ def close_time_travel(connection: Connection, table: TableId) -> str | None:
 
 
 def _policies(connection: Connection, table: bigquery.Table) -> set[str]:
-    """The client has no method for this."""
+    """The names of a table's row access policies. The client has no method for this."""
     with guarded():
         answer = connection.client._call_api(
             bigquery.DEFAULT_RETRY, method="GET", path=f"{table.path}/rowAccessPolicies"

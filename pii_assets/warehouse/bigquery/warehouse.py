@@ -101,7 +101,7 @@ class BigQueryWarehouse(Warehouse):
         return [field.name for field in result.schema], rows
 
     def transaction(self, statements: Sequence[str]) -> None:
-        """BigQuery rolls back a script that fails before its commit."""
+        """Run the statements as one script, which BigQuery rolls back if it fails."""
         statements = list(map(self.with_safe_aliases, statements))
         if len(statements) > 1:
             statements = ["begin transaction", *statements, "commit transaction"]
@@ -195,7 +195,7 @@ class BigQueryWarehouse(Warehouse):
         self._scratch.download(table, folder / f"data.{file_format}")
 
     def purge_on_close(self) -> None:
-        """Nothing can: deleted rows stay for the time travel window and the fail-safe period."""
+        """Do nothing: BigQuery keeps deleted rows for its time travel and fail-safe periods."""
 
     def close_history(self, table: TableId) -> None:
         self._history_warnings[table] = close_time_travel(self.connection, table)
@@ -211,7 +211,7 @@ class BigQueryWarehouse(Warehouse):
 
 
 def _plain(rows: Iterable[bigquery.Row]) -> list[Row]:
-    """Times are in UTC and name no zone, as on DuckDB."""
+    """Rows as tuples, with times in UTC and without a zone, as on DuckDB."""
     with guarded():
         return [
             tuple(v.replace(tzinfo=None) if isinstance(v, datetime) else v for v in row.values())

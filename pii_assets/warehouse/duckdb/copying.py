@@ -13,7 +13,7 @@ Parts = set[tuple[int, int]]
 
 
 def version_of(path: Path) -> str:
-    """It changes whenever the file is written."""
+    """A file's size and time, which change whenever it is written."""
     stat = path.stat()
     return f"{stat.st_size}-{stat.st_mtime_ns}"
 
@@ -30,7 +30,7 @@ def delete(path: Path) -> None:
 
 
 def copy_whole(source: Path, target: Path) -> str:
-    """Returns the version that was copied. Starts again if a program writes meanwhile."""
+    """Copy a file, again if it is written meanwhile. Returns the version that was copied."""
     version = ""
     try:
         while version != version_of(source):

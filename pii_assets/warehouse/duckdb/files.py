@@ -29,7 +29,7 @@ def work_folder(project: Project) -> Path:
 
 
 class LayerFiles:
-    """For reading."""
+    """Attaches the layers' files for reading."""
 
     def __init__(self, project: Project, db: duckdb.DuckDBPyConnection) -> None:
         self._project = project
@@ -61,7 +61,7 @@ class LayerFiles:
                     self._db.execute(f"detach {self._macros.sql_name(name)}")
 
     def _attach_layer(self, layer: str) -> bool:
-        """False if it has to be waited for."""
+        """Attach a layer's file, or a copy of it. False if it has to be waited for."""
         path = file_of(self._project, layer)
         if not path.exists():
             return True
@@ -77,7 +77,7 @@ class LayerFiles:
         return self._attach_snapshot(path, layer)
 
     def _attach_snapshot(self, path: Path, layer: str) -> bool:
-        """Attach a copy, which has no name from then on."""
+        """Attach a copy of a file, and unlink that copy at once."""
         snapshot = self._work / f"{layer}.{secrets.token_hex(4)}.snapshot"
         try:
             self._work.mkdir(mode=0o700, exist_ok=True)
@@ -90,7 +90,7 @@ class LayerFiles:
                 snapshot.unlink()
 
     def _attach(self, path: Path, layer: str, options: str = "") -> bool:
-        """False if another program's lock is in the way."""
+        """Attach a file. False if another program's lock is in the way."""
         try:
             self._db.execute(f"attach {self._macros.sql_literal(str(path))} as {layer} {options}")
         except duckdb.Error as error:

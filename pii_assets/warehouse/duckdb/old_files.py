@@ -10,7 +10,7 @@ from pii_assets.warehouse.tables import LAYERS, RESTRICTED_LAYERS
 
 
 class OldFiles:
-    """Each keeps a name in a private folder while it is read, to ask whether it still is."""
+    """Keeps a private link to each replaced file, to check whether it is still being read."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -36,7 +36,7 @@ class OldFiles:
                 old.unlink()
 
     def delete_all(self) -> set[str]:
-        """Returns the layers of which one is still read, even one that was deleted earlier."""
+        """Delete the old files. Returns the layers of which a program still reads one."""
         read, locks = set(), system_locks()
         for layer in LAYERS:
             note = self._folder / f"{layer}.readers"

@@ -17,7 +17,7 @@ _NEWER_TYPES = re.compile(r"(?:^|[ (])(VARIANT|TUPLE|TIMESTAMPTZ_NS|TYPE)(?:$|[(
 
 
 def check_types(columns: Iterable[Column]) -> None:
-    """One column of a newer type would keep an older DuckDB out of the whole file."""
+    """Refuse a column of a newer type, which would keep an older DuckDB out of the whole file."""
     for column in columns:
         if found := _NEWER_TYPES.search(column.type):
             raise WarehouseError(

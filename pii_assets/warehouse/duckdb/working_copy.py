@@ -15,7 +15,7 @@ from pii_assets.warehouse.duckdb.old_files import OldFiles
 
 
 class WorkingCopy:
-    """Its name says which version it was copied from, and whether it is `spare` or `in_use`."""
+    """A layer's private copy. Its name has the source's version, and `spare` or `in_use`."""
 
     def __init__(self, published: Path, folder: Path) -> None:
         self.published = published
@@ -43,7 +43,7 @@ class WorkingCopy:
             self._copy()
 
     def put_away(self) -> None:
-        """Only for a copy that is the same as the published file."""
+        """Keep the copy as a spare. It must be the same as the published file."""
         self.path.replace(self._named("spare"))
 
     def discard(self, but: Collection[Path] = ()) -> None:

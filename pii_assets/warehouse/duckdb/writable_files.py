@@ -24,7 +24,7 @@ log = logging.getLogger("pii_assets")
 
 
 class WritableFiles(LayerFiles):
-    """The open layers have working copies. Raw values are stored once, and written in place."""
+    """Attaches the open layers as working copies, and the restricted ones in place."""
 
     def __init__(self, project: Project, db: duckdb.DuckDBPyConnection) -> None:
         super().__init__(project, db)
@@ -59,7 +59,7 @@ class WritableFiles(LayerFiles):
         self.delete_old_files()
 
     def delete_old_files(self) -> set[str]:
-        """Returns the layers of which a program can still read a file from before the purge."""
+        """Delete replaced files. Returns the layers of which a program still reads an old one."""
         for snapshot in self._work.glob("*.snapshot"):
             snapshot.unlink(missing_ok=True)
         being_read = {layer for layer, copy in self._copies.items() if is_open(copy.published)}

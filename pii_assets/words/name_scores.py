@@ -1,4 +1,8 @@
-"""How much a text looks like a person's name, by Faker's lists for all of its locales."""
+"""Score how much a text looks like a person's name, for the guesses of `add` and `scan`.
+
+This uses Faker's lists for all its locales. The gate's table in `roles` is stricter, and knows far
+fewer Japanese, Arabic and Hebrew names.
+"""
 
 import re
 import unicodedata
@@ -25,7 +29,8 @@ _BUSINESS = """
     institute hospital clinic center centre church museum library airport airlines station county
     city club foods motors street avenue road
 """
-NOT_THE_NAME, _NOT_A_PERSON = frozenset(_TITLES.split()), frozenset(_BUSINESS.split())
+TITLES_AND_PARTICLES = frozenset(_TITLES.split())
+_NOT_A_PERSON = frozenset(_BUSINESS.split())
 
 
 def _plain(text: str) -> str:
@@ -56,7 +61,7 @@ def _names(locales: tuple[str, ...] = ()) -> tuple[frozenset[str], frozenset[str
 
 @cache
 def _places_and_words() -> frozenset[str]:
-    """Also names, but more often not: Georgia, Chad, Brown, May, Summer."""
+    """Names that are more often places or words, such as Georgia, Chad, Brown and May."""
     import_module("faker")  # first, or two threads that import its parts can deadlock
     from faker.providers.address.en_US import Provider as Places
     from faker.providers.lorem.en_US import Provider as Prose
@@ -80,7 +85,7 @@ def name_score(text: str) -> float:
         return 0.7 * any(_plain(text[:length]) in family for length in (1, 2))
     last, comma, first = _plain(re.sub(r"\(.*\)", "", text)).partition(",")
     parts = _WORD.findall(f"{first} {last}" if comma else last)
-    words = [word for word in parts if len(word) > 1 and word not in NOT_THE_NAME]
+    words = [word for word in parts if len(word) > 1 and word not in TITLES_AND_PARTICLES]
     if not 1 <= len(words) <= 5 or set(words) <= _places_and_words():
         return 0
     if _plain(text) in _places_and_words():
@@ -110,7 +115,7 @@ def full_names_in(text: str) -> list[tuple[str, str]]:
 
 
 def is_surely_a_name(text: str) -> bool:
-    """`Max Speed` and `Mark Price` could be people too, but are headers."""
+    """Whether a text is a full name and no likely header, as `Max Speed` and `Mark Price` are."""
     words = _WORD.findall(_plain(text))
     is_ordinary = _places_and_words().intersection(words) or {"max", "mark", "bill"} & set(words)
     return len(words) <= 3 and not is_ordinary and bool(full_names_in(text))
