@@ -67,7 +67,8 @@ def test_a_duplicate_takes_the_content_along_only_on_purpose(shop):
         refusal = shop.cli("withdraw", f"{DOUBLED}/{name}", status=2).stderr
         assert f"same content as {other}" in refusal
     assert "tina" in ids(shop)
-    shop.cli("withdraw", f"{DOUBLED}/a.csv", "--force")
+    output = shop.cli("withdraw", f"{DOUBLED}/a.csv", "--force").stdout
+    assert "All that was delivered for this day has been withdrawn." in output
     assert "tina" not in ids(shop)
 
 

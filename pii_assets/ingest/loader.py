@@ -13,6 +13,8 @@ from pii_assets.schema.records import LAKE_COLUMNS
 from pii_assets.subjects.links import Links
 from pii_assets.warehouse.tables import LAKE, TableId
 
+_ALL_WITHDRAWN = "All that was delivered for this day has been withdrawn."
+
 
 class Loader:
     def __init__(self, ledger: Ledger, links: Links, name: str, source: Source) -> None:
@@ -81,8 +83,9 @@ class Loader:
             )
 
     def _entry(self, day: date, version: str, problems: list[str]) -> Entry:
-        files = self._ledger.deliveries.on(self._lake.name, day).loaded.values()
-        nothing = [self._source.absence(day)]
+        delivery = self._ledger.deliveries.on(self._lake.name, day)
+        files = delivery.loaded.values()
+        nothing = [_ALL_WITHDRAWN if delivery.withdrawn else self._source.absence(day)]
         checks = [
             Check.of("files_readable", problems),
             Check.of("file_arrived", [] if files or problems else nothing, "warn"),
