@@ -13,7 +13,8 @@ from pii_assets.warehouse.tables import EXPORT, LAYERS, Days, TableId
 def print_summary(outcomes: Sequence[Entry]) -> None:
     by_table: dict[TableId, list[Entry]] = defaultdict(list)
     order = [*LAYERS, EXPORT]
-    for entry in sorted(outcomes, key=lambda entry: (order.index(entry.table.layer), entry.table)):
+    # Within a layer they stay in the order of the build, so a cause stands above what it holds.
+    for entry in sorted(outcomes, key=lambda entry: order.index(entry.table.layer)):
         by_table[entry.table].append(entry)
     if not by_table:
         return
