@@ -60,7 +60,10 @@ def add(
     name: Annotated[str | None, typer.Option(help="The entity; default: from the file.")] = None,
     day: Annotated[datetime | None, _day("--date", help="The day to land it on.")] = None,
 ) -> None:
-    """Draft an entity for each table of a database or among some files, and land the files."""
+    """Draft entities for files, or for a database's tables.
+
+    Files are also copied into landing/.
+    """
     if connection is not None:
         from pii_assets.cli.add_database import add_database
 
@@ -125,7 +128,10 @@ def withdraw(
 
 @app.command()
 def rename(old: str, new: str) -> None:
-    """Rename an entity, with its tables, files, erasures and withdrawals."""
+    """Rename an entity.
+
+    Its tables, files, erasures and withdrawals follow.
+    """
     from pii_assets.cli.rename import rename
 
     rename(old, new)
@@ -133,7 +139,10 @@ def rename(old: str, new: str) -> None:
 
 @app.command()
 def prune(yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False) -> None:
-    """Delete the tables and exports that no entity or model describes any more."""
+    """Delete the tables that nothing describes any more.
+
+    These are the tables and exports of deleted entities and models.
+    """
     from pii_assets.cli.prune import prune
 
     prune(yes=yes)
@@ -146,7 +155,10 @@ def query(
     pii: Annotated[bool, typer.Option("--pii", help="Open the restricted layers too.")] = False,
     reference: Reference = "",
 ) -> None:
-    """Read the warehouse with SQL, as in "select * from datapool.customers"."""
+    """Read the warehouse with SQL.
+
+    For example: pii-assets query "select * from datapool.customers"
+    """
     from pii_assets.cli.query import query
 
     query(sql, output, pii, reference)
@@ -168,7 +180,10 @@ def scan(
 
 @app.command()
 def report() -> None:
-    """Write one HTML page: where PII lives, how it is masked, what was checked."""
+    """Write an HTML page for the data protection officer.
+
+    It shows where PII lives, how it is masked, and what was checked.
+    """
     from pii_assets.cli.report import report
 
     report()
@@ -222,7 +237,7 @@ def expire(
 
 @app.command()
 def doctor() -> None:
-    """Check the set-up, and say how to mend what is wrong."""
+    """Check the set-up, and say how to fix what is wrong."""
     from pii_assets.cli.doctor import doctor
 
     doctor()

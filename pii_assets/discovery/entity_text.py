@@ -11,7 +11,7 @@ from pii_assets.project.json_schema import EDITOR_HINT
 from pii_assets.schema.lifecycle import BelongsTo
 
 _INTRODUCTION = (
-    "# Drafted by `pii-assets add`. A field whose name says PII is masked without being told."
+    "# Drafted by `pii-assets add`. A field with a PII name, such as email, is masked by default."
 )
 _NO_KEY = "# primary_key: [...]  # of two records with one key, a day keeps the later"
 _CHOICES = (

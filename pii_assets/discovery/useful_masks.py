@@ -9,14 +9,14 @@ _PLACES = vocabulary("""
 """)
 _BY_KIND = {
     "EMAIL": "`mask: [TOKEN, DOMAIN]` also keeps the domain",
-    "NAME": "`mask: FAKE` gives a stand-in",
-    "PHONE": "`mask: FAKE` gives a stand-in",
+    "NAME": "`mask: FAKE` gives an invented one",
+    "PHONE": "`mask: FAKE` gives an invented one",
 }
 
 
 def useful_mask(name: str, field_type: str, kind: str | None, among_people: bool) -> str:
     if field_type in ("DATE", "TIMESTAMP"):
-        return "`mask: SHIFT` hides the day, and keeps spans" * bool(kind or among_people)
+        return "`mask: SHIFT` hides the day, but keeps intervals" * bool(kind or among_people)
     if kind == "ADDRESS" and not _PLACES.isdisjoint(words_of(name)):
         return "`mask: AREA` keeps the district"
     return _BY_KIND.get(kind or "", "") if field_type in ("STRING", "INTEGER") else ""
