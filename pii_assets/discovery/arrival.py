@@ -16,7 +16,7 @@ from pii_assets.storage.base import checksum_of
 def land_safely(
     project: Project, file: Path, own_name: str, entity: str, day: date
 ) -> tuple[str, list[str]]:
-    """Its place, and what the user should know about it."""
+    """Land a file, and return its place with notes for the user."""
     dated = (other for on, other in dated_files(project, entity) or () if on == day)
     landed = {f.name.lower(): f for f in (*dated, *landing_of(project).files(f"{entity}/{day}"))}
     checksum = checksum_of(file)

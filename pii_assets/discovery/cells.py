@@ -14,7 +14,7 @@ MISSING = ("", "na", "n/a", "null", "none", "nan", "-", "?", "\\n", "[]", "{}")
 
 @dataclass
 class Cells:
-    """One column."""
+    """One column of a file: its path, its counts and a sample of its values."""
 
     path: Steps
     filled: int = 0
@@ -50,5 +50,5 @@ class Cells:
 
     @property
     def is_own_id(self) -> bool:
-        """It numbers the rows, where another id is a code for something."""
+        """Whether it is an id that numbers the rows, and not a code for something else."""
         return self.heading.words[-1:] == ["id"] and self.distinct == self.filled > 1

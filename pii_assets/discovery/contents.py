@@ -23,7 +23,10 @@ _MOST_PATHS = 500
 
 
 def load_contents(table: CellTable, place: int, cells: Cells) -> list[Cells]:
-    """From a sample of its values, and one cell of each JSON shape, so that rare keys count."""
+    """The columns inside a column's JSON or base64.
+
+    It reads a sample of the values, and one cell of each JSON shape, so that rare keys count.
+    """
     if not any(map(_is_packed, cells.sample)):
         return []
     query = f"""
@@ -47,7 +50,7 @@ def load_contents(table: CellTable, place: int, cells: Cells) -> list[Cells]:
 
 
 def _is_packed(start: str) -> bool:
-    """Judged by its start, since the sample's values are cut short."""
+    """Whether a value starts like JSON or base64. The sample's values are cut short."""
     return bool(re.match(_JSON, start) or _decoded(start) or re.fullmatch(_LONG_BASE64, start))
 
 

@@ -86,7 +86,7 @@ def _new_places(base: EntityFile, sample: Sample) -> list[int]:
 
 
 def _fields(draft: Draft, sample: Sample, places: Sequence[int]) -> list[DraftField]:
-    """JSON and arrays stay whole, so that the entity has a row for each of the table's."""
+    """Draft a table's fields. JSON and arrays stay whole, so that one row stays one row."""
     base, columns = draft.base, sample.table.columns
     cells = measure(draft.table, [(column.name,) for column in columns])
     verdicts = [
@@ -123,7 +123,7 @@ def _with_catalogue(
 
 
 def _foreign_keys(drafts: Mapping[str, Draft], samples: Mapping[str, Sample]) -> list[Link]:
-    """Those whose two ends are fields of these entities."""
+    """The foreign keys whose two ends are fields of these entities."""
     entities = {sample.table.name: name for name, sample in samples.items()}
     fields = {name: _fields_by_column(draft) for name, draft in drafts.items()}
     keys = []

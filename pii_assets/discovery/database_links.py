@@ -19,7 +19,7 @@ _LOGINS = {"user", "account", "member", "person"}
 def implied_keys(
     gate: Rehearsal, entities: Mapping[str, EntitySchema], declared: Collection[Link]
 ) -> Iterator[Link]:
-    """A `code` that holds another table's codes, and a `post_author` that holds users' keys."""
+    """Yield undeclared foreign keys, such as a `post_author` that holds users' keys."""
     taken = {(key.entity, field) for key in declared for field in key.fields}
     owners = {n: e for n, e in entities.items() if len(e.primary_key) == 1 and e.own_treatments}
     for name, entity in entities.items():
@@ -59,7 +59,7 @@ def _is_unreached(links: Links, name: str) -> bool:
 
 
 def _subject(field: str) -> Heading:
-    """`author`, for `post_author` and `author_id`."""
+    """A field's last word other than "id": `author` for `post_author` and `author_id`."""
     return Heading.of(("".join([word for word in words_of(field) if word not in IDS][-1:]),))
 
 
@@ -68,7 +68,7 @@ def _topic(entity: str) -> Heading:
 
 
 def _names_an_author(entities: Mapping[str, EntitySchema], name: str, field: str) -> bool:
-    """A book's author is no user, and neither is anyone who has a table of their own."""
+    """Whether a field names the user who wrote a row. A book's author is no user."""
     subject = _subject(field)
     if not subject.says(_AUTHORS) or _topic(name).says(THINGS):
         return False
@@ -78,7 +78,7 @@ def _names_an_author(entities: Mapping[str, EntitySchema], name: str, field: str
 def _to_the_users(
     gate: Rehearsal, entities: Mapping[str, EntitySchema], links: Sequence[Link]
 ) -> list[Link]:
-    """Of several tables of users, that with the same prefix counts, as `wp_users` does."""
+    """The link to the table of users, if the values fit. Of several, the same prefix decides."""
     links = [link for link in links if _topic(link.owner).says(_LOGINS)]
     links = [x for x in links if x.owner.split("_")[0] == x.entity.split("_")[0]] or links
     if len(links) != 1:

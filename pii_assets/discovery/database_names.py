@@ -7,11 +7,12 @@ from pii_assets.discovery.field_names import snake_case
 from pii_assets.errors import UsageError
 from pii_assets.ingest.databases.tables import TableName
 from pii_assets.project.folder import Project
+from pii_assets.schema.entity import TAKEN_ENDINGS
 from pii_assets.schema.files import read_yaml
 
 
 def table_named(text: str, tables: Sequence[TableName]) -> TableName:
-    """In any case, and with or without its schema. A name that is not listed may be a view's."""
+    """Find a table, ignoring case and schema. A name that is not listed may be a view's."""
     asked = TableName.parse(text)
     for spell in (str, str.lower):
         for table in tables:
@@ -52,9 +53,9 @@ class EntityNames:
         return self.known[table]
 
     def _candidates(self, table: TableName) -> Iterator[str]:
-        """The table's own name comes last in each, since that word says what a row is."""
+        """Possible entity names. Each ends in the table's name, which says what a row is."""
         own = _ascii(table.name) or "table"
-        if f"_{own}".endswith(("_pii", "_rejects", "_current")):
+        if f"_{own}".endswith(TAKEN_ENDINGS):
             own += "_table"
         starts = ("", f"{_ascii(table.schema or '')}_", f"{_ascii(self._connection)}_")
         yield from (start + own for start in starts if (start + own)[0].isalpha())

@@ -62,7 +62,7 @@ class Sampler:
     def samples(
         self, asked: Sequence[str], name: str | None
     ) -> tuple[dict[EntityFile, Sample], list[str]]:
-        """Of the tables asked for, or else all, and of those that have an entity; with notes."""
+        """Sample the tables asked for, or else all, and those with an entity. Also gives notes."""
         wanted = [table_named(text, self._tables) for text in asked] or self._tables
         if name:
             self._names.choose(wanted[0], name)

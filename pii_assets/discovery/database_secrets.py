@@ -18,7 +18,7 @@ _HOLDERS = vocabulary("key code value hash digest")
 
 
 def is_secret(sample: Sample, column: SourceColumn, cells: Cells) -> bool:
-    """By its name, by its table's, or as the long random key of a row that is somebody's."""
+    """Whether a column holds secrets: by its name, its table's name, or its long random values."""
     if isinstance(column.type, sa.Integer | sa.Numeric | sa.Boolean | sa.Date | sa.DateTime):
         return False
     own, is_key = cells.heading, [column.name] == sample.primary_key

@@ -11,7 +11,10 @@ _DECIMALS = [FieldType("NUMERIC", 18), STRING]
 
 
 def declared_types(column: SourceColumn) -> list[FieldType]:
-    """The best first. Values may not fit: SQLite checks none, and a MySQL BOOLEAN can hold 2."""
+    """The field types that a column's declared type suggests, the best first.
+
+    Values may not fit: SQLite checks none, and a MySQL BOOLEAN can hold 2.
+    """
     match kind := column.type:
         case sa.Boolean() | mysql.TINYINT(display_width=1) | mysql.BIT(length=1):
             return [FieldType("BOOLEAN"), _INTEGER]

@@ -52,13 +52,13 @@ class EntityFile:
         return self.project.state / f"drafted-{self.name}.json"
 
     def drafted_before(self) -> set[str]:
-        """The paths that `add` has offered. One that the file lacks now, its owner took out."""
+        """The paths that `add` has drafted before. If the file lacks one, the user removed it."""
         is_known = self.entity and self._memory.exists()
         return set(json.loads(self._memory.read_text())) if is_known else set()
 
     @contextmanager
     def replacing(self, text: str, drafted: Iterable[str]) -> Iterator[None]:
-        """The file gets the text when the block ends well, and otherwise stays as it was."""
+        """Write the text to the file if the block ends without an error."""
         offered = sorted(self.drafted_before().union(drafted))
         self.path.parent.mkdir(exist_ok=True)
         draft = self.path.with_name(f".{self.path.name}.part")

@@ -40,7 +40,7 @@ def _lines(fields: Sequence[DraftField], indent: int) -> list[str]:
 
 
 def with_draft(text: str, keys: Mapping[str, Any], fields: Sequence[DraftField]) -> str:
-    """`text` may be empty, hold only the keys that settle how to read, or be a whole entity."""
+    """Add drafted keys and fields to an entity file's text, which may be empty or partial."""
     root = yaml.compose(text, yaml.BaseLoader)
     pairs = root.value if isinstance(root, yaml.MappingNode) else []
     key, listed = next((pair for pair in pairs if pair[0].value == "fields"), (None, None))
@@ -91,7 +91,7 @@ def _extended(text: str, listed: yaml.SequenceNode, fields: Sequence[DraftField]
 
 
 def _end_of(node: yaml.Node) -> int:
-    """A block's own end mark lies past the comments that follow it."""
+    """Where a YAML node's text ends. A block's own end mark lies past the comments after it."""
     if isinstance(node, yaml.CollectionNode) and not node.flow_style:
         last = node.value[-1]
         return _end_of(last[1] if isinstance(node, yaml.MappingNode) else last)

@@ -15,7 +15,7 @@ _MASK_ENDINGS = ("_hash", "_masked", "_tier")
 
 
 def snake_case(text: str) -> str:
-    """`homePhone2` gives home_phone2. Only Latin letters lose their accents."""
+    """A name in snake case: `homePhone2` gives home_phone2. Only Latin letters lose accents."""
     kept = (c if unicodedata.category(c)[0] in "LMN" else " " for c in text.replace("'", ""))
     parts = []
     for part in "".join(kept).split():
@@ -60,7 +60,7 @@ def needed_paths(
 
 
 def spelt(path: Steps) -> str:
-    """Brackets within a header are no array. Matching ignores the space that says so."""
+    """A path as text, with `[]` inside a header written as `[ ]`, so that it is no array."""
     return path_of(
         tuple(step if step == ELEMENT else step.replace(ELEMENT, "[ ]") for step in path)
     )

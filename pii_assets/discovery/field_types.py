@@ -57,7 +57,7 @@ class Conventions:
 
 
 def candidates(cells: Cells, kind: str | None) -> Sequence[FieldType]:
-    """Masks work on text, apart from those that publish a year or a tier."""
+    """The types to try for a column. PII stays text, unless its mask gives a year or a tier."""
     if kind:
         return {"DOB": (DATE, _TIMESTAMP), "FINANCIAL": NUMBERS}.get(kind, ())
     heading = cells.heading

@@ -61,7 +61,10 @@ def draft_fields(
     conventions: Conventions,
     declared: Sequence[Sequence[FieldType]] = (),
 ) -> list[DraftField]:
-    """`declared` has the types that a database's catalogue suggests for each column."""
+    """Draft a field for each path.
+
+    `declared` has the types that a database's catalogue suggests.
+    """
     table = found.table
     columns = [replace(cells, row=found.envelope.row) for cells in table.load(paths)]
     [(rows,)] = table.db.execute(f"select count(*) from {table.name}").fetchall()
@@ -101,7 +104,7 @@ def draft_fields(
 
 
 def _verdict(found: Survey, path: Steps) -> Verdict:
-    """What is kept whole, as JSON, is personal if anything within it is."""
+    """A path's verdict. JSON that is kept whole is personal if anything within it is."""
     pairs = zip(found.columns, found.verdicts, strict=True)
     within = {cells.path: v for cells, v in pairs if cells.path[: len(path)] == path}
     if list(within) == [path]:

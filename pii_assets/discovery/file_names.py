@@ -1,4 +1,4 @@
-"""A file's name is published with each of its rows, and gives it an entity and a day."""
+"""Work out an entity and a day from a file's name, which is published with each of its rows."""
 
 import os
 import re
@@ -40,7 +40,7 @@ def shown_path(file: Path | str) -> str:
 
 
 def entity_name_for(file_name: str) -> str:
-    """`Customer List 2026-01-04 (2).csv` gives customer_list."""
+    """An entity's name from a file's: `Customer List 2026-01-04 (2).csv` gives customer_list."""
     stem, ending = split_name(file_name)
     # In `ann@example.csv` the ending is part of what looks like an address.
     text = redact_path(stem if redact(stem) != stem else stem + ending)
@@ -77,7 +77,7 @@ def day_in_name(name: str, until: date) -> date | None:
 
 
 def pattern_for(name: str) -> str:
-    """`users_20261207_0930.csv` gives `users_{date}_*.csv`."""
+    """A `files` pattern from a name: `users_20261207_0930.csv` gives `users_{date}_*.csv`."""
     stem, ending = split_name(name)
     dated = _DAY.sub(DATE, stem)
     return re.sub(r"\d[\d_.:TZ -]*$", "*", dated) + ending

@@ -1,4 +1,4 @@
-"""Tell a header from a first record, whose values must not be shown or kept as column names."""
+"""Distinguish a header from a first record, whose values must not become column names."""
 
 import re
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ def personal_kind(name: str) -> str | None:
 
 
 def is_a_record(columns: Sequence[Cells], verdicts: Sequence[Verdict]) -> bool:
-    """Each cell of the first line is weighed against the column below it."""
+    """Whether the first line is a record, by comparing each cell with the column below it."""
     signs = [_sign(cells, verdict) for cells, verdict in zip(columns, verdicts, strict=True)]
     if "personal" in signs or signs.count("value") > signs.count("header"):
         return True

@@ -28,7 +28,7 @@ class _End:
 
     @property
     def is_new(self) -> bool:
-        """A field that its file has already is its owner's to change."""
+        """Whether the field is being drafted. One that is in the file already is left alone."""
         return self._place is not None
 
     def follow(self, other: "_End", token: Treatment | None, evidence: str) -> None:
@@ -70,7 +70,7 @@ def _joins(start: _End, target: _End) -> bool:
 
 
 def _align(start: _End, target: _End, key: Link) -> bool:
-    """Whether it changed anything."""
+    """Give the two ends of a key the same mask. Returns whether that changed anything."""
     if _joins(start, target):
         return False
     if start.kind not in (UNNAMED_KIND, target.kind, *_IDENTIFIERS):

@@ -35,7 +35,7 @@ def share_like(pattern: str, sample: Sequence[str]) -> float:
 
 
 def are_street_names(sample: Sequence[str]) -> bool:
-    """Streets whose house numbers are in another column."""
+    """Whether most are streets whose house numbers are in another column."""
     return share(lambda value: is_street(f"1 {value}") or is_street(f"{value} 1"), sample) >= 0.7
 
 
@@ -50,7 +50,7 @@ def is_date(value: str) -> bool:
 
 
 def are_birth_dates(sample: Sequence[str]) -> bool:
-    """Days without a time, over many years, and mostly long enough ago for an adult."""
+    """Whether they are bare days over many years, mostly long enough ago for an adult."""
     years = [int(found[1] or found[2]) for found in map(_DATE.fullmatch, sample) if found]
     if len(years) < max(2, 0.9 * len(sample)):
         return False
@@ -63,7 +63,7 @@ def are_phone_shaped(sample: Sequence[str]) -> bool:
 
 
 def are_national_phones(sample: Sequence[str]) -> bool:
-    """Nearly all are numbers in use, in one country or with its code."""
+    """Whether nearly all are valid phone numbers, of one country or with a country code."""
     if not (are_phone_shaped(sample) and are_scattered(sample)):
         return False
     import phonenumbers
@@ -85,7 +85,7 @@ def are_national_phones(sample: Sequence[str]) -> bool:
 
 
 def are_national_ids(sample: Sequence[str]) -> bool:
-    """Nearly all have the check digit of one country's personal number."""
+    """Whether nearly all have the check digit of one country's personal number."""
     few = sample[:40]
     if len(few) < 3 or share_like(r"(?=(?:\D*\d){6})[A-Z\d][A-Z\d .-]{7,20}", few) < 0.9:
         return False
@@ -96,12 +96,12 @@ def are_national_ids(sample: Sequence[str]) -> bool:
 
 
 def are_bare_ssns(sample: Sequence[str]) -> bool:
-    """An SSN has no check digit, but one run of nine digits in nine cannot be one."""
+    """Whether nearly all could be SSNs. One run of nine digits in nine cannot be one."""
     possible = share_like(r"(?!000|666|9)\d{3}(?!00)\d\d(?!0000)\d{4}", sample)
     return possible >= 0.97 and are_scattered(sample)
 
 
 def are_scattered(sample: Sequence[str], gap: int = 1000) -> bool:
-    """Not numbers from a counter, which lie close together."""
+    """Whether the numbers lie far apart, unlike those from a counter."""
     numbers = sorted(int(re.sub(r"\D", "", value) or 0) for value in sample)
     return len(numbers) > 1 and median(b - a for a, b in pairwise(numbers)) > gap

@@ -19,14 +19,14 @@ from pii_assets.storage.disk import disk_file
 
 
 def with_logins(project: Project, sources: Sequence[str]) -> Project:
-    """A password in a URL holds for this command, and is written nowhere."""
+    """The project with the passwords from these URLs, which are written nowhere."""
     given = [SecretStr(url) for url in sources if is_url(url) and without_password(url) != url]
     logins = [*given, *project.settings.sftp_logins]
     return replace(project, settings=project.settings.model_copy(update={"sftp_logins": logins}))
 
 
 def given_files(project: Project, source: str) -> tuple[list[StoredFile], list[StoredFile]]:
-    """Its data files, and those of a folder that are left out."""
+    """A source's data files, and the other files of its folder."""
     path = Path(source)
     if not (is_url(source) or path.is_dir()):
         return [_one_file(project, path)], []
@@ -52,7 +52,7 @@ def _in_folder(project: Project, path: Path) -> list[StoredFile]:
 
 
 def _absolute(project: Project, folder: Path) -> Path:
-    """`landing/` may be a link to elsewhere, and elsewhere may be a link into the project."""
+    """A folder's absolute path, with links resolved only if it is outside the project."""
     plain = Path(os.path.normpath(folder.absolute()))
     return plain if plain.is_relative_to(project.root) else folder.resolve()
 

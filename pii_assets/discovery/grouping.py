@@ -44,7 +44,10 @@ class Arrival:
 def arrivals(
     project: Project, files: Sequence[StoredFile], name: str | None, day: date | None
 ) -> list[Arrival]:
-    """Newest first. Of files that stay where they are, the newest day stands for all."""
+    """Each file with its entity and day, newest first.
+
+    Of files that stay where they are, the newest day stands for all.
+    """
     landing, dated, found = f"{landing_of(project).shown}/", all_dated_files(project), []
     for file in {file.address: file for file in files}.values():
         place = file.address.removeprefix(landing)
@@ -92,7 +95,7 @@ def _with_shared_patterns(found: list[Arrival]) -> list[Arrival]:
 
 
 def by_table(project: Project, arrival: Arrival) -> Iterator[Arrival]:
-    """An archive of several tables arrives once for each."""
+    """Yield an arrival for each table in a file. Only an archive has several."""
     file, names = arrival.file, [""]
     if is_packed(file.name):
         with file.on_disk() as path, unpacked(project, path) as members:

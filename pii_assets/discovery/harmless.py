@@ -32,7 +32,7 @@ _LABELS = (THINGS | CATEGORIES) - _OFTEN_TYPED - {"file"}
 
 
 def why_harmless(cells: Cells, people: int) -> str | None:
-    """`people` is how many different people the table has, or 0 if that is not known."""
+    """Why a column is harmless, if it is. `people` is how many the table has, or 0 if unknown."""
     heading, values = cells.heading, cells.values
     if not values:
         return _by_header_alone(heading)
@@ -69,7 +69,7 @@ def _by_header_alone(heading: Heading) -> str | None:
 
 
 def _names_a_label(heading: Heading) -> bool:
-    """`status` and `product_title` do, and `title` alone does not."""
+    """Whether a header names a label, as `status` and `product_title` do, but not `title`."""
     is_a_things = Heading.of((path_of(heading.path[-3:]),)).says(_LABELS)
     return heading.is_about(_LABELS) or (heading.is_about({"title"}) and is_a_things)
 
@@ -95,7 +95,7 @@ def _is_key(cells: Cells, heading: Heading) -> bool:
 
 
 def _is_event(cells: Cells, heading: Heading) -> bool:
-    """A bare day needs a header that says which, since it could be a birth date."""
+    """Whether it holds the times of events. A bare day needs a header, as it may be a birthday."""
     values = cells.values
     is_named = heading.is_a_date or heading.says(EVENTS | TIMES) or heading.is_about(EVENTS)
     is_named |= any(word.endswith("ed") for word in heading.words)  # enrolled, signed up
@@ -119,6 +119,6 @@ def _is_category(cells: Cells, heading: Heading, people: int) -> bool:
 
 
 def _repeats(cells: Cells, people: int) -> bool:
-    """Few values fill many rows, and not merely because each person has several rows."""
+    """Whether few values fill many rows, and not merely because each person has several rows."""
     is_one_each = 0.8 * people <= cells.distinct <= 1.2 * people
     return cells.distinct <= min(cells.filled / 2, 3 * sqrt(cells.filled)) and not is_one_each

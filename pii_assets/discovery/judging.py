@@ -29,7 +29,7 @@ _CODE_OR_TEXT = r"(?:code|id|display|text|desc|description|name|label)$"
 
 
 def judge(columns: Sequence[Cells], file_name: str) -> list[Verdict]:
-    """What a column has within it is judged as columns of the same table."""
+    """Give each column a verdict. The contents of its JSON are judged as columns too."""
     verdicts = iter(_judge([c for cells in columns for c in (cells, *cells.contents)], file_name))
     return [
         _with_contents(cells, next(verdicts), list(islice(verdicts, len(cells.contents))))
@@ -45,7 +45,7 @@ def _with_contents(cells: Cells, own: Verdict, inner: list[Verdict]) -> Verdict:
 
 
 def as_a_whole(verdicts: Sequence[Verdict], keys: Collection[str], form: str = "JSON") -> Verdict:
-    """What is kept in one piece is as personal as anything within it."""
+    """One verdict for something kept in one piece: it is as personal as anything within it."""
     if any(verdict.kind for verdict in verdicts) or any(map(personal_kind, keys)):
         return mixed(f"{form} with PII in it")
     if any(verdict.review_mask for verdict in verdicts):
@@ -85,7 +85,7 @@ def _judge(columns: Sequence[Cells], file_name: str) -> list[Verdict]:
 
 
 def _with_codes(columns: Sequence[Cells], verdicts: list[Verdict]) -> list[Verdict]:
-    """`reason_code` reveals all that `reason_text` does."""
+    """Mark the code of a sensitive column too: `reason_code` reveals what `reason_text` does."""
     judged = list(zip(columns, verdicts, strict=True))
     sensitive = {_subject(cells) for cells, v in judged if v.kind == "SENSITIVE"} - {""}
     code = Verdict("SENSITIVE", "it stands for a sensitive column")
@@ -100,7 +100,7 @@ def _subject(cells: Cells) -> str:
 
 
 def _is_of_people(columns: Sequence[Cells], file_name: str) -> bool:
-    """It has a person's traits, asks someone questions, or is named for people."""
+    """Whether the table has personal traits, asks someone questions, or is named for people."""
     headings = [heading for cells in columns for heading in cells.headings]
     if any(h.own.lower() in TRAITS or h.says({"gender", "you", "your"}) for h in headings):
         return True
@@ -108,7 +108,7 @@ def _is_of_people(columns: Sequence[Cells], file_name: str) -> bool:
 
 
 def _points_at_a_person(cells: Cells) -> bool:
-    """As `customer_id` and `patient` do, but not `passenger_count`, `user_agent` or `is_member`."""
+    """Whether a column points at a person, as `customer_id` does, but not `user_agent`."""
     heading = cells.heading
     if not heading.says(ROLES) or heading.says(FIGURES) or heading.is_a_user_agent:
         return False
@@ -116,7 +116,7 @@ def _points_at_a_person(cells: Cells) -> bool:
 
 
 def _may_name_someone(cells: Cells) -> bool:
-    """Typed text, or a column such as `assignee`, even if this file leaves it empty."""
+    """Whether it is typed text, or a column such as `assignee`, even if empty here."""
     is_typed = share_like(r"(?s).*\s.*", cells.values) > 0.2
     return is_typed or cells.heading.is_about(ROLES)
 

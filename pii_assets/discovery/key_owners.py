@@ -15,7 +15,7 @@ _EDITORS = vocabulary("editor modifier updater")
 
 
 def may_own(key: Link) -> bool:
-    """Not so for whoever only handled a row, or entered a thing such as a product."""
+    """Whether a key may lead to a row's owner, and not just to whoever edited or entered it."""
     field = Heading.of((" ".join(key.fields),))
     return not (field.says(_EDITS) or (field.says({"by"}) and _is_thing(key.entity)))
 
@@ -46,7 +46,7 @@ def shows_its_owner(links: Links, key: Link) -> bool:
 
 
 def has_a_name(entity: EntitySchema) -> bool:
-    """Or an email, by which a request can find the person."""
+    """Whether it has a name or an email, by which a request can find the person."""
     return not {"NAME", "EMAIL"}.isdisjoint(signs_of_a_person(entity))
 
 

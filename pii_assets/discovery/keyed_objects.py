@@ -14,7 +14,7 @@ MANY_KEYS = 50
 
 
 def is_id(key: str) -> bool:
-    """Unlike `address2` and `q17_other`."""
+    """Whether a JSON key looks like an id, unlike `address2` and `q17_other`."""
     return bool(_ID.fullmatch(key))
 
 
@@ -37,7 +37,7 @@ def _folded(path: Steps, keyed: set[Steps]) -> Steps:
 
 
 def _are_data(db: DuckDBPyConnection, records: str, parent: Steps, keys: set[str]) -> bool:
-    """Most are ids, or there are many and a record has only a few of them."""
+    """Whether an object's keys are data: most are ids, or each record has few of many."""
     if 2 * sum(map(is_id, keys)) > len(keys):
         return True
     if len(keys) < MANY_KEYS:

@@ -15,7 +15,7 @@ def likely_key(table: CellTable, entity: str, fields: Sequence[DraftField]) -> s
 
 
 def named_as_key(entity: str, fields: Sequence[DraftField]) -> list[DraftField]:
-    """`id`, or `customer_id` in a table of customers but not in one of their orders."""
+    """The fields named like the table's key: `id`, or `customer_id` in a table of customers."""
     joined = entity.replace("_", "")
     topics = {topic_of(entity), joined, joined.removesuffix("s").removesuffix("header")}
     owners = {*topics, *map(singular, topics)} - {""}

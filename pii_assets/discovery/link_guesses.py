@@ -51,7 +51,7 @@ class LinkGuesser:
         self._tried: set[Link] = set()
 
     def guesses(self, undecided: Collection[str]) -> dict[str, Guess]:
-        """For those of `undecided` whose default links would be too few, or the wrong ones."""
+        """Guess links for those of `undecided` whose default links are too few or wrong."""
         # People come last, so that of two tables with one key the other points at them.
         order = sorted(undecided, key=lambda name: len(signs_of_a_person(self._entities[name])))
         for name in order:
@@ -122,7 +122,7 @@ class LinkGuesser:
         return Links({**self._entities, **linked})
 
     def _follow_keys(self, name: str) -> bool:
-        """Take its foreign keys that lead to people. Whether there was a new one."""
+        """Take its foreign keys that lead to people. Returns whether there was a new one."""
         keys = [k for k in self._foreign_keys if k.entity == name != k.owner]
         if not (keys := [key for key in keys if key not in self._tried and may_own(key)]):
             return False
@@ -133,7 +133,7 @@ class LinkGuesser:
         return bool(keys)
 
     def _search(self, name: str) -> bool:
-        """Whether it found a new link."""
+        """Search an entity's columns for links. Returns whether it found a new one."""
         links = self._links()
         possible = [
             link
@@ -179,7 +179,7 @@ class LinkGuesser:
         return rows.has([field]) and self._warehouse.rows(select) == [(True,)]
 
     def _is_same_person(self, key: Link) -> bool:
-        """As a patient is with the user whose key no other patient has."""
+        """Whether a key is one to one with a person, as a patient's own `user_id` is."""
         is_single = len(key.fields) == 1 and is_to_anybody(key)
         return is_single and self._is_unique(key.entity, *key.fields)
 

@@ -65,7 +65,7 @@ def row_array(found: Survey) -> Steps:
 
 
 def _is_the_data(array: Steps, paths: Sequence[Steps], personal: set[Steps]) -> bool:
-    """As a person's orders are, and their addresses, logins or attributes are not."""
+    """Whether an array is the data, as a person's orders are, and their addresses are not."""
     own = [path for path in paths if array_of(path) == array]
     rest = [path for path in paths if path[: len(array)] != array]
     is_most = len(own) >= len(rest)

@@ -11,7 +11,7 @@ from pii_assets.schema.paths import Steps, array_of, folded, path_of
 
 
 def new_columns(base: EntityFile, found: Survey, notes: list[str]) -> list[Steps]:
-    """Adds to `notes` what the user should know of the others."""
+    """The paths that need a field. What the user should know of the others goes into `notes`."""
     leaves = [cells.path for cells in found.columns]
     if not leaves:
         raise UnreadableFile("it has no columns. Add a file with data in it.")
@@ -42,7 +42,7 @@ def new_columns(base: EntityFile, found: Survey, notes: list[str]) -> list[Steps
 def _undeclared(
     entity: EntitySchema, leaves: list[Steps], notes: list[str]
 ) -> tuple[list[Steps], Steps]:
-    """Those leaves, and the entity's array as this file spells it."""
+    """The leaves that the entity does not declare, and its array as this file spells it."""
     match = Match(entity, leaves)
     if len(match.missing) == len(entity.fields):
         raise UnreadableFile(

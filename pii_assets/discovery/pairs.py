@@ -19,7 +19,7 @@ _TYPED_VALUES = vocabulary("text string number date choice content")
 
 
 def judge_pairs(columns: Sequence[Cells]) -> dict[int, Verdict]:
-    """By place: the columns of values whose names tell PII, and the columns of those names."""
+    """Verdicts by place, for columns of values whose names imply PII, and for those names."""
     holders = {place: cells for place, cells in enumerate(columns) if _holds_values(cells)}
     verdicts: dict[int, Verdict] = {}
     for place, labels in enumerate(columns):
@@ -39,7 +39,7 @@ def judge_pairs(columns: Sequence[Cells]) -> dict[int, Verdict]:
 
 
 def _holds_values(cells: Cells) -> bool:
-    """As `value`, `answer.code` and `answers[].text` do, but not `amount.value`."""
+    """Whether it is a pair's value, as `value` and `answers[].text` are, but not `amount.value`."""
     path = cells.heading.path
     steps = [Heading.of((step,)) for step in path[len(array_of(path)) :] or [cells.heading.own]]
     if any(step.says(FIGURES) for step in steps):
@@ -53,7 +53,7 @@ def _own(cells: Cells) -> Heading:
 
 
 def _are_a_pair(labels: Cells, values: Cells) -> bool:
-    """They lie in one element or record, and the name's header claims no other subject."""
+    """Whether two columns lie in one element or record, and the name's header fits the value's."""
     array = array_of(labels.path)
     if array:
         return values.path[: len(array)] == array
@@ -64,7 +64,7 @@ def _are_a_pair(labels: Cells, values: Cells) -> bool:
 
 
 def _may_hold(kinds: Sequence[str], cells: Cells) -> bool:
-    """A `type` of email or phone beside a `value` of 12.50 is a channel and its takings."""
+    """Whether the values could be of these kinds. A `value` of 12.50 is no email or phone."""
     return not (set(kinds) <= {"EMAIL", "PHONE", "NAME", "IP"} and are_measures(cells.values))
 
 
@@ -75,7 +75,7 @@ def _kinds_of(label: str) -> list[str]:
 
 
 def _are_labels(cells: Cells, are_telling: bool) -> bool:
-    """A ranking has a `name` and a `value` too, and there the names are people's."""
+    """Whether a column's values are labels. In a ranking, the `name` beside `value` is a person."""
     if mean_name_score(cells.values) >= 0.35:
         return False
     is_code = share_like(r"(?-i:[a-z_][\w:.-]*)", cells.values) == 1

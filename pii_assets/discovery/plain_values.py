@@ -42,7 +42,7 @@ def are_flags(sample: Sequence[str]) -> bool:
 
 
 def are_measures(sample: Sequence[str]) -> bool:
-    """Short numbers, decimals, amounts and ranges. Long whole numbers may identify someone."""
+    """Whether all are short numbers, decimals, amounts or ranges. Long integers may be ids."""
     if _are_all(f"{_MEASURE}|{_MARKED}|{_FLAG}", sample):
         return True
     # Identifiers have one length, where totals have many.
@@ -55,12 +55,12 @@ def are_numbers(sample: Sequence[str]) -> bool:
 
 
 def are_moments(sample: Sequence[str]) -> bool:
-    """Days, with or without a time."""
+    """Whether nearly all are days, with or without a time."""
     return share_like(f"{_MOMENT}|{_LOG_TIME}", sample) >= 0.9
 
 
 def are_times(sample: Sequence[str]) -> bool:
-    """Times of day, months and the like: anything of the calendar but a bare day."""
+    """Whether they are times of day, months or the like: anything but a bare day."""
     has_clock = share_like(r".*\d:\d\d.*", sample) > share_like(r".*[ T]0?0:00.*", sample)
     return _are_all(_PERIOD, sample) or (has_clock and are_moments(sample))
 
@@ -74,7 +74,7 @@ def are_generated_keys(sample: Sequence[str]) -> bool:
 
 
 def are_serial_numbers(sample: Sequence[str]) -> bool:
-    """Short numbers from a counter in one frame, as in `SO-1041` or `/tickets/7.json`."""
+    """Whether they are a counter's numbers in one frame, as in `SO-1041` or `/tickets/7.json`."""
     frames = {re.sub(r"(?<!\d)\d{1,6}(?=\D*$)", "0", value) for value in sample}
     is_framed = len(frames) == 1 < len(sample) and _are_all(r"(?=.*[a-z#])[\w#:/.-]+", sample)
     return is_framed and not are_scattered(sample)

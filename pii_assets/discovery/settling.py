@@ -41,7 +41,7 @@ def settle(
 def _entities(
     written: Mapping[str, EntitySchema], guesses: Mapping[str, Guess]
 ) -> dict[str, EntitySchema]:
-    """With the guessed links, and without those to entities that wait for their own `add`."""
+    """The entities with their guessed links, less those to entities that are not added yet."""
     entities = {}
     for name, entity in written.items():
         links = guesses[name].belongs_to if name in guesses else entity.belongs_to
@@ -62,7 +62,7 @@ def _guess_links(
 
 
 def _clear_linked(draft: Draft, links: Links) -> None:
-    """A link explains a column, which then takes the mask of the key that it points at."""
+    """Drop the review mask of a linked column, which takes the mask of its key instead."""
     owners = {name: link.owner for link in links.of(draft.base.name) for name in link.fields}
     for place, field in enumerate(draft.fields):
         if field.needs_review and field.name in owners:

@@ -64,7 +64,7 @@ def judge_alone(cells: Cells) -> Verdict:
 
 
 def _belies_its_name(values: Sequence[str], heading: Heading, kind: str | None) -> str | None:
-    """Only where the field's type will keep later deliveries to what is seen here."""
+    """Why a column's values contradict its PII name, if its type will keep them that way."""
     if kind in ("SENSITIVE", "FINANCIAL"):
         return None
     is_both = len(values) == 2 and plain_values.are_flags(values)
@@ -103,7 +103,7 @@ def judge_among_people(cells: Cells) -> Verdict:
 
 
 def _has_a_name_within(text: str) -> bool:
-    """As `people/ann_lee.jpg` and `AnnLeeRef` have."""
+    """Whether a text without spaces has a name in it, as `people/ann_lee.jpg` has."""
     return " " not in text and bool(full_names_in(" ".join(catalogue.words_of(text))))
 
 
@@ -131,7 +131,7 @@ def _judge_digits(sample: Sequence[str], heading: Heading) -> Verdict:
 
 
 def _are_names(sample: Sequence[str], heading: Heading, needed: float) -> bool:
-    """Towns, brands and teams are often named after people, so their headers rule them out."""
+    """Whether the values are people's names. A header about towns, brands or teams says no."""
     topic = [word for word in heading.words if word not in NAME_WORDS and not word.isdigit()]
     if topic and Heading.of((topic[-1],)).says(ROLES):
         needed = 0.25

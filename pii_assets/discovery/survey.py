@@ -33,19 +33,22 @@ class Survey:
 
 
 def read_records(
-    db: DuckDBPyConnection, file: Path, options: reading.ReadOptions, table: str = RECORDS
+    db: DuckDBPyConnection, file: Path, options: reading.ReadOptions
 ) -> reading.FileProfile:
     if not file.is_file():
         cause = "it is a folder" if file.is_dir() else "there is no such file"
         raise reading.UnreadableFile(f"{cause}. Give the path of a file.")
-    reading.create_records_table(db, table)
-    return reading.read_file(db, file, options, table, 1)
+    reading.create_records_table(db, RECORDS)
+    return reading.read_file(db, file, options, RECORDS, 1)
 
 
 def survey(
     db: DuckDBPyConnection, file: Path, options: reading.ReadOptions, *, unwrap: bool = False
 ) -> Survey:
-    """Leaves the file's records in the table RECORDS. `unwrap` skips a change event's envelope."""
+    """Read a file into the table RECORDS, and judge its columns.
+
+    `unwrap` skips a change event's envelope.
+    """
     if options.label_rows is None:
         options = replace(options, label_rows="guess")
     profile = read_records(db, file, options)
@@ -67,7 +70,7 @@ def survey(
 
 
 def measure(table: CellTable, paths: Sequence[Steps]) -> list[Cells]:
-    """Each array is taken alone, so that a cell counts once."""
+    """Count and scan each column. Each array is read alone, so that a cell counts once."""
     by_array: dict[Steps, list[Steps]] = defaultdict(list)
     for path in paths:
         by_array[array_of(path)].append(path)

@@ -1,4 +1,4 @@
-"""Read a word for PII wherever it stands in a header, path or label, if the values bear it out."""
+"""Find a word for PII anywhere in a header, path or label, and check it against the values."""
 
 import re
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ _PLACES = frozenset({"city", "town", "place", "location"})
 
 
 def kinds_told_by(text: str, of_people: bool = True) -> Iterator[str]:
-    """The kinds that its words tell, the last word first."""
+    """The kinds that a text's words imply, the last word first."""
     words = catalogue.words_of(text)
     for kind in catalogue.kinds_within(words, of_people):
         if of_people or kind not in _ONLY_AMONG_PEOPLE:
@@ -42,7 +42,7 @@ def judge_by_words(cells: Cells, of_people: bool) -> Verdict | None:
 
 
 def _fits(kind: str, cells: Cells, heading: Heading) -> bool:
-    """`phone_model` and `password_changed_at` only say something about the PII."""
+    """Whether the values bear the kind out. `phone_model` only says something about a phone."""
     values = cells.values
     if not values:
         return False
@@ -75,7 +75,7 @@ def _is_part_of_an_address(value: str) -> bool:
 
 
 def _is_sensitive(cells: Cells, heading: Heading) -> bool:
-    """A flag or a code reveals a religion or an illness. Only the text reveals a password."""
+    """Whether the values reveal something. A flag can reveal a religion, but not a password."""
     values = cells.values
     if cells.is_own_id:
         return False

@@ -23,5 +23,5 @@ def useful_mask(name: str, field_type: str, kind: str | None, among_people: bool
 
 
 def names_a_person(column: str) -> bool:
-    """As `patient` and `customer_id` do, in a table that has no PII of its own."""
+    """Whether a column's name is a role, as `patient` and `customer_id` are."""
     return not ROLES.isdisjoint(words_of(column))

@@ -12,14 +12,14 @@ _OF_OTHERS = re.compile(
 
 
 def unwrapped(path: Steps) -> Steps:
-    """`born.$date.$numberLong` and `Item.born.S` both give `born`."""
+    """A path without its type keys: `born.$date.$numberLong` and `Item.born.S` give `born`."""
     if path[0] in ("Item", "Items") and any(map(_OF_DYNAMODB.fullmatch, path[2:])):
         path = path[1 + (path[1] == ELEMENT) :]
     return path[0], *(step for step in path[1:] if not _is_wrapper(step))
 
 
 def within(row: Steps, path: Steps) -> Steps:
-    """With the row at `payload.after`, `payload.after.id` gives `id`, and `payload.op` `op`."""
+    """A path as seen from the row: with that at `payload.after`, `payload.after.id` gives `id`."""
     while row and path[0] == row[0] and len(path) > 1:
         row, path = row[1:], path[1:]
     return path

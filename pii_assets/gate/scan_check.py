@@ -42,9 +42,7 @@ def scan_check(
         else:
             source = f" (raw {found.copy_of})" if found.copy_of else ""
             place, look = _whereabouts(ledger, table, column, found)
-            problems.append(
-                f"{found.kind}{source} in {cells}{place}. {_fix(table, column, found)}{look}"
-            )
+            problems.append(f"{found.kind}{source} in {cells}{place}. {_fix(table, found)}{look}")
     check = Check.of(SCAN, ["\n  ".join(problems)] if problems else [], note=" ".join(allowed))
     return check.model_copy(update={"leaks": leaks(facts, findings, day)})
 
@@ -75,7 +73,7 @@ def _whereabouts(
     return f"{first} in {'; '.join(places)}", f' See `pii-assets query --pii "{query}"`.'
 
 
-def _fix(table: Table, column: ColumnFacts, found: Finding) -> str:
+def _fix(table: Table, found: Finding) -> str:
     if table.entity and found.copy_of in _shifted(table.entity):
         return (
             f"That gives the shift away. In {file_of(table.id.name)} give the field `mask: SHIFT` "
