@@ -14,6 +14,8 @@ from typing import Any
 
 import jinja2
 from mashumaro.config import BaseConfig
+from mashumaro.core.meta import helpers
+from mashumaro.core.meta.code import builder
 
 from pii_assets.fingerprint import fingerprint
 
@@ -47,9 +49,14 @@ def _versions() -> str:
     return fingerprint([found.version for name in _LIBRARIES for found in distributions(name=name)])
 
 
+@cache
 def shorten_import() -> None:
     """Have each of dbt's classes make its serializer when it is used, not when it is imported."""
     BaseConfig.lazy_compilation = True
+    # Each class still gets stubs, whose code and whose base classes are nearly always the same.
+    compiled = cache(lambda code: compile(code, "<string>", "exec"))
+    vars(builder)["exec"] = lambda code, *scopes: exec(compiled(code), *scopes)
+    vars(helpers)["is_dataclass_dict_mixin"] = cache(helpers.is_dataclass_dict_mixin)
 
 
 @cache
