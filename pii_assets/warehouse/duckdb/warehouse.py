@@ -4,7 +4,6 @@ import hashlib
 import shutil
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -213,34 +212,32 @@ class DuckDBWarehouse(Warehouse):
         return diagnose_files(self.project)
 
     def label(self, table: TableId, labels: Labels) -> None:
-        """Each comment copies the table's definition, so a wide one gets only those that differ."""
-        if len(comments := labels.column_comments) > _COMMENTS_AT_ONCE:
-            present: dict[str, str] = dict(
-                self.rows(
-                    "select column_name, coalesce(comment, '') from duckdb_columns() where "
-                    f"database_name = '{table.layer}' and table_name = {self.literal(table.name)}"
-                )
-            )
-            new = {name: text for name, text in comments.items() if present.get(name) != text}
-            labels = replace(labels, column_comments=new)
-        for batch in batches(self._comments("table", table, labels), _COMMENTS_AT_ONCE):
+        """Write the comments that differ, since each one copies the table's definition."""
+        place = f"database_name = '{table.layer}' and table_name = {self.literal(table.name)}"
+        stored = self.rows(
+            f"select column_name, comment from duckdb_columns() where {place} "
+            f"union all select null, comment from duckdb_tables() where {place}"
+        )
+        present = {column: comment or "" for column, comment in stored}
+        statements = [
+            self._comment("table", table, column, comment)
+            for column, comment in _comments(labels).items()
+            if present.get(column) != comment
+        ]
+        for batch in batches(statements, _COMMENTS_AT_ONCE):
             self.transaction(batch)
 
     def create_view(self, view: TableId, select: str, labels: Labels) -> None:
         creation = f"create or replace view {self.name_of(view)} as {select}"
-        self.transaction([creation, *self._comments("view", view, labels)])
+        comments = _comments(labels).items()
+        self.transaction(
+            [creation, *(self._comment("view", view, c, text) for c, text in comments if text)]
+        )
 
-    def _comments(self, kind: str, table: TableId, labels: Labels) -> list[str]:
-        """DuckDB's tables have no properties, so they stand at the end of the comment."""
+    def _comment(self, kind: str, table: TableId, column: str | None, comment: str) -> str:
         name = self.name_of(table)
-        properties = "; ".join(f"{key}={value}" for key, value in labels.properties.items())
-        return [
-            f"comment on {kind} {name} is {self.literal(f'{labels.comment} [{properties}]')}",
-            *(
-                f"comment on column {name}.{self.quoted(column)} is {self.literal(comment)}"
-                for column, comment in labels.column_comments.items()
-            ),
-        ]
+        target = f"{kind} {name}" if column is None else f"column {name}.{self.quoted(column)}"
+        return f"comment on {target} is {self.literal(comment)}"
 
     def name_in_view(self, table: TableId) -> str:
         # With no database named, the view still works in a copy of the file under another name.
@@ -265,3 +262,9 @@ class DuckDBWarehouse(Warehouse):
 
         with suppress(duckdb.NotImplementedException):  # it is registered already
             self._db.create_function("pii_sha512", sha512)
+
+
+def _comments(labels: Labels) -> dict[str | None, str]:
+    """Each column's comment, and under None the table's, which ends with its properties."""
+    properties = "; ".join(f"{key}={value}" for key, value in labels.properties.items())
+    return {None: f"{labels.comment} [{properties}]"} | labels.column_comments
