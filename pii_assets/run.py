@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from pii_assets.ingest.lake_table import create_lake
+from pii_assets.ingest.lake_table import create_lakes
 from pii_assets.ingest.loader import Loader
 from pii_assets.lifecycle.quarantine import drop_settled_copies, release_cleared
 from pii_assets.lifecycle.recheck_published import recheck_published
@@ -19,6 +19,7 @@ from pii_assets.planning.planner import Planner, Request
 from pii_assets.publish.build import build_tables, write_exports
 from pii_assets.publish.outside_sources import write_outside_sources
 from pii_assets.publish.work import Versions, Work, build_pending
+from pii_assets.warehouse.batches import batches
 from pii_assets.warehouse.tables import EXPORT, LAKE
 
 log = logging.getLogger("pii_assets")
@@ -71,6 +72,7 @@ def _load(agenda: Agenda) -> None:
             yield Work(records.deliveries, lambda: loader.load(versions, records))
 
     lakes = [t for t in planner.graph if t.id.layer == LAKE and t.id in agenda.pending]
-    for table in lakes:
-        create_lake(planner.ledger, table)
-    build_pending(agenda, lakes, "Loading", read)
+    create_lakes(planner.ledger, lakes)
+    # A group's records are all read before any is stored.
+    for group in batches(lakes, planner.ledger.warehouse.jobs_at_once):
+        build_pending(agenda, group, "Loading", read)

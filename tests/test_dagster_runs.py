@@ -23,7 +23,7 @@ PAUSING = """
 import pathlib, time
 from pii_assets import cli
 from pii_assets.publish.export import Export
-Export.run = lambda *_: (pathlib.Path("paused").touch(), time.sleep(600))
+Export._export = lambda *_: (pathlib.Path("paused").touch(), time.sleep(600))
 cli.main()
 """
 DYING = """

@@ -47,7 +47,7 @@ class StoredTables:
     def inputs_of(self, table: TableId) -> dict[TableId, Reach]:
         return {TableId.named(name): reach for name, reach in self[table].inputs.items()}
 
-    def record_build(
+    def after_build(
         self,
         table: TableId,
         columns: Sequence[ColumnFacts],
@@ -56,15 +56,16 @@ class StoredTables:
         terms: Terms,
         *,
         whole: bool,
-    ) -> None:
-        """Store a table's columns and inputs.
+    ) -> StoredTable:
+        """What to `save` of a table that is built with these columns and inputs.
 
         Unless the `whole` table was built, its earlier inputs are kept too, for the other days.
         """
         reaches = {} if whole else dict(self[table].inputs)
         for source, reach in inputs.items():
             reaches[str(source)] = wider(reach, reaches.get(str(source), reach))
-        self.update(table, columns=list(columns), inputs=reaches, grain=grain, terms=terms)
+        changes = {"columns": list(columns), "inputs": reaches, "grain": grain, "terms": terms}
+        return self[table].model_copy(update=changes)
 
     def update(self, table: TableId, **changes: object) -> None:
         self.save({table: self[table].model_copy(update=changes)})

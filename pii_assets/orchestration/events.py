@@ -15,9 +15,12 @@ from pii_assets.orchestration.metadata import materialization_metadata
 from pii_assets.orchestration.private_api import CheckTarget, PlannedData
 from pii_assets.orchestration.versions import version_tags
 from pii_assets.planning.planner import Planner
+from pii_assets.warehouse.batches import batches
 from pii_assets.warehouse.tables import LAKE, Days, TableId
 
 NO_RUN = ""
+_DAYS_IN_A_BATCH = 100
+"""Other processes wait for a batch before they can write events."""
 
 
 class Reporter:
@@ -59,16 +62,20 @@ class Reporter:
 
     def _report(self, outcomes: Iterable[Entry]) -> None:
         ledger = self._ledger
-        for table, group in groupby(outcomes, lambda entry: entry.table):
-            # Rejects and quarantines are amended too, and are no assets.
-            entries = [e for e in group if table in ledger.tables or e.status != "amended"]
-            stopped = {entry.day for entry in entries if ledger.is_stopped(table, entry.day)}
-            # The checks of an amended day that is blocked are those of its last good version.
-            checked = [e for e in entries if e.status != "amended" or e.day not in stopped]
+        # Rejects and quarantines are amended too, and are no assets.
+        of_assets = [e for e in outcomes if e.table in ledger.tables or e.status != "amended"]
+        for batch in batches(of_assets, _DAYS_IN_A_BATCH):
+            stopped = {(e.table, e.day) for e in batch if ledger.is_stopped(e.table, e.day)}
             with in_one_batch(self._instance, self._context.run_id):
-                self._report_rows(table, [e for e in entries if e.status in CHANGES_ROWS])
-                self._report_checks(table, [entry for entry in checked if entry.evidence.checks])
-            for day in sorted(stopped):
+                for table, group in groupby(batch, lambda entry: entry.table):
+                    entries = list(group)
+                    # The checks of an amended day that is blocked are of its last good version.
+                    checked = (
+                        e for e in entries if e.status != "amended" or (table, e.day) not in stopped
+                    )
+                    self._report_rows(table, [e for e in entries if e.status in CHANGES_ROWS])
+                    self._report_checks(table, [e for e in checked if e.evidence.checks])
+            for table, day in sorted(stopped):
                 self._report_failure(ledger.latest[table][day])
 
     def _report_rows(self, table: TableId, entries: list[Entry]) -> None:

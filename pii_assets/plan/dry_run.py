@@ -89,10 +89,9 @@ class DryRun:
             is_certain = table.id not in self._unsure or (table.model and table.model.refusal)
             self._fail(table, str(error), is_certain=is_certain)
         finally:
-            terms = terms_of(self._graph, table)
-            self._ledger.tables.record_build(
-                table.id, facts, table.inputs, grain, terms, whole=True
-            )
+            stored, terms = self._ledger.tables, terms_of(self._graph, table)
+            built = stored.after_build(table.id, facts, table.inputs, grain, terms, whole=True)
+            stored.save({table.id: built})
 
     def _create_model(
         self, table: Table, model: HandWritten

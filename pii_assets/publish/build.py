@@ -1,6 +1,5 @@
 """Build the pending models level by level, each through the gate before the next reads it."""
 
-import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import wait
@@ -9,25 +8,22 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from pii_assets.errors import PiiAssetsError
-from pii_assets.ingest.lake_table import create_lake
+from pii_assets.ingest.lake_table import create_lakes
 from pii_assets.modelling.dbt import Dbt
 from pii_assets.modelling.graph import Table
-from pii_assets.phrases import span_of
 from pii_assets.planning.agenda import MOST_DAYS_AT_ONCE, Agenda
 from pii_assets.planning.planner import Inputs, Planner
 from pii_assets.publish.export import Export
 from pii_assets.publish.masked_stage import MaskedStage
 from pii_assets.publish.stage import Stage
 from pii_assets.publish.typed_stage import TypedStage
-from pii_assets.publish.work import build_pending
+from pii_assets.publish.work import announce, build_pending
 from pii_assets.warehouse.base import WarehouseError
 from pii_assets.warehouse.tables import EXPORT, LAKE, PII, POOL, Days, TableId
 
 if TYPE_CHECKING:
     from pii_assets.publish.model_sql import ModelSql
     from pii_assets.publish.unit_tests import UnitTests
-
-log = logging.getLogger("pii_assets")
 
 
 def build_tables(dbt: Dbt, agenda: Agenda) -> None:
@@ -74,13 +70,13 @@ class _Build:
         tested = {other for table in models for test in table.data_tests for other in test.reads}
         readers = {*tested, *(table.id for table in models)}
         inputs = tested | {source.id for table in readers for source in graph.upstream(table)}
-        for table in filter(lambda table: table.layer == LAKE, inputs):
-            create_lake(self._ledger, graph[table])
+        create_lakes(self._ledger, [graph[table] for table in inputs if table.layer == LAKE])
         return {i for i in inputs if i.layer != LAKE and not self._ledger.published[i]}
 
     def run(self) -> None:
         while tables := self._ready():
             self._level = [stage for table in tables if (stage := self._next_stage(table))]
+            announce("Building", {stage.table.id: stage.days for stage in self._level})
             self._write_candidates()
             self._together(Stage.check, self._level)
             self._run_dbt_tests()
@@ -93,7 +89,9 @@ class _Build:
         """
         self._one_by_one(Stage.prepare, self._level)
         self._ledger.start({stage.table.id: stage.passed for stage in self._level})
-        self._one_by_one(Stage.record_columns, self._level)
+        self._ledger.tables.save(
+            {s.table.id: s.description() for s in self._level if s.is_swapping}
+        )
         self._together(Stage.publish, self._level)
         self._agenda.settle([e for stage in self._level for e in stage.entries(stage.verdicts)])
         for stage in self._level:
@@ -110,8 +108,6 @@ class _Build:
         if not versions and table.id not in self._empty_inputs:
             return None
         self._empty_inputs.discard(table.id)
-        if versions:
-            log.info("Building %s, %s", table.id, span_of(list(versions)))
         planner = self._agenda.planner
         if table.model:
             # This loads sqlglot, which a run without hand-written models does without.

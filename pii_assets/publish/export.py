@@ -45,8 +45,9 @@ class Export:
 
     def prepare(self, versions: Versions) -> Work:
         table = self._table
-        terms = terms_of(self._graph, table)
-        self._ledger.tables.record_build(table.id, [], table.inputs, Grain(), terms, whole=True)
+        stored, terms = self._ledger.tables, terms_of(self._graph, table)
+        built = stored.after_build(table.id, [], table.inputs, Grain(), terms, whole=True)
+        stored.save({table.id: built})
         return Work(versions, lambda: [self._export(*item) for item in versions.items()])
 
     def _export(self, day: date, version: str) -> Entry:

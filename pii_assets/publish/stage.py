@@ -10,6 +10,7 @@ from pii_assets.errors import PiiAssetsError
 from pii_assets.gate.checks import check_names
 from pii_assets.gate.type_changes import days_losing_values
 from pii_assets.ledger.entries import Entry, Evidence
+from pii_assets.ledger.stored_tables import StoredTable
 from pii_assets.modelling.facts import ColumnFacts, Grain
 from pii_assets.modelling.graph import Table
 from pii_assets.modelling.terms import terms_of
@@ -27,7 +28,7 @@ class Verdict:
 class Stage(ABC):
     """Some days of one table on their way to being published.
 
-    `build.py` calls `plan` or `write`, then `check`, `prepare`, `record_columns` and `publish`.
+    `build.py` calls `plan` or `write`, then `check`, `prepare` and `publish`.
     Until that last step, the rows are only in the candidate table, in restricted storage.
     """
 
@@ -92,7 +93,7 @@ class Stage(ABC):
         return [day for day in self.days if not self.verdicts[day].evidence.is_blocked]
 
     @property
-    def _is_swapping(self) -> bool:
+    def is_swapping(self) -> bool:
         """Whether the table is changed: a day has passed, or it must be created for its readers."""
         return bool(self.passed) or not (self.ledger.published[self.table.id] or self.is_refused)
 
@@ -104,24 +105,23 @@ class Stage(ABC):
     def prepare(self) -> None:
         """Get the published table ready for the swap, before any day is marked as started."""
         ledger, table = self.ledger, self.table.id
-        if self._is_swapping:
+        if self.is_swapping:
             self.before_swap()
             self._guard_values(self.columns, self._staying)
             had_rows = {*ledger.published[table], *ledger.unfinished[table]}
             if table.layer in OPEN_LAYERS and not had_rows.isdisjoint(self.passed):
                 self.warehouse.close_history(table)  # the old rows may show what the new ones hide
 
-    def record_columns(self) -> None:
-        """Store the new columns and inputs in the ledger."""
-        if self._is_swapping:
-            table, terms = self.table, terms_of(self.graph, self.table)
-            self.ledger.tables.record_build(
-                table.id, self.facts, table.inputs, self.grain, terms, whole=not self._staying
-            )
+    def description(self) -> StoredTable:
+        """The table's columns and inputs after the swap, for the ledger."""
+        table, terms = self.table, terms_of(self.graph, self.table)
+        return self.ledger.tables.after_build(
+            table.id, self.facts, table.inputs, self.grain, terms, whole=not self._staying
+        )
 
     def publish(self) -> None:
         """Swap in the passed days. It leaves the ledger alone, so stages can publish together."""
-        if self._is_swapping:
+        if self.is_swapping:
             self._swap(self.columns, self.passed)
         self.after_swap(self.passed)
 

@@ -1,7 +1,7 @@
 """Build the pending days of the tables that dbt does not build: the lake's and the exports."""
 
 import logging
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from datetime import date
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from pii_assets.modelling.graph import Table
 from pii_assets.phrases import span_of
 from pii_assets.planning.agenda import Agenda
 from pii_assets.redaction import redact_error
+from pii_assets.warehouse.tables import TableId
 
 log = logging.getLogger("pii_assets")
 Versions = dict[date, str]
@@ -29,20 +30,23 @@ class Work(NamedTuple):
 Prepare = Callable[[Table, Versions], AbstractContextManager[Work]]
 
 
+def announce(verb: str, days: Mapping[TableId, Collection[date]]) -> None:
+    """Log a line for each table that has days. They are one record, since Dagster stores each."""
+    if lines := [f"{verb} {table}, {span_of(list(days[table]))}" for table in days if days[table]]:
+        log.info("%s", "\n".join(lines))
+
+
 def build_pending(agenda: Agenda, tables: Sequence[Table], verb: str, prepare: Prepare) -> None:
-    """Build these tables' pending days, as many tables at once as the warehouse allows.
+    """Build these tables' pending days together.
 
     An error fails only the days of its own table. `verb` is for the log.
     """
-    size = agenda.planner.ledger.warehouse.jobs_at_once
-    for group in (tables[first : first + size] for first in range(0, len(tables), size)):
-        while taken := [(table, versions) for table in group if (versions := agenda.take(table))]:
-            _do_together(agenda, taken, verb, prepare)
+    while taken := [(table, versions) for table in tables if (versions := agenda.take(table))]:
+        announce(verb, {table.id: versions for table, versions in taken})
+        _do_together(agenda, taken, prepare)
 
 
-def _do_together(
-    agenda: Agenda, taken: Sequence[tuple[Table, Versions]], verb: str, prepare: Prepare
-) -> None:
+def _do_together(agenda: Agenda, taken: Sequence[tuple[Table, Versions]], prepare: Prepare) -> None:
     ledger, entries, prepared = agenda.planner.ledger, list[Entry](), []
 
     @contextmanager
@@ -55,7 +59,6 @@ def _do_together(
 
     with ExitStack() as stack:
         for table, versions in taken:
-            log.info("%s %s, %s", verb, table.id, span_of(list(versions)))
             with failing_alone(table, versions):
                 prepared.append((table, versions, stack.enter_context(prepare(table, versions))))
         ledger.start({table.id: work.changes for table, _, work in prepared})
