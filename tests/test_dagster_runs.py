@@ -224,7 +224,17 @@ def test_expired_days_show_no_rows_and_a_crash_alerts_without_its_text(project):
     crashing = mock.patch("pii_assets.orchestration.erase_job.erase", side_effect=KeyError)
     with crashing:
         assert not launch(project, "erase").success
-    assert project.webhook.count("crashed with KeyError") == 4
+    project.write("people.txt", "p1@example.com\n")
+    asked = {"field": "email", "values_file": "people.txt", "out": "answer.json"}
+    for job, step, config in (
+        ("access", "access_job.access", {"ops": {"write_answer": {"config": asked}}}),
+        ("write_report", "report_asset.write_report", None),
+    ):
+        with mock.patch(f"pii_assets.orchestration.{step}", side_effect=KeyError("p1@example.com")):
+            run_id = launch(project, job, run_config=config).run_id
+        assert project.webhook.count(f"{job}: Run {run_id} failed: it crashed with KeyError") == 1
+        assert "pii_assets/alerted" in project.instance.get_run_by_id(run_id).tags
+    assert project.webhook.count("crashed with KeyError") == 6
     home = project.write("home/dagster.yaml", "storage: {postgres: {}}").parent
     assert "cannot be opened" in project.run("--date", MON, status=1, DAGSTER_HOME=str(home)).stderr
     assert project.webhook.count("Dagster's storage cannot be opened") == 1

@@ -10,11 +10,10 @@ from pii_assets.errors import PiiAssetsError, UsageError
 from pii_assets.lifecycle.access.command import NOBODY, WRITTEN, access, checked_request
 from pii_assets.lifecycle.opening import opened
 from pii_assets.modelling.dbt import Dbt
+from pii_assets.orchestration.crashes import supervised
 from pii_assets.orchestration.erase_job import lines_of
-from pii_assets.orchestration.keys import ENV_TAG
 from pii_assets.orchestration.privacy_jobs import job_of
 from pii_assets.orchestration.resources import connect, resource_keys
-from pii_assets.orchestration.signs_of_life import signs_of_life
 from pii_assets.phrases import counted
 
 ACCESS_JOB = "access"
@@ -41,22 +40,23 @@ def access_job(load: Callable[[], Dbt]) -> dg.JobDefinition:
     @dg.op(required_resource_keys=resource_keys(load().project))
     def write_answer(context: dg.OpExecutionContext, config: AccessConfig) -> None:
         dbt = load()
-        context.instance.add_run_tags(context.run_id, {ENV_TAG: dbt.project.env})
-        if not (config.field and config.values_file and config.out):
-            raise UsageError("Give `field`, `values_file`, a file with the value, and `out`.")
-        lines = lines_of(dbt.project.root / config.values_file)
-        choice = None if config.shared_key == "refuse" else config.shared_key
-        asked = checked_request(dbt.graph, config.field, lines, choice, config.reference)
-        connect(dbt, context)
-        with (
-            signs_of_life(context.instance, context.run),
-            opened(dbt, write=True, run_id=context.run_id) as planner,
-        ):
-            summary = access(planner, asked, dbt.project.root / config.out)
-        tables = (f"{table}: {counted(rows, 'row')}" for table, rows in summary.rows.items())
-        context.log.info("\n".join([*tables, *summary.notes, WRITTEN]))
-        if not summary.rows:
-            raise PiiAssetsError(NOBODY)
-        context.log.info("Delete `values_file` now.")
+        with supervised(dbt.project, context.instance, context.run):
+            _answer(context, dbt, config)
 
     return job_of(ACCESS_JOB, AccessConfig.__doc__, write_answer)
+
+
+def _answer(context: dg.OpExecutionContext, dbt: Dbt, config: AccessConfig) -> None:
+    if not (config.field and config.values_file and config.out):
+        raise UsageError("Give `field`, `values_file`, a file with the value, and `out`.")
+    lines = lines_of(dbt.project.root / config.values_file)
+    choice = None if config.shared_key == "refuse" else config.shared_key
+    asked = checked_request(dbt.graph, config.field, lines, choice, config.reference)
+    connect(dbt, context)
+    with opened(dbt, write=True, run_id=context.run_id) as planner:
+        summary = access(planner, asked, dbt.project.root / config.out)
+    tables = (f"{table}: {counted(rows, 'row')}" for table, rows in summary.rows.items())
+    context.log.info("\n".join([*tables, *summary.notes, WRITTEN]))
+    if not summary.rows:
+        raise PiiAssetsError(NOBODY)
+    context.log.info("Delete `values_file` now.")

@@ -1,12 +1,13 @@
-"""Alert on the runs that died before they could send an alert themselves."""
+"""Alert on the runs that crash or are killed."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
 
 import dagster as dg
 
 from pii_assets.ledger import alerts
 from pii_assets.orchestration.keys import ENV_TAG
-from pii_assets.orchestration.signs_of_life import silent_runs
+from pii_assets.orchestration.signs_of_life import signs_of_life, silent_runs
 from pii_assets.orchestration.unreported_runs import running_here, unreported_runs
 from pii_assets.project.folder import Project
 
@@ -14,6 +15,27 @@ ALERTED_TAG = "pii_assets/alerted"
 FINISHED, CUT_SHORT = "finished", "cut_short"
 """That tag's values: the run did all that could be done, or it did not get that far."""
 RUNNING = dg.DefaultSensorStatus.RUNNING
+
+
+@contextmanager
+def supervised(
+    project: Project, instance: dg.DagsterInstance, run: dg.DagsterRun
+) -> Iterator[None]:
+    """Show that the run is ours and alive, alert if the block raises, and send what is waiting."""
+    instance.add_run_tags(run.run_id, {ENV_TAG: project.env})
+    has_crashed = False
+    with signs_of_life(instance, run):
+        try:
+            yield
+        except Exception as error:
+            alerts.queue_failure(project, f"{_named(run)} failed", error)
+            has_crashed = True
+            raise
+        finally:
+            # If the alert may go with this folder, the sensor `crashed_runs` has to send one.
+            may_be_lost = alerts.send_queued(project) and project.state_may_be_lost
+            if has_crashed and not may_be_lost:
+                instance.add_run_tags(run.run_id, {ALERTED_TAG: CUT_SHORT})
 
 
 def fail_killed_runs(
@@ -26,7 +48,7 @@ def fail_killed_runs(
     runs = map(instance.get_run_by_id, {*unreported_runs(project), *silent})
     killed = [run for run in runs if run and not run.is_finished]
     for run in killed:
-        text = f"Run {run.run_id} was killed, perhaps for lack of memory. The next one finishes it."
+        text = f"{_named(run)} was killed, perhaps for lack of memory. The next one finishes it."
         alerts.queue(project, text, run.run_id)
         instance.add_run_tags(run.run_id, {ALERTED_TAG: CUT_SHORT})
         instance.report_run_failed(run, text)
@@ -45,7 +67,7 @@ def alert_sensors(load: Callable[[], Project], steps: Collection[str]) -> list[d
         run = context.dagster_run
         if ALERTED_TAG not in run.tags and _steps_of(context.instance, run).intersection(steps):
             # The error itself is not ours, and so might quote a value.
-            text = f"Run {run.run_id} failed. See its log in Dagster, then `pii-assets status`."
+            text = f"{_named(run)} failed. See its log in Dagster, then `pii-assets status`."
             alerts.queue(load(), text, run.run_id)
             alerts.send_queued(load())
 
@@ -78,6 +100,10 @@ def _own_silent_runs(
         has_only_our_steps = its_steps and its_steps.issubset(steps)
         if is_ours and has_only_our_steps and run.run_id not in running_here(project):
             yield run.run_id
+
+
+def _named(run: dg.DagsterRun) -> str:
+    return f"{run.job_name}: Run {run.run_id}"
 
 
 def _steps_of(instance: dg.DagsterInstance, run: dg.DagsterRun) -> set[str]:

@@ -10,12 +10,10 @@ from pii_assets.ledger import alerts
 from pii_assets.ledger.entries import STOPPED
 from pii_assets.lifecycle.opening import opened
 from pii_assets.modelling.dbt import Dbt
-from pii_assets.orchestration.crashes import ALERTED_TAG, CUT_SHORT, FINISHED, fail_killed_runs
+from pii_assets.orchestration.crashes import ALERTED_TAG, FINISHED, fail_killed_runs, supervised
 from pii_assets.orchestration.events import Reporter
-from pii_assets.orchestration.keys import ENV_TAG
 from pii_assets.orchestration.partitions import note_first_day
 from pii_assets.orchestration.resources import connect
-from pii_assets.orchestration.signs_of_life import signs_of_life
 from pii_assets.orchestration.unreported_elsewhere import dead_runs_elsewhere, tagged_until_done
 from pii_assets.orchestration.unreported_runs import (
     mark_reported,
@@ -40,23 +38,11 @@ def execute(
 
     `planned` has the partitions that Dagster expects.
     """
-    project, has_crashed = dbt.project, False
-    context.instance.add_run_tags(context.run_id, {ENV_TAG: project.env})
-    with _logging_to(context), signs_of_life(context.instance, context.run):
-        try:
-            problems = _watched(context, dbt, work, planned)
-            for problem in dict.fromkeys(dbt.graph.broken.values()) if needs_all_models else ():
-                alerts.queue(project, problem, None)
-                problems.append(problem)
-        except Exception as error:
-            alerts.queue_failure(project, f"Run {context.run_id} failed", error)
-            has_crashed = True
-            raise
-        finally:
-            # If the alert may go with this folder, the sensor `crashed_runs` has to send one.
-            may_be_lost = alerts.send_queued(project) and project.state_may_be_lost
-            if has_crashed and not may_be_lost:
-                context.instance.add_run_tags(context.run_id, {ALERTED_TAG: CUT_SHORT})
+    with _logging_to(context), supervised(dbt.project, context.instance, context.run):
+        problems = _watched(context, dbt, work, planned)
+        for problem in dict.fromkeys(dbt.graph.broken.values()) if needs_all_models else ():
+            alerts.queue(dbt.project, problem, None)
+            problems.append(problem)
     yield from context.consume_events()
     if problems:
         context.instance.add_run_tags(context.run_id, {ALERTED_TAG: FINISHED})

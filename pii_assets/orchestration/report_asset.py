@@ -7,9 +7,9 @@ import dagster as dg
 
 from pii_assets.lifecycle.opening import opened
 from pii_assets.modelling.dbt import Dbt
-from pii_assets.orchestration.keys import ENV_TAG, asset_key
+from pii_assets.orchestration.crashes import supervised
+from pii_assets.orchestration.keys import asset_key
 from pii_assets.orchestration.resources import connect, resource_keys
-from pii_assets.orchestration.signs_of_life import signs_of_life
 from pii_assets.planning.planner import Planner
 from pii_assets.redaction import redact
 from pii_assets.report.holdings import Holdings
@@ -39,13 +39,13 @@ def report_asset(load: Callable[[], Dbt]) -> dg.AssetsDefinition:
         required_resource_keys=resource_keys(project),
     )
     def report(context: dg.AssetExecutionContext) -> Iterator[object]:
-        context.instance.add_run_tags(context.run.run_id, {ENV_TAG: project.env})
         dbt = load()
-        connect(dbt, context)
-        with signs_of_life(context.instance, context.run), opened(dbt) as planner:
-            verdict = Verdict(planner)
-            path, text = write_report(planner, verdict), verdict.text
-            tables = _tables(planner, verdict.holdings)
+        with supervised(dbt.project, context.instance, context.run):
+            connect(dbt, context)
+            with opened(dbt) as planner:
+                verdict = Verdict(planner)
+                path, text = write_report(planner, verdict), verdict.text
+                tables = _tables(planner, verdict.holdings)
         yield dg.MaterializeResult(
             metadata={"verdict": text, **tables, "page": dg.MetadataValue.path(path)},
             check_results=[dg.AssetCheckResult(passed=not verdict.problems, description=text)],
