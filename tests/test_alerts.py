@@ -50,3 +50,13 @@ def test_refused_alerts_and_a_dead_endpoint_hold_up_no_other(outbox):
         alerts.queue(project, "late", None)
         assert alerts.send_queued(project) == 7 + 5
         assert webhook.bodies == ["early", "late"]
+
+
+def test_doctor_finds_a_mistyped_url_and_waiting_alerts_and_shows_no_secret(outbox, shared_project):
+    alerts.queue(outbox(dead := Webhook()), "unsent", None)
+    urls = f"{dead.url} jsno://127.0.0.1/s3cret {dead.url}/other"
+    output = shared_project.cli("doctor", status=1, PII_ASSETS_ALERTS=urls).output
+    assert "URL 1 has not taken 1 alert" in output
+    assert "Apprise cannot read URL 2" in output
+    assert "URL 3 is well formed" in output
+    assert "s3cret" not in output

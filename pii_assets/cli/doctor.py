@@ -11,6 +11,7 @@ from pii_assets.errors import PiiAssetsError
 from pii_assets.ingest.dated_files import DatedFiles, all_dated_files
 from pii_assets.ingest.landing import misplaced
 from pii_assets.ingest.source_table import SourceTable
+from pii_assets.ledger import alerts
 from pii_assets.ledger.ledger import Ledger
 from pii_assets.lifecycle.opening import opened
 from pii_assets.lifecycle.upkeep import check_safe_to_build
@@ -56,6 +57,7 @@ def _findings(dbt: Dbt) -> Iterator[Diagnosis]:
         for name in sorted({e.connection for e in project.entities.values() if e.connection}):
             yield from _tried(name, partial(_connection, project, name))
     yield from _tried("dagster", lambda: _dagster(project))
+    yield from alerts.diagnose(project)
     yield from _tried("key", lambda: _key(project))
     if all(finding.state != "failed" for finding in basics):
         yield from _tried("warehouse", lambda: _contents(dbt))

@@ -7,16 +7,21 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pii_assets.atomic import write_atomically
+from pii_assets.diagnosis import Diagnosis
 from pii_assets.errors import PiiAssetsError
 from pii_assets.fingerprint import fingerprint
 from pii_assets.ledger.entries import Entry
-from pii_assets.phrases import span_of
+from pii_assets.phrases import counted, span_of
 from pii_assets.project.folder import Project
 from pii_assets.project.lock import locked
 from pii_assets.redaction import redact_error
 from pii_assets.warehouse.tables import TableId
+
+if TYPE_CHECKING:
+    from apprise import Apprise
 
 ANY_DAY = "<day>"
 MOST_REFUSALS = 3
@@ -94,16 +99,33 @@ def send_queued(project: Project) -> int:
     return waiting
 
 
-def _send(project: Project, url: str, outbox: Path) -> int:
-    """Send an outbox in messages that fit the service, and return how many alerts are left."""
+def diagnose(project: Project) -> Iterator[Diagnosis]:
+    """Check each URL without sending anything. It is named by its place, as it holds a secret."""
+    for place, (url, outbox) in enumerate(outboxes(project).items(), 1):
+        if not _endpoint(url):
+            yield Diagnosis("alerts", "failed", f"Apprise cannot read URL {place}. Correct it.")
+        elif waiting := len(list(outbox.glob("*.txt"))):
+            found = f"URL {place} has not taken {counted(waiting, 'alert')}. Check its endpoint."
+            yield Diagnosis("alerts", "warn", found)
+        else:
+            yield Diagnosis("alerts", "ok", f"URL {place} is well formed, and nothing is waiting.")
+
+
+def _endpoint(url: str) -> "Apprise":
+    """The URL's services: none if Apprise cannot read it."""
     import apprise
 
     # Its log would quote the URL, which holds a secret.
     logging.getLogger("apprise").disabled = True
-    endpoint, title = (
-        apprise.Apprise(url),
-        f"pii-assets: {project.root.name} ({project.env}) needs a look",
-    )
+    return apprise.Apprise(url)
+
+
+def _send(project: Project, url: str, outbox: Path) -> int:
+    """Send an outbox in messages that fit the service, and return how many alerts are left."""
+    import apprise
+
+    endpoint = _endpoint(url)
+    title = f"pii-assets: {project.root.name} ({project.env}) needs a look"
     for service in endpoint:
         if service.overflow_mode == apprise.OverflowMode.UPSTREAM:
             service.overflow_mode = apprise.OverflowMode.SPLIT  # for one alert that is too long
