@@ -77,6 +77,10 @@ class Warehouse(ABC):
         """A table's columns; none if it does not exist."""
 
     @abstractmethod
+    def tables(self, layer: str) -> list[TableId]:
+        """The layer's tables, whoever made them, without its views."""
+
+    @abstractmethod
     def row_count(self, table: TableId) -> int:
         """How many rows a table has, without reading them; 0 if it does not exist."""
 

@@ -101,6 +101,11 @@ def test_rows_outlast_a_purge_and_scratch_tables_go(closed):
     with closed.opened(write=True) as warehouse:
         assert (warehouse.row_count(NOTES), warehouse.rows_by_day(NOTES)) == (2, {MON: 2})
         assert warehouse.columns(draft) == []
+        view = TableId(POOL, "seen")
+        warehouse.create_view(
+            view, f"select * from {warehouse.name_in_view(NOTES)}", Labels("", {})
+        )
+        assert (warehouse.tables(POOL), warehouse.tables(PII)) == ([NOTES], [])
 
 
 def test_a_users_query_reads_only_the_opened_layers(closed):

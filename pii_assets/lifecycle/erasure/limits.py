@@ -11,7 +11,7 @@ from pii_assets.schema.paths import folded
 from pii_assets.schema.records import UNREADABLE
 from pii_assets.storage import exports_of, landing_of
 from pii_assets.subjects.identifiers import fields_named
-from pii_assets.warehouse.tables import LAKE, PII, POOL, TableId
+from pii_assets.warehouse.tables import LAKE, OPEN_LAYERS, PII, POOL, TableId
 
 
 def out_of_reach(
@@ -25,6 +25,7 @@ def out_of_reach(
     yield from not_searched(planner, searched, asked, "erase")
     for name in searched:
         yield from _not_changed(planner, name)
+    yield "Not searched: free text in other people's records, which may mention the person."
     yield "Out of reach: exports that were handed out, other copies, and backups."
     yield from ledger.warehouse.kept_copies()
     folders = (landing_of(graph.project), exports_of(graph.project))
@@ -46,6 +47,8 @@ def not_searched(
         yield f"Out of reach: {', '.join(unreached)}, with personal data to which no link leads."
     if left := leftovers(graph, ledger):
         yield leftovers_note(left)
+    if foreign := _made_by_others(planner):
+        yield f"Not searched: {', '.join(foreign)}, which pii-assets did not make."
     for table, days in unknown_exports(ledger).items():
         yield f"Not searched: {counted(len(days), 'day')} of {table} from an earlier warehouse."
 
@@ -56,6 +59,13 @@ def still_elsewhere(project: Project) -> Iterator[str]:
     if project.state_may_be_lost and (bigquery := project.settings.bigquery):
         for env in sorted(bigquery.projects.keys() - {project.env}):
             yield f"Still in {env}, which may not share `state`: repeat this there."
+
+
+def _made_by_others(planner: Planner) -> list[str]:
+    """Such as an analyst's copy of a table. The lake is left out: other tools load theirs there."""
+    ledger = planner.ledger
+    stored = {table for layer in (PII, *OPEN_LAYERS) for table in ledger.warehouse.tables(layer)}
+    return sorted(map(str, stored.difference(ledger.tables.with_copies())))
 
 
 def _unreached(planner: Planner, searched: Collection[str]) -> list[str]:

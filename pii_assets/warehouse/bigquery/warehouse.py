@@ -120,6 +120,11 @@ class BigQueryWarehouse(Warehouse):
     def columns(self, table: TableId) -> list[Column]:
         return columns_of(self.connection.table(self.connection.id_of(table)))
 
+    def tables(self, layer: str) -> list[TableId]:
+        with guarded():
+            listed = self.connection.client.list_tables(dataset_of(layer))
+            return [TableId(layer, t.table_id) for t in listed if t.table_type != "VIEW"]
+
     def row_count(self, table: TableId) -> int:
         stored = self.connection.table(self.connection.id_of(table))
         return (stored and stored.num_rows) or 0

@@ -169,6 +169,13 @@ class DuckDBWarehouse(Warehouse):
             return list(map(Column, relation.columns, map(str, relation.types)))
         return []
 
+    def tables(self, layer: str) -> list[TableId]:
+        names = self.rows(
+            "select concat(nullif(schema_name, 'main') || '.', table_name) from duckdb_tables() "
+            f"where database_name = '{layer}'"
+        )
+        return [TableId(layer, name) for (name,) in names]
+
     def row_count(self, table: TableId) -> int:
         return (
             self.rows(f"select count(*) from {self.name_of(table)}")[0][0]
