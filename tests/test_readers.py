@@ -2,6 +2,7 @@
 
 import filecmp
 import itertools
+import os
 import shutil
 import subprocess
 import sys
@@ -59,6 +60,9 @@ def test_runs_and_erasures_go_on_beside_readers(project):
     project.run()
     assert [storage_version(file(project, layer)) for layer in LAYERS] == [67] * 4
 
+    with duckdb.connect(file(project)) as db:
+        db.execute("create table mine as select id from people")
+
     project.land("people", TUE, f"{header}3,cy@example.com,club\n")
     project.land("people", WED, f"{header}4,di@example.com,leaked@example.org\n")
     with (
@@ -67,13 +71,17 @@ def test_runs_and_erasures_go_on_beside_readers(project):
         reader(file(project, "datalake")),
     ):
         assert project.values("select count(*) from datapool.people") == [2]
-        assert "validate_no_pii_in_export" in project.run(status=1).output
+        output = project.run(status=1).output
+        assert "validate_no_pii_in_export" in output
+        assert output.count("has datapool.duckdb open for writing") == 1
         assert (analyst(COUNT), accredited(COUNT), count(project)) == ("[(2,)]", "[(2,)]", 3)
         # The second receipt is about files that the first erasure has deleted.
         for email in ("ann@example.com", "bob@example.com")[: 1 + (sys.platform == "linux")]:
             receipt = project.cli("erase", "email", email, "--yes").stdout
             told = [layer for layer in LAYERS if STILL_OPEN.format(layer) in receipt]
             assert told == ["datalake", "datapool_pii", "datapool"]
+            assert "Not searched: datapool.mine, which pii-assets did not make." in receipt
+            assert "Not searched: free text in other people's records" in receipt
         assert project.files_holding("zebrine", restricted=True) == []
         assert analyst("select plan from people order by 1") == "[('basic',), ('zebrine',)]"
     assert "still had" not in project.cli("erase", "email", "cy@example.com", "--yes").stdout
@@ -144,6 +152,27 @@ def test_an_analyst_who_writes_to_a_replaced_file_harms_no_run(project):
         shutil.rmtree(file(project).parent / ".work")
         add_day(project)
     assert count(project) == 3
+
+
+@pytest.mark.parametrize(
+    ("folder_mode", "umask", "is_exposed"),
+    [(0o700, 0o022, False), (0o750, 0o022, True), (0o711, 0o027, True), (0o750, 0o077, False)],
+)
+def test_doctor_knows_whether_others_could_read_the_lakes_log(
+    project, folder_mode, umask, is_exposed
+):
+    add_day(project)
+    file(project).parent.chmod(folder_mode)
+    before = os.umask(umask)
+    try:
+        with opened(project, write=True) as warehouse:
+            warehouse.execute("create table datalake.people as select 'ann@example.com' as email")
+            log_mode = wal_of(file(project, "datalake")).stat().st_mode
+        failed = [found.message for found in warehouse.diagnose() if found.state == "failed"]
+    finally:
+        os.umask(before)
+    assert bool(folder_mode & 0o011 and log_mode & 0o044) == is_exposed
+    assert ["Others may read raw PII" in message for message in failed] == [True] * is_exposed
 
 
 def test_a_program_that_may_be_loading_the_lake_is_waited_for(project, monkeypatch):

@@ -1,12 +1,15 @@
 """Files that were replaced. A program that had one open goes on reading it."""
 
+import logging
 import os
 import secrets
 from contextlib import suppress
 from pathlib import Path
 
-from pii_assets.warehouse.duckdb.holders import is_open, system_locks
+from pii_assets.warehouse.duckdb.holders import is_open, is_open_for_writing, system_locks
 from pii_assets.warehouse.tables import LAYERS, RESTRICTED_LAYERS
+
+log = logging.getLogger("pii_assets")
 
 
 class OldFiles:
@@ -21,6 +24,12 @@ class OldFiles:
         if path.stem in RESTRICTED_LAYERS:
             new.chmod(0o600)
         elif path.exists():
+            if is_open_for_writing(path):
+                log.warning(
+                    "Another program has %s open for writing. The run replaces that file, so what "
+                    "the program writes there is lost. Let it open the file read-only.",
+                    path.name,
+                )
             before = path.stat()
             new.chmod(before.st_mode)
             with suppress(PermissionError):
