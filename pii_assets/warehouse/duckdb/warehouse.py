@@ -11,11 +11,11 @@ import duckdb
 
 from pii_assets.diagnosis import Diagnosis
 from pii_assets.warehouse.base import Row, Warehouse, WarehouseError
-from pii_assets.warehouse.batches import batches
-from pii_assets.warehouse.duckdb.compression import declared_for
+from pii_assets.warehouse.duckdb.comments import comment_on_table, comments_of_view
 from pii_assets.warehouse.duckdb.diagnosis import diagnose_files
 from pii_assets.warehouse.duckdb.files import LayerFiles, file_of, work_folder
-from pii_assets.warehouse.duckdb.storage import check_types
+from pii_assets.warehouse.duckdb.outside_tables import attach_outside_table
+from pii_assets.warehouse.duckdb.reshaping import reshape_table
 from pii_assets.warehouse.duckdb.writable_files import WritableFiles
 from pii_assets.warehouse.local import connect, explain, guarded, write_file
 from pii_assets.warehouse.tables import (
@@ -29,7 +29,6 @@ from pii_assets.warehouse.tables import (
     TableId,
 )
 
-_COMMENTS_AT_ONCE = 100
 _WRITE_SETTINGS = (
     # For text that names no compression of its own, above all the lake's.
     "force_compression = 'zstd'",
@@ -187,64 +186,21 @@ class DuckDBWarehouse(Warehouse):
         self.execute(f"create or replace table {self.name_of(table)} as {select}")
 
     def reshape(self, table: TableId, columns: Sequence[Column], new_rows: str) -> None:
-        check_types(columns)
-        name, present = self.name_of(table), self.columns(table)
-        if present == list(columns) and self.rows(f"select 1 from {name} limit 1"):
-            return
-        draft = self.name_of(table._replace(name=f"{table.name} draft"))
-        statements = [f"create table {draft} ({declared_for(self, columns, new_rows)})"]
-        if kept := {column.name.lower(): column for column in present}:
-            values = (
-                self.converted(old, new) if (old := kept.get(new.name.lower())) else "null"
-                for new in columns
-            )
-            copy = f"insert into {draft} select {', '.join(values)} from {name}"
-            statements += [copy, f"drop table {name}"]
-        self.transaction([*statements, f"alter table {draft} rename to {self.quoted(table.name)}"])
+        reshape_table(self, table, columns, new_rows)
 
     def outside_table(self, name: str, date_column: str) -> OutsideTable:
-        """It lies in a file of its own beside the layers' files, or else in the lake's."""
-        parts = name.split(".")
-        if len(parts) == 1 or not file_of(self.project, parts[0]).exists():
-            parts = parts if parts[0] == LAKE else [LAKE, *parts]
-        elif parts[0] not in LAYERS:
-            file = self.literal(str(file_of(self.project, parts[0])))
-            self.execute(f"attach if not exists {file} as {self.quoted(parts[0])} (read_only)")
-        if len(parts) == 2:
-            parts.insert(1, "main")
-        relation = ".".join(map(self.quoted, parts))
+        relation = attach_outside_table(self, name)
         return OutsideTable(relation, self._columns(relation))
 
     def diagnose(self) -> Iterator[Diagnosis]:
         return diagnose_files(self.project)
 
     def label(self, table: TableId, labels: Labels) -> None:
-        """Write the comments that differ, since each one copies the table's definition."""
-        place = f"database_name = '{table.layer}' and table_name = {self.literal(table.name)}"
-        stored = self.rows(
-            f"select column_name, comment from duckdb_columns() where {place} "
-            f"union all select null, comment from duckdb_tables() where {place}"
-        )
-        present = {column: comment or "" for column, comment in stored}
-        statements = [
-            self._comment("table", table, column, comment)
-            for column, comment in _comments(labels).items()
-            if present.get(column) != comment
-        ]
-        for batch in batches(statements, _COMMENTS_AT_ONCE):
-            self.transaction(batch)
+        comment_on_table(self, table, labels)
 
     def create_view(self, view: TableId, select: str, labels: Labels) -> None:
         creation = f"create or replace view {self.name_of(view)} as {select}"
-        comments = _comments(labels).items()
-        self.transaction(
-            [creation, *(self._comment("view", view, c, text) for c, text in comments if text)]
-        )
-
-    def _comment(self, kind: str, table: TableId, column: str | None, comment: str) -> str:
-        name = self.name_of(table)
-        target = f"{kind} {name}" if column is None else f"column {name}.{self.quoted(column)}"
-        return f"comment on {target} is {self.literal(comment)}"
+        self.transaction([creation, *comments_of_view(self, view, labels)])
 
     def name_in_view(self, table: TableId) -> str:
         # With no database named, the view still works in a copy of the file under another name.
@@ -269,9 +225,3 @@ class DuckDBWarehouse(Warehouse):
 
         with suppress(duckdb.NotImplementedException):  # it is registered already
             self._db.create_function("pii_sha512", sha512)
-
-
-def _comments(labels: Labels) -> dict[str | None, str]:
-    """Each column's comment, and under None the table's, which ends with its properties."""
-    properties = "; ".join(f"{key}={value}" for key, value in labels.properties.items())
-    return {None: f"{labels.comment} [{properties}]"} | labels.column_comments
