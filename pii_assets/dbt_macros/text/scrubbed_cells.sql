@@ -7,10 +7,13 @@
         ("(?:\\b[OD]')?\\[NAME\\](?:['-]\\[NAME\\])*", '[NAME]'),
         ('\\[ADDRESS\\](?:[ ,.#/-]*\\[ADDRESS\\])+', '[ADDRESS]'),
     ] -%}
+    {#- Twice as fast as `translate`. -#}
+    {%- set form = namespace(sql='text') -%}
+    {%- for digit in '123456789' %}{% set form.sql = "replace(%s, '%s', '0')" % (form.sql, digit) %}{% endfor -%}
     with texts as (
         select *, {{ digest('cell') }} as cell_id, {{ digest('form') }} as id
         from (
-            select *, translate(text, '123456789', '000000000') as form
+            select *, {{ form.sql }} as form
             from (
                 select cell, {{ pii.pii_replaced(pii.pii_without_patterns('cell'), [pii.birth_date_step()]) }} as text
                 from ({{ cells }})

@@ -20,6 +20,6 @@
     {%- endif -%}
     {#- Digits with no word beside them are a value of that kind which no pattern knows. -#}
     {%- set word = '(?:^|\\s)[{spaced}]{{3,}}[.,:;!?]?(?:\\s|$)|[{unspaced}]'.format(**pii.pii_letters()) -%}
-    {%- set is_bare = '%s and not %s' % (sql.matches('_pii_cell', "'[0-9]'"), sql.matches('_pii_cell', pii.sql_literal(word))) -%}
+    {%- set is_bare = 'if(%s, false, %s)' % (sql.matches('_pii_cell', pii.sql_literal(word)), sql.matches('_pii_cell', "'[0-9]'")) -%}
     {{ return(pii.scan_dialect().let(scrubbed, '_pii_cell', "if(%s, '[%s]', _pii_cell)" % (is_bare, kind))) }}
 {% endmacro %}
