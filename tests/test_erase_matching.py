@@ -66,8 +66,8 @@ def test_any_spelling_finds_the_person(built):
         with mock.patch.object(MarkQuery, "counting_marked", **spy) as search:
             result = built.cli("erase", f"people.{name}", "--yes", stdin="\n".join(asked))
         assert f"{len(asked)} people match" in result.stdout
-        # Four tables, and the lake again for the keys that it showed. A token leads to all again.
-        assert search.call_count == (5 if name == "ssn" else 8)
+        # Four tables, and one of them again for the keys that it showed.
+        assert search.call_count == 5
     assert ids(built, "people") == ["kept1", "kept2"]
 
 

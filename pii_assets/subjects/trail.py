@@ -68,8 +68,9 @@ class Trail:
         while name := next((n for n in searched if self._marks_in(n) > searched[n]), None):
             searched[name], self.strangers[name] = self._marks_in(name), []
             entity = self.links.entities[name]
-            places = places_of(entity, self.fields(entity))
-            self.found[name] = [(place, self._examine(place, answers)) for place in places]
+            # The lake is the slowest to search, so it comes last, when most marks are known.
+            places = list(places_of(entity, self.fields(entity)))[::-1]
+            self.found[name] = [(place, self._examine(place, answers)) for place in places][::-1]
 
     def hits_in(self, place: Place) -> list[Hit]:
         """The person's rows in a table, without following them any further."""

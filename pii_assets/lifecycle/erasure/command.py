@@ -1,5 +1,7 @@
 """`erase`, for the command line and the Dagster job alike."""
 
+from contextlib import nullcontext
+
 from pii_assets.errors import UsageError
 from pii_assets.ledger.receipts import Receipt
 from pii_assets.ledger.trails import new_trail, spellings_for
@@ -28,7 +30,10 @@ def erase(dbt: Dbt, planner: Planner, erasure: Erasure | None) -> Receipt | None
         if erasure.lift:
             preview(planner, erasure)
         else:
-            survey, _ = search(planner, erasure)
+            # dbt will build the hand-written models again, so it loads during the search.
+            has_models = any(table.model for table in planner.graph)
+            with dbt.parsing_meanwhile() if has_models else nullcontext():
+                survey, _ = search(planner, erasure)
         # Once it is on the list, whichever command writes next finishes it.
         with ledger.erased.editing() as erased:
             erased.add(_request(planner, erasure, erased))
