@@ -168,11 +168,11 @@ def test_doctor_knows_whether_others_could_read_the_lakes_log(
         with opened(project, write=True) as warehouse:
             warehouse.execute("create table datalake.people as select 'ann@example.com' as email")
             log_mode = wal_of(file(project, "datalake")).stat().st_mode
-        failed = [found.message for found in warehouse.diagnose() if found.state == "failed"]
+        warnings = [found.message for found in warehouse.diagnose() if found.state != "ok"]
     finally:
         os.umask(before)
     assert bool(folder_mode & 0o011 and log_mode & 0o044) == is_exposed
-    assert ["Others may read raw PII" in message for message in failed] == [True] * is_exposed
+    assert ["Others may read raw PII" in message for message in warnings] == [True] * is_exposed
 
 
 def test_a_program_that_may_be_loading_the_lake_is_waited_for(project, monkeypatch):

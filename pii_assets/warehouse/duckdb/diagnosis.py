@@ -29,7 +29,7 @@ def diagnose_files(project: Project) -> Iterator[Diagnosis]:
         shown = shlex.quote(project.shown(project.warehouse))
         yield Diagnosis(
             "warehouse",
-            "failed",
+            "warn",
             "Others may read raw PII in DuckDB's log and spill files during a run. Run "
             f"`chmod 700 {shown}`, or to let analysts in, `setfacl -d -m g::-,o::- {shown}`.",
         )
