@@ -75,16 +75,28 @@ def shapes(work: Path, seed: int) -> Iterator[Line]:
     yield from tenfold("{:,} files in a day", 200, lambda n: many_files(work, n, seed))
 
 
+def scan(work: Path, rows: int, seed: int) -> run.Cost:
+    return run.measured(work, "pii-assets", "scan", run.customers(work, rows, seed), fine=1)
+
+
+def add(work: Path, rows: int, seed: int) -> run.Cost:
+    folder = run.project(work, with_customers=False)
+    return run.measured(folder, "pii-assets", "add", run.customers(work, rows, seed))
+
+
 def commands(work: Path, seed: int) -> Iterator[Line]:
-    def scan(rows: int) -> float:
-        return run.timed(work, "pii-assets", "scan", run.customers(work, rows, seed), fine=1)
-
-    def add(rows: int) -> float:
-        folder = run.project(work, with_customers=False)
-        return run.timed(folder, "pii-assets", "add", run.customers(work, rows, seed))
-
+    million = 1_000_000
+    yield from run.beside_release(
+        work, f"add, {million:,} rows", lambda: add(work, million, seed).seconds
+    )
     for command in (scan, add):
-        yield from tenfold(command.__name__ + ", {:,} rows", 100_000, command)
+        for rows in (100_000, million, 10 * million):
+            cost = command(work, rows, seed)
+            yield (
+                f"{command.__name__}, {rows:,} rows",
+                cost.seconds,
+                f"{cost.peak_gb:.2f} GB at most",
+            )
 
 
 def erasure(work: Path, seed: int) -> Iterator[Line]:

@@ -7,6 +7,10 @@ class PiiAssetsError(Exception):
     exit_status = 1
 
 
+class OutOfMemory(PiiAssetsError):
+    """DuckDB has reached its memory limit."""
+
+
 class UsageError(PiiAssetsError):
     """A wrong call, setting or entity file."""
 

@@ -39,8 +39,11 @@ def _scan_tables(file: Path, encoding: str | None) -> list[tuple[str, FileFindin
     """An archive is opened in the project's scratch space, with its key."""
     if not is_packed(file.name):
         return [(shown_path(file), scan_file(file, encoding))]
-    with unpacked(Project.at("."), file) as members:
-        return [(shown_path(file / name), scan_file(path, encoding)) for name, path in members]
+    project = Project.at(".")
+    with unpacked(project, file) as members:
+        return [
+            (shown_path(file / name), scan_file(path, encoding, project)) for name, path in members
+        ]
 
 
 def _hint(error: str) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+from duckdb import DuckDBPyConnection
 
 from pii_assets.discovery.arrival import land_safely
 from pii_assets.discovery.draft import Draft, draft_entity
@@ -14,13 +15,13 @@ from pii_assets.discovery.entity_file import EntityFile
 from pii_assets.discovery.entity_text import with_draft
 from pii_assets.discovery.grouping import Arrival
 from pii_assets.discovery.link_files import LinkFiles
+from pii_assets.discovery.workspace import in_workspace
 from pii_assets.ingest.members import read_members
 from pii_assets.project.folder import Project
 from pii_assets.reading import FileProfile, ReadOptions, UnreadableFile, create_records_table
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.paths import folded
 from pii_assets.storage.archives import Member, unpacked
-from pii_assets.warehouse.local import connect, guarded
 
 
 @dataclass
@@ -84,9 +85,11 @@ class Adder:
         return land_safely(self._project, path, name, self._name, arrival.day)
 
     def _read(self, entity: EntitySchema, members: Sequence[Member]) -> FileProfile:
-        with guarded(), connect(memory_limit=self._project.settings.memory_limit) as db:
+        def read(db: DuckDBPyConnection) -> FileProfile:
             create_records_table(db, "records")
             return read_members(db, members, ReadOptions.of(dict(entity)), "records", 1)
+
+        return in_workspace(self._project, read)
 
 
 def _columns(profile: FileProfile) -> set[str]:

@@ -9,6 +9,9 @@ from duckdb import DuckDBPyConnection
 from pii_assets.discovery.cells import SAMPLE_CHARACTERS, SAMPLE_SIZE, Cells
 from pii_assets.macros import macros_for
 from pii_assets.schema.paths import ELEMENT, Steps, array_of
+from pii_assets.warehouse.batches import batches
+
+_CELLS_AT_ONCE = 200_000
 
 
 class CellTable:
@@ -38,14 +41,12 @@ class CellTable:
 
     def _fill(self, paths: Sequence[Steps]) -> None:
         db = self.db
-        db.execute(f"create or replace table {self.name} as {flattened(self._records, paths)}")
+        create = f"create or replace table {self.name} as {flattened(self._records, paths)}"
+        [(rows,)] = db.execute(create).fetchall()
         db.execute(f"create or replace table {self.values} (place int, cell text, copies bigint)")
-        # One column at a time takes a third of the time, and a fraction of the memory.
-        for place in range(len(paths)):
-            db.execute(
-                f"insert into {self.values} select {place}, c{place}, count(*) from {self.name} "
-                f"where c{place} is not null group by c{place}"
-            )
+        # Long columns are counted three times as fast one by one, and short ones together.
+        for places in batches(range(len(paths)), 1 + _CELLS_AT_ONCE // (rows + 1)):
+            db.execute(f"insert into {self.values} {self._counted(places)}")
         summary = f"""
             select
                 place, sum(copies), count(*),
@@ -55,6 +56,17 @@ class CellTable:
         """
         self._summary = {place: rest for place, *rest in db.execute(summary).fetchall()}
         self._places = {path: place for place, path in enumerate(paths)}
+
+    def _counted(self, places: Sequence[int]) -> str:
+        place, cell = ", ".join(map(str, places)), ", ".join(f"c{place}" for place in places)
+        if len(places) > 1:
+            place, cell = f"unnest([{place}])", f"unnest([{cell}])"
+        return f"""
+            select place, cell, count(*)
+            from (select {place} as place, {cell} as cell from {self.name})
+            where cell is not null
+            group by place, cell
+        """
 
 
 def _row_array(paths: Iterable[Steps]) -> Steps:
@@ -73,16 +85,18 @@ def flattened(records: str, paths: Sequence[Steps]) -> str:
         array = json["array"](f"json_{level}", macros.json_path(keys))
         source = f"({json['with_elements'](source, f'json_{level + 1}', array)})"
     leaves: dict[int, list[str]] = defaultdict(list)
-    columns = []
+    cells = {}
     for place, path in enumerate(paths):
         level = path.count(ELEMENT)
         leaves[level].append(macros.json_path(_between_arrays(path)[-1]))
-        columns.append(f"{macros.clean_text(f'texts_{level}[{len(leaves[level])}]')} as c{place}")
+        cells[f"c{place}"] = f"texts_{level}[{len(leaves[level])}]"
     texts = (
         f"{json['texts'](f'json_{level}', ', '.join(found))} as texts_{level}"
         for level, found in leaves.items()
     )
-    return f"select {', '.join(columns)} from (select {', '.join(texts)} from {source})"
+    parsed = f"(select {', '.join(texts)} from {source})"
+    cleaned = macros.with_each(parsed, [(macros.clean_text("_pii_each"), cells)], few=20)
+    return f"select {', '.join(cells)} from ({cleaned})"
 
 
 def _between_arrays(path: Steps) -> list[list[str]]:

@@ -19,6 +19,7 @@ from pii_assets.discovery.new_columns import new_columns
 from pii_assets.discovery.rehearsal import Rehearsal
 from pii_assets.discovery.settling import settle
 from pii_assets.discovery.survey import RECORDS, Survey, survey
+from pii_assets.discovery.workspace import in_workspace
 from pii_assets.phrases import counted
 from pii_assets.reading import NOT_A_RECORD, FileProfile, ReadOptions, UnreadableFile
 from pii_assets.reading.conventions import proven
@@ -26,7 +27,6 @@ from pii_assets.reading.file_conventions import FileConventions
 from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.files import validated
 from pii_assets.schema.paths import Steps, path_of
-from pii_assets.warehouse.local import connect, guarded
 
 
 @dataclass
@@ -51,20 +51,23 @@ class Draft:
 
 
 def draft_entity(base: EntityFile, file: Path) -> Draft:
-    with guarded(), connect(memory_limit=base.project.settings.memory_limit) as db:
-        found, records, notes = _survey_records(db, base, file)
-        notes += _set_aside(db, base, found.profile) + _guessed_labels(base, found.profile)
-        paths = new_columns(base, found, notes)
-        draft = Draft(base, found.profile, found.table, {"entity_name": base.name}, [], notes, {})
-        if paths:
-            _add_fields(draft, with_marker_explained(found), paths)
-        if not base.entity:
-            key = likely_key(found.table, base.name, draft.fields)
-            keys = {"entity_name": base.name, "records": records, "primary_key": key and [key]}
-            keys |= feed_keys(base, found, draft.fields, notes)
-            keys |= {"label_rows": found.profile.label_rows} | _proven(draft)
-            draft.keys = {k: value for k, value in keys.items() if value and k not in base.content}
-        settle(Rehearsal(base.project, db), [draft])
+    return in_workspace(base.project, lambda db: _draft(db, base, file))
+
+
+def _draft(db: DuckDBPyConnection, base: EntityFile, file: Path) -> Draft:
+    found, records, notes = _survey_records(db, base, file)
+    notes += _set_aside(db, base, found.profile) + _guessed_labels(base, found.profile)
+    paths = new_columns(base, found, notes)
+    draft = Draft(base, found.profile, found.table, {"entity_name": base.name}, [], notes, {})
+    if paths:
+        _add_fields(draft, with_marker_explained(found), paths)
+    if not base.entity:
+        key = likely_key(found.table, base.name, draft.fields)
+        keys = {"entity_name": base.name, "records": records, "primary_key": key and [key]}
+        keys |= feed_keys(base, found, draft.fields, notes)
+        keys |= {"label_rows": found.profile.label_rows} | _proven(draft)
+        draft.keys = {k: value for k, value in keys.items() if value and k not in base.content}
+    settle(Rehearsal(base.project, db), [draft])
     if doubt := draft.conventions().doubt:
         notes.append(f"Before the run: {doubt}")
     return draft

@@ -1,6 +1,7 @@
 """What `scan` reports of a file: every column of every sheet, and never a value."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from duckdb import DuckDBPyConnection
@@ -12,9 +13,10 @@ from pii_assets.discovery.matches import pattern_matches
 from pii_assets.discovery.nesting import wrapped_records
 from pii_assets.discovery.survey import RECORDS, survey
 from pii_assets.discovery.verdicts import BY_MATCHES, Verdict
+from pii_assets.discovery.workspace import in_workspace
+from pii_assets.project.folder import Project
 from pii_assets.schema.paths import path_of
 from pii_assets.schema.treatment import UNNAMED_KIND
-from pii_assets.warehouse.local import connect, guarded
 
 
 @dataclass(frozen=True)
@@ -41,13 +43,15 @@ class FileFindings:
     columns: list[ColumnFinding]
 
 
-def scan_file(file: Path, encoding: str | None = None) -> FileFindings:
+def scan_file(
+    file: Path, encoding: str | None = None, project: Project | None = None
+) -> FileFindings:
+    """Scan every sheet. A large file spills into the project's scratch space, if one is given."""
     sheets: list[str | None] = [*reading.sheet_names(file)] if file.is_file() else []
-    with guarded(), connect() as db:
-        tables = {
-            number: _scan_table(db, file, reading.ReadOptions(encoding=encoding, sheet=sheet))
-            for number, sheet in enumerate(sheets or [None], 1)
-        }
+    tables = {}
+    for number, sheet in enumerate(sheets or [None], 1):
+        options = reading.ReadOptions(encoding=encoding, sheet=sheet)
+        tables[number] = in_workspace(project, partial(_scan_table, file=file, options=options))
     used = {number: table for number, table in tables.items() if table.columns}
     columns = [
         # Sheets are often named after people, so they go by number.

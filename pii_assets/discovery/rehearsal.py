@@ -1,7 +1,6 @@
 """Ask the gate's own detectors what they would say of an entity and a file, before any run."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from datetime import date
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ from duckdb import DuckDBPyConnection
 
 from pii_assets.discovery.cell_table import CellTable
 from pii_assets.discovery.field_types import Conventions, FieldType
+from pii_assets.errors import OutOfMemory
 from pii_assets.gate.findings import Finding
 from pii_assets.gate.known_values import known_fields
 from pii_assets.gate.names_and_addresses import names_and_addresses
@@ -65,20 +65,26 @@ class Rehearsal(DuckDBWarehouse):
         """The newest file of another entity stands for all of its days."""
         table = f"landed_{entity.entity_name}"
         if table not in self._landed:
-            self._landed[table] = []
-            if days := landed_days(self.project, entity.entity_name):
-                with (
-                    suppress(UnreadableFile),
-                    days[max(days)][-1].on_disk() as file,
-                    unpacked(self.project, file, entity.members) as members,
-                ):
-                    options = ReadOptions.of(entity.model_dump())
-                    create_records_table(self._db, "other_records")
-                    profile = read_members(self._db, members, options, "other_records", 1)
-                    cells = CellTable(self._db, "other_records")
-                    self._landed[table] = self._typed(entity, profile, cells, table)
-                self._db.execute("drop table if exists other_records")
+            try:
+                self._landed[table] = self._typed_from_landing(entity, table)
+            except OutOfMemory:
+                raise  # or the links that are guessed would depend on the limit
+            except UnreadableFile:
+                self._landed[table] = []
+            self._db.execute("drop table if exists other_records")
         return Rows(table, self._landed[table])
+
+    def _typed_from_landing(self, entity: EntitySchema, table: str) -> list[Column]:
+        if not (days := landed_days(self.project, entity.entity_name)):
+            return []
+        with (
+            days[max(days)][-1].on_disk() as file,
+            unpacked(self.project, file, entity.members) as members,
+        ):
+            options = ReadOptions.of(entity.model_dump())
+            create_records_table(self._db, "other_records")
+            profile = read_members(self._db, members, options, "other_records", 1)
+        return self._typed(entity, profile, CellTable(self._db, "other_records"), table)
 
     def findings(self, links: Links, name: str) -> list[Finding]:
         entity = links.entities[name]

@@ -1,14 +1,18 @@
-"""Private folders for files that are downloaded, unpacked or decrypted."""
+"""Private folders for files that are downloaded, unpacked, decrypted or spilled."""
 
 import fcntl
 import os
 import shutil
+import subprocess
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from pii_assets.project.folder import Project
+
+# Its input ends when this process does, even by SIGKILL.
+_DELETE_AT_END = "trap '' HUP INT TERM; read -r _; rm -rf -- \"$0\""
 
 
 @contextmanager
@@ -22,6 +26,18 @@ def scratch_folder(project: Project) -> Iterator[Path]:
             stack.enter_context(_locked(folder))
         stack.callback(shutil.rmtree, folder, ignore_errors=True)
         yield folder
+
+
+@contextmanager
+def temporary_folder() -> Iterator[Path]:
+    """An empty folder outside any project.
+
+    No later command would clear it after a kill, so a second process waits to delete it.
+    """
+    with tempfile.TemporaryDirectory(prefix="pii-assets-") as folder:
+        command = ["/bin/sh", "-c", _DELETE_AT_END, folder]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True):
+            yield Path(folder)
 
 
 def clear_scratch(project: Project) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, Self
 
-from pii_assets.errors import PiiAssetsError
+from pii_assets.errors import OutOfMemory, PiiAssetsError
 
 MEGABYTE = 2**20
 MAX_RECORD_BYTES = 16 * MEGABYTE
@@ -72,6 +72,10 @@ class UnclearHeader(UnreadableFile):
 
 class UnclearLabels(UnreadableFile):
     """The row below the header could be labels or a record."""
+
+
+class ReadOutOfMemory(UnreadableFile, OutOfMemory):
+    """A higher memory limit may let the file be read."""
 
 
 DAMAGED = (

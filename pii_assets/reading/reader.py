@@ -14,6 +14,7 @@ from pii_assets.reading.contract import (
     NOT_DECODABLE,
     FileProfile,
     ReadOptions,
+    ReadOutOfMemory,
     UnreadableFile,
 )
 from pii_assets.reading.conventions import find_signs
@@ -50,6 +51,7 @@ def read_file(
     except UnicodeError:
         cause = NOT_DECODABLE
     except duckdb.OutOfMemoryException:
+        failure = ReadOutOfMemory
         cause = "reading it needs more memory than is allowed. Split it, or allow more memory."
     except (duckdb.InterruptException, duckdb.FatalException):
         raise

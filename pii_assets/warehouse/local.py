@@ -9,6 +9,7 @@ from pathlib import Path
 
 import duckdb
 
+from pii_assets.errors import OutOfMemory
 from pii_assets.macros import macros_for
 from pii_assets.warehouse.base import WarehouseError
 
@@ -22,6 +23,10 @@ _ABOUT_THE_SQL = (
     "IO",
     "Connection",
 )
+
+
+class StatementOutOfMemory(WarehouseError, OutOfMemory):
+    """A higher memory limit may let the statement run."""
 
 
 def connect(
@@ -69,7 +74,7 @@ def explain(error: str) -> WarehouseError:
     if kind in _ABOUT_THE_SQL or detail.startswith("Cannot execute statement of type"):
         return WarehouseError(f"{kind} error: {' '.join(detail.split())}")
     if kind == "Out of Memory":
-        return WarehouseError(
+        return StatementOutOfMemory(
             "DuckDB ran out of memory. Raise `memory_limit`.", caused_by_data=True
         )
     return WarehouseError(
