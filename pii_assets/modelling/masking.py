@@ -8,7 +8,7 @@ from pii_assets.schema.masks import BY_ENVIRONMENT
 from pii_assets.schema.published import PublishedColumn
 from pii_assets.schema.treatment import TIERS, Treatment
 
-MOST_WRITTEN_OUT = 6
+MOST_WRITTEN_OUT = 4
 """Of columns that are masked alike. More go through `with_each`, which is less plain to read."""
 
 
