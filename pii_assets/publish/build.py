@@ -15,6 +15,7 @@ from pii_assets.planning.agenda import MOST_DAYS_AT_ONCE, Agenda
 from pii_assets.planning.planner import Inputs, Planner
 from pii_assets.publish.export import Export
 from pii_assets.publish.masked_stage import MaskedStage
+from pii_assets.publish.sizes import most_cells_read
 from pii_assets.publish.stage import Stage
 from pii_assets.publish.typed_stage import TypedStage
 from pii_assets.publish.work import announce, build_pending
@@ -34,9 +35,11 @@ def build_tables(dbt: Dbt, agenda: Agenda) -> None:
 def write_exports(agenda: Agenda) -> None:
     graph, ledger = agenda.planner.graph, agenda.planner.ledger
     tables = [table for table in graph if table.id.layer == EXPORT and table.id in agenda.pending]
-    build_pending(
-        agenda, tables, "Writing", lambda t, v: nullcontext(Export(graph, ledger, t).prepare(v))
-    )
+    days = {table.id: agenda.pending[table.id] for table in tables}
+    with ledger.warehouse.sized_for(most_cells_read(graph, ledger, days)):
+        build_pending(
+            agenda, tables, "Writing", lambda t, v: nullcontext(Export(graph, ledger, t).prepare(v))
+        )
 
 
 def rebuild(dbt: Dbt, planner: Planner, days: Days) -> None:
@@ -76,11 +79,14 @@ class _Build:
     def run(self) -> None:
         while tables := self._ready():
             self._level = [stage for table in tables if (stage := self._next_stage(table))]
-            announce("Building", {stage.table.id: stage.days for stage in self._level})
-            self._write_candidates()
-            self._together(Stage.check, self._level)
-            self._run_dbt_tests()
-            self._publish()
+            days = {stage.table.id: stage.days for stage in self._level}
+            announce("Building", days)
+            cells = most_cells_read(self._dbt.graph, self._ledger, days)
+            with self._ledger.warehouse.sized_for(cells):
+                self._write_candidates()
+                self._together(Stage.check, self._level)
+                self._run_dbt_tests()
+                self._publish()
 
     def _publish(self) -> None:
         """Swap in the level's passed days.

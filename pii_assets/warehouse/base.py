@@ -4,7 +4,7 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from datetime import date
 from functools import cached_property
 from pathlib import Path
@@ -42,7 +42,7 @@ class WarehouseError(PiiAssetsError):
 class Warehouse(ABC):
     dialect: str
     jobs_at_once = 1
-    """How many statements are worth running together. One of DuckDB's keeps all cores busy."""
+    """How many statements are worth running together just now."""
 
     def __init__(self, project: Project) -> None:
         self.project = project
@@ -189,6 +189,10 @@ class Warehouse(ABC):
 
     def execute(self, sql: str) -> None:
         self.rows(sql)
+
+    def sized_for(self, cells: int) -> AbstractContextManager[None]:
+        """Meanwhile, `jobs_at_once` suits statements that read up to so many cells of a table."""
+        return nullcontext()
 
     def together(self) -> AbstractContextManager[Executor]:
         """A pool for work whose statements need not wait for each other. It cannot use `local`."""

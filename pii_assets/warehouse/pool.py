@@ -28,12 +28,12 @@ class _InTurn(Executor):
 
 
 @contextmanager
-def pool_of(size: int) -> Iterator[Executor]:
+def pool_of(size: int, start_thread: Callable[[], None] | None = None) -> Iterator[Executor]:
     """A pool of threads, whose work is all done when the block ends.
 
     Ctrl-C or an error drops the work that has not begun.
     """
-    with ThreadPoolExecutor(size) if size > 1 else _InTurn() as pool:
+    with ThreadPoolExecutor(size, initializer=start_thread) if size > 1 else _InTurn() as pool:
         try:
             yield pool
         except BaseException:

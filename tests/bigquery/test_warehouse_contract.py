@@ -202,7 +202,7 @@ def test_work_done_together_fails_alone(warehouse):
         staged = warehouse.stage_rows(TYPES, [(MON, note)])
         return warehouse.rows(f"select if(note = 'bad', error('no'), note) from {staged}")
 
-    with warehouse.together() as pool:
+    with warehouse.sized_for(1), warehouse.together() as pool:
         first, bad, last = (pool.submit(copied, note) for note in ("first", "bad", "last"))
     assert (first.result(), last.result()) == ([("first",)], [("last",)])
     assert isinstance(bad.exception(), WarehouseError)

@@ -3,15 +3,18 @@
 import hashlib
 import shutil
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from concurrent.futures import Executor
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
 import duckdb
 
 from pii_assets.diagnosis import Diagnosis
+from pii_assets.project.folder import Project
 from pii_assets.warehouse.base import Row, Warehouse, WarehouseError
 from pii_assets.warehouse.duckdb.comments import comment_on_table, comments_of_view
+from pii_assets.warehouse.duckdb.cursors import Cursors
 from pii_assets.warehouse.duckdb.diagnosis import diagnose_files
 from pii_assets.warehouse.duckdb.files import LayerFiles, file_of, work_folder
 from pii_assets.warehouse.duckdb.outside_tables import attach_outside_table
@@ -29,6 +32,9 @@ from pii_assets.warehouse.tables import (
     TableId,
 )
 
+_FEW_CELLS = 1_000_000
+_MOST_JOBS = 4
+"""More would only wait for Python, which runs one thread at a time."""
 _WRITE_SETTINGS = (
     # For text that names no compression of its own, above all the lake's.
     "force_compression = 'zstd'",
@@ -42,6 +48,10 @@ class DuckDBWarehouse(Warehouse):
     dialect = "duckdb"
     _db: duckdb.DuckDBPyConnection
     _files: WritableFiles
+
+    def __init__(self, project: Project) -> None:
+        super().__init__(project)
+        self._cursors = Cursors()
 
     @property
     def _instance(self) -> str:
@@ -132,9 +142,27 @@ class DuckDBWarehouse(Warehouse):
     def location(self, layer: str) -> tuple[str, str]:
         return layer, "main"
 
+    @contextmanager
+    def sized_for(self, cells: int) -> Iterator[None]:
+        """A small statement is mostly planning, on one core. A large one keeps all cores busy."""
+        if cells <= _FEW_CELLS:
+            [(cores,)] = self.rows("select current_setting('threads')")
+            self.jobs_at_once = min(cores, _MOST_JOBS)
+        try:
+            yield
+        finally:
+            self.jobs_at_once = 1
+
+    def together(self) -> AbstractContextManager[Executor]:
+        return self._cursors.pool(self._db, self.jobs_at_once)
+
+    @property
+    def _cursor(self) -> duckdb.DuckDBPyConnection:
+        return self._cursors.own(self._db)
+
     def rows(self, sql: str) -> list[Row]:
         with guarded():
-            return self._db.execute(sql).fetchall()
+            return self._cursor.execute(sql).fetchall()
 
     def user_query(self, sql: str) -> tuple[list[str], Iterable[Row]]:
         self.execute("set enable_external_access = false; set lock_configuration = true")
@@ -157,14 +185,14 @@ class DuckDBWarehouse(Warehouse):
     def _roll_back(self) -> None:
         # A commit that fails has rolled back already.
         with suppress(duckdb.Error):
-            self._db.rollback()
+            self._cursor.rollback()
 
     def columns(self, table: TableId) -> list[Column]:
         return self._columns(self.name_of(table))
 
     def _columns(self, name: str) -> list[Column]:
         with guarded(), suppress(duckdb.CatalogException, duckdb.BinderException):
-            relation = self._db.sql(f"from {name}")
+            relation = self._cursor.sql(f"from {name}")
             return list(map(Column, relation.columns, map(str, relation.types)))
         return []
 
@@ -214,7 +242,7 @@ class DuckDBWarehouse(Warehouse):
         return f"({local_select})"
 
     def export(self, select: str, folder: Path, file_format: str) -> None:
-        write_file(self._db, select, folder / f"data.{file_format}")
+        write_file(self._cursor, select, folder / f"data.{file_format}")
 
     def explain(self, error: str) -> WarehouseError:
         return explain(error)
