@@ -83,7 +83,10 @@ def fields(project, name):
 
 
 def files_in(project):
-    return {path: path.is_file() and path.read_bytes() for path in project.root.rglob("*")}
+    """Folders too, except the two that hold scratch folders."""
+    scratch = project.root / ".pii_assets/transfers/prod"
+    paths = set(project.root.rglob("*")) - {scratch, scratch.parent}
+    return {path: path.is_file() and path.read_bytes() for path in paths}
 
 
 @pytest.fixture(scope="module")
