@@ -22,6 +22,7 @@ def emulator():
     from bqemulator.scripting import interpreter
     from bqemulator.server import EmulatorServer
     from bqemulator.storage.engine import DuckDBEngine
+    from fastapi import routing
 
     settings = Settings(
         rest_port=0, grpc_port=0, enable_format_extensions=False, log_level="critical"
@@ -41,6 +42,7 @@ def emulator():
         for owner, name, replacement in [
             (DuckDBEngine, "_load_spatial", _prepare),  # it would download an extension
             (DuckDBEngine, "execute", _dropping_views_too(DuckDBEngine.execute)),
+            (routing, "run_in_threadpool", _in_the_loop),
             (jobs, "execute_query_job", partial(_without_policies, jobs.execute_query_job)),
             (sqlglot, "parse_one", parse_one),
             (executor, "rewrite_and_translate_statement", _translate),
@@ -64,6 +66,11 @@ def _prepare(engine):
     engine.execute("set autoinstall_known_extensions = false; set threads = 1")
     for macro in MACROS:
         engine.execute(f"create macro {macro}")
+
+
+async def _in_the_loop(route, *arguments, **options):
+    """All routes share one connection, which refuses a second thread while it is busy."""
+    return route(*arguments, **options)
 
 
 def _dropping_views_too(execute):
