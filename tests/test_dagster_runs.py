@@ -20,10 +20,13 @@ from tests.servers import Webhook, eventually
 LAYERS = ("datalake", "datapool_pii", "datapool", "export")
 DAYS = dg.DailyPartitionsDefinition(start_date="2026-01-01", end_offset=1)
 PAUSING = """
-import pathlib, time
+import pathlib
 from pii_assets import cli
 from pii_assets.publish.export import Export
-Export._export = lambda *_: (pathlib.Path("paused").touch(), time.sleep(600))
+def pause(export, *_):
+    pathlib.Path("paused").touch()
+    export._warehouse.rows("select sleep_ms(600_000)")
+Export._export = pause
 cli.main()
 """
 DYING = """

@@ -37,7 +37,7 @@ def aged(tmp_path_factory):
     project.model("datapool/raw_ids", "select person_id, AUDIT from {{ ref('people_pii') }}")
     of_raw_rows = ", AUDIT from {{ ref('people_pii') }}"
     project.model("datapool/raw_count", "select count(*) as people" + of_raw_rows)
-    project.model("datapool/raw_mixed", "select md5(person_id || email) as mix" + of_raw_rows)
+    project.model("datapool/raw_mixed", "select length(person_id || email) as mix" + of_raw_rows)
     for day, name in ((ANCIENT, "ada"), (OLD, "bob"), (BLOCKED, "cyd"), (RECENT, "dee")):
         rows = [[f"{name}{n}", f"{name}{n}@example.com"] for n in (1, 2)]
         project.land("people", day, [["person_id", "email"], *rows])

@@ -39,20 +39,20 @@ def test_deletes_truncations_and_two_snapshots(project, emulated, traffic):
     project.entity("late", "id INTEGER", "v", **SNAPSHOT)
     evening = zipped({"a.csv": ids(*range(5)), "b.csv": ids(*range(4))})
     project.land("late", MON, evening, f"{MON}_1800.zip")
-    for name, due in {"grown": "due DATE", "retyped": "due"}.items():
+    for name, due in {"grown": "due NUMERIC", "retyped": "due"}.items():
         project.entity(name, "id", due)
         for number in range(3):
-            project.land(name, MON, f"id,due\n{number},25/04/2026\n", f"{number}.csv")
+            project.land(name, MON, f"id;due\n{number};1,25\n", f"{number}.csv")
     project.run()
-    project.land("grown", MON, "id,due\n3,26/04/2026\n")
-    project.entity("retyped", "id", "due DATE")
+    project.land("grown", MON, "id;due\n3;2,5\n")
+    project.entity("retyped", "id", "due NUMERIC")
     traffic.interfere = one_deletion_of_deliveries_at_a_time()
     project.land("late", MON, zipped({"a.csv": ids(*range(6))}), f"{MON}_0600.zip")
     project.run()
     # Earlier files' rows are updated only if the entity now reads them another way, and at once.
     [update] = [query.sql for query in traffic.queries(start) if "set _day_first" in query.sql]
     assert "`grown`" not in update and update.count("set _day_first") == 1
-    assert project.values("select distinct due from datapool.retyped") == ["2026-04-25"]
+    assert project.values("select distinct due from datapool.retyped") == [1.25]
     assert current(project, "late") == [0, 1, 2, 3]
     assert current(project, "customers") == [1, 3]
     project.cli("erase", "email", "old.cy@example.com", "--yes")
