@@ -13,6 +13,7 @@ from typing import Any
 import dagster as dg
 import sqlalchemy
 
+from pii_assets.orchestration.check_rows import store_check
 from pii_assets.orchestration.private_api import SqliteEventLogStorage
 from pii_assets.orchestration.storage_shortcuts import take_shortcuts
 
@@ -33,6 +34,7 @@ class EventLog(SqliteEventLogStorage):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         self._batch = _Batch()
         self._tables: set[str] = set()
+        self._columns: set[str] = set()
         super().__init__(*args, **kwargs)
 
     @classmethod
@@ -48,6 +50,14 @@ class EventLog(SqliteEventLogStorage):
                 yield
             finally:
                 self._batch.connections = {}
+
+    def store_event(self, event: dg.EventLogEntry) -> None:
+        held, data = self._batch.connections, event.dagster_event
+        check = data.event_specific_data if data and event.run_id in held else None
+        if isinstance(check, dg.AssetCheckEvaluation) and check.partition:
+            store_check(held[event.run_id], held[_INDEX], self._event_to_row(event), check)
+        else:
+            super().store_event(event)
 
     def index_connection(self) -> Transaction:
         held = self._batch.connections.get(_INDEX)
@@ -66,6 +76,16 @@ class EventLog(SqliteEventLogStorage):
             with self.index_connection() as connection:
                 self._tables = set(sqlalchemy.inspect(connection).get_table_names())
         return table_name in self._tables
+
+    def _has_asset_key_col_on_connection(
+        self, conn: sqlalchemy.Connection, column_name: str
+    ) -> bool:
+        """Dagster asks for each materialization. No column goes either."""
+        if column_name in self._columns or super()._has_asset_key_col_on_connection(
+            conn, column_name
+        ):
+            self._columns.add(column_name)
+        return column_name in self._columns
 
     @cached_property
     def _index(self) -> sqlalchemy.Engine:

@@ -16,4 +16,15 @@ from dagster._core.events import AssetMaterializationPlannedData as PlannedData
 # Extended in `event_log`, for speed.
 from dagster._core.storage.event_log import SqliteEventLogStorage
 
-__all__ = ["NO_EVENT", "CheckTarget", "PlannedData", "SqliteEventLogStorage"]
+# Written by `check_rows`, for speed.
+from dagster._core.storage.event_log.schema import AssetCheckExecutionsTable as CHECK_RUNS
+from dagster._core.storage.event_log.schema import SqlEventLogStorageTable as EVENTS
+
+__all__ = [
+    "CHECK_RUNS",
+    "EVENTS",
+    "NO_EVENT",
+    "CheckTarget",
+    "PlannedData",
+    "SqliteEventLogStorage",
+]

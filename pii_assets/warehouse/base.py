@@ -2,11 +2,11 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager, nullcontext
 from datetime import date
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -172,8 +172,10 @@ class Warehouse(ABC):
     def sql(self) -> dict[str, Any]:
         return dict(self.macros.sql_dialect())
 
-    def quoted(self, name: str) -> str:
-        return str(self.macros.sql_name(name))
+    @cached_property
+    def quoted(self) -> Callable[[str], str]:
+        """Gives any text as a column's name. The same few are asked for again and again."""
+        return cache(self.macros.sql_name)
 
     def literal(self, text: str) -> str:
         return str(self.macros.sql_literal(text))
