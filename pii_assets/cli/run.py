@@ -1,9 +1,7 @@
 """`pii-assets run`."""
 
 import sys
-from contextlib import nullcontext
 from datetime import date, datetime
-from typing import NamedTuple
 
 from pii_assets.cli.output import show_progress
 from pii_assets.cli.progress import following
@@ -23,11 +21,6 @@ from pii_assets.project.folder import Project
 from pii_assets.publish.keys import check_key
 
 
-class _Work(NamedTuple):
-    builds: bool = False
-    upkeep: bool = False
-
-
 def days_asked(day: datetime | None, first: datetime | None, last: datetime | None) -> list[date]:
     if (day and (first or last)) or (last and not first):
         raise UsageError("Give either --date, or --from with --to.")
@@ -41,13 +34,13 @@ def run(days: list[date], entities: list[str]) -> None:
     dbt = Dbt(Project.at("."))
     with alerts.on_failure(dbt.project, "A run could not start"):
         tables = dbt.graph.of_entities(entities) or None
-        work = _Work(builds=True) if days else _work_due(dbt, Request(tables=tables))
+        has_work = bool(days) or _is_work_due(dbt, Request(tables=tables))
     for note in misplaced(dbt.project):
         print(f"Note: {note}", file=sys.stderr)
     if not dbt.project.entities:
         print("There are no entities yet. Draft one with `pii-assets add FILE`.")
-    elif work.builds or work.upkeep:
-        launch_run(dbt, days, entities, builds=work.builds)
+    elif has_work:
+        launch_run(dbt, days, entities)
     elif not (_reads_a_database(dbt, entities) and launch_run(dbt, days, entities)):
         alerts.send_queued(dbt.project)
         print("Nothing is due. To build a day again, use --date.")
@@ -58,34 +51,30 @@ def _reads_a_database(dbt: Dbt, selected: list[str]) -> bool:
     return any(dbt.graph.entities[name].connection for name in selected or dbt.graph.entities)
 
 
-def _work_due(dbt: Dbt, request: Request) -> _Work:
+def _is_work_due(dbt: Dbt, request: Request) -> bool:
     with opened(dbt) as planner:
         check_key(planner.ledger)
         if is_upkeep_due(planner):
-            return _Work(upkeep=True)
+            return True
         check_safe_to_build(planner)
-        upkeep = (
+        return bool(
             (dbt.graph.broken and not request.tables)
             or undelivered_days(planner)
             or quarantined(planner.ledger)
             or unreported_runs(dbt.project)
             or planner.ledger.kept_alerts.are_waiting
+            or planner.planned_days(request)
         )
-        return _Work(builds=bool(planner.planned_days(request)), upkeep=bool(upkeep))
 
 
-def launch_run(dbt: Dbt, days: list[date], entities: list[str], *, builds: bool = False) -> bool:
-    """Start a run and print its summary.
-
-    Returns whether it built anything; exits with 1 if stopped. If it surely `builds`, dbt loads
-    while Dagster starts.
-    """
+def launch_run(dbt: Dbt, days: list[date], entities: list[str]) -> bool:
+    """Start a run and print its summary. Returns whether it built anything; exits if stopped."""
     from pii_assets.orchestration.building import run_job
     from pii_assets.orchestration.launch import launch
 
     bounds = {"first_day": str(days[0]), "last_day": str(days[-1])} if days else {}
     try:
-        with following() as follower, dbt.parsing_meanwhile() if builds else nullcontext():
+        with following() as follower:
             launch(dbt.project, run_job(lambda: dbt, [follower]), {"entities": entities, **bounds})
     finally:
         outcomes = last_attempts(follower.outcomes)
