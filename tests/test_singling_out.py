@@ -72,6 +72,7 @@ def test_an_export_blanks_rare_combinations_and_counts_them(club):
         ("1985-01-01", "41", "M", "York"): 5,
         ("", "", "", ""): 5,
     }
+    assert "export.members 2 27 27 0 ok, 5 blanked by k_anonymity" in club.first_run
     manifest = club.manifest("members", MON)
     assert manifest["k_anonymity"] == 5
     assert manifest["singling_out"] == {

@@ -7,7 +7,8 @@ lawful_basis: contract
 primary_key: [customer_id]
 delivery: snapshot
 export: true
-k_anonymity: 5  # the export blanks age, place and tiers where fewer people share them
+# The export blanks age, place and tiers where fewer people share them: in so small a table, everywhere.
+k_anonymity: 5
 fields:
   - {name: customer_id, field_type: STRING, required: true}
   # These are PII by their names alone.

@@ -42,6 +42,9 @@ def _checks(entries: Sequence[Entry]) -> str:
     worst = next((s for s in ("blocked", "failed", "held", "waiting") if s in statuses), None)
     withheld = sum(entry.evidence.withheld for entry in entries if entry.status == "published")
     notes = [f"{withheld:,} withheld as small groups"] if withheld else []
+    figures = (entry.evidence.singling_out for entry in entries if entry.status == "published")
+    if blanked := sum(of_day.rows_blanked for of_day in figures if of_day):
+        notes.append(f"{blanked:,} blanked by k_anonymity")
     notes += {e.evidence.message for e in entries if e.status == "published"} - {""}
     return ", ".join([worst or ("warn" if warned else "ok"), *notes])
 
