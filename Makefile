@@ -20,8 +20,9 @@ demo: install
 dev: install
 	$(BIN)/dagster dev
 
+# More workers than two cores, since some tests mostly wait for Dagster's daemon.
 test: install
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder
 
 test-bigquery: install
 	$(BIN)/pytest -n 2 --dist loadfile -m bigquery

@@ -19,6 +19,12 @@ enable_test_caching()  # or dbt would read the same macros anew for each project
 gc.set_threshold(100_000, 50, 100)  # as the command line does, but within the suite's memory
 
 
+def pytest_collection_modifyitems(items):
+    """The slowest files go first, so that no worker is left alone with one at the end."""
+    slow = ("test_unattended.py", "test_deployment.py", "test_scenario.py", "test_sequences.py")
+    items.sort(key=lambda item: item.path.name not in slow)
+
+
 @pytest.fixture
 def lake(tmp_path):
     with duckdb.connect(config={"autoinstall_known_extensions": False}) as db:
