@@ -14,6 +14,7 @@ HIDDEN = {
     "Bitte in die Lindenstraße 12a liefern": "Bitte in die [ADDRESS] liefern",
     "DOB 14/03/1985 confirmed on 15/03/2026": "DOB [DOB] confirmed on 15/03/2026",
     "she was born on the 3rd of March 1985": "she was born on the [DOB]",
+    "@blue_fox84, see (@żółw.x) too.": "@[NAME], see (@[NAME]) too.",
     "née le 3 février 1985": "née le [DOB]",
     "The number is +33 1 42 61 70 41 1532 20th street": "The number is [PHONE] [ADDRESS]",
     "write to ann@example.com\ntoday": "write to [EMAIL]\ntoday",
@@ -27,6 +28,7 @@ KEPT = [
     "El pedido llegó tarde y el cliente quiere la devolución.",
     "it\u2019s 50%25 off \u2013 today",
     "12",
+    "3 boxes @ 4.50, due @10am",
 ]
 
 

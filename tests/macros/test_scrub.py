@@ -128,6 +128,7 @@ def test_both_warehouses_find_the_same_names_and_addresses(engine: Engine) -> No
         "Left with Dariusz Nowicki at 27 Alder Road": "Left with [NAME] [NAME] at [ADDRESS]",
         "ask Zwickelmaier about order 12": "ask [NAME] about order 12",
         "born on 14/03/1985": "born on [DOB]",
+        "ask @blue_fox": "ask @[NAME]",
     }
     cells = [(text,) for text in [*expected, "Refund sent"]]
     # ZetaSQL's evaluator is slow, so it gets only the rows that these texts can need.

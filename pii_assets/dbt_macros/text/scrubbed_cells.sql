@@ -15,7 +15,7 @@
         from (
             select *, {{ form.sql }} as form
             from (
-                select cell, {{ pii.pii_replaced(pii.pii_without_patterns('cell'), [pii.birth_date_step()]) }} as text
+                select cell, {{ pii.pii_replaced(pii.pii_without_patterns('cell'), [pii.birth_date_step(), pii.handle_step()]) }} as text
                 from ({{ cells }})
             )
         )
