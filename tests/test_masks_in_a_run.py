@@ -202,7 +202,7 @@ def test_offsets_differ_between_entities_of_people_and_outlive_a_rename(project)
     assert sum(map(str.__eq__, before, dates("employees"))) < 5, "1 in 730 agrees by chance"
     project.cli("rename", "customers", "clients")
     renamed = project.root / "dbt_project/entities/clients.yml"
-    assert "shift_name: customers\n" in renamed.read_text()
+    assert 'shift_name: "customers"\n' in renamed.read_text()
     assert dates("clients") == dates("orders") == before
 
 

@@ -1,12 +1,10 @@
 """Draft one entity from its files, and land them."""
 
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import yaml
 from duckdb import DuckDBPyConnection
 
 from pii_assets.discovery.arrival import land_safely
@@ -20,6 +18,7 @@ from pii_assets.ingest.members import read_members
 from pii_assets.project.folder import Project
 from pii_assets.reading import FileProfile, ReadOptions, UnreadableFile, create_records_table
 from pii_assets.schema.entity import EntitySchema
+from pii_assets.schema.file_edits import with_keys
 from pii_assets.schema.paths import folded
 from pii_assets.storage.archives import Member, unpacked
 
@@ -59,7 +58,7 @@ class Adder:
                 return Added(profile.rows, *self._land(arrival, path))
             draft = draft_entity(base, largest.path)
             profile = self._read(draft.entity(), members) if others else draft.profile
-            with base.replacing(_with_keys(_text(draft), keys), _paths(draft)):
+            with base.replacing(with_keys(_text(draft), keys), _paths(draft)):
                 added = Added(profile.rows, *self._land(arrival, path), [draft])
             self._remember(draft)
             added.drafts += self._further_drafts(others, _columns(profile))
@@ -116,13 +115,3 @@ def _missing_keys(base: EntityFile, arrival: Arrival) -> dict[str, Any]:
         )
     keys = {"files": arrival.files, "members": arrival.members}
     return {key: value for key, value in keys.items() if value and key not in base.content}
-
-
-def _with_keys(text: str, keys: dict[str, Any]) -> str:
-    """Put the keys above the fields."""
-    root: Any = yaml.compose(text, yaml.BaseLoader)
-    start = next(key.start_mark for key, _ in root.value if key.value == "fields")
-    newline = "\r\n" if "\r\n" in text else "\n"
-    end = ", " if root.flow_style else newline + " " * start.column
-    lines = (f"{key}: {json.dumps(value, ensure_ascii=False)}{end}" for key, value in keys.items())
-    return text[: start.index] + "".join(lines) + text[start.index :]

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import cast
 
 import jinja2
 import yaml
@@ -14,6 +13,7 @@ from pii_assets.ingest.landing import own_files
 from pii_assets.modelling.generate import GENERATED
 from pii_assets.project.folder import Project
 from pii_assets.schema.entity import EntitySchema
+from pii_assets.schema.file_edits import with_keys
 from pii_assets.schema.files import validated
 from pii_assets.storage import landing_of
 from pii_assets.subjects.links import Links
@@ -76,12 +76,7 @@ def keep_offsets(project: Project, links: Links, old: str, new: str) -> list[Pat
             f"{new} is described in Python, and its people's SHIFT offsets follow from its name. "
             f'Give it `shift_name="{old}"` there, load the definitions, and repeat this.'
         )
-    text = file.read_bytes().decode()
-    root = cast(yaml.MappingNode, yaml.compose(text, yaml.BaseLoader))
-    place = next(key.start_mark for key, _ in root.value if key.value == "fields")
-    line_end = "\r\n" if "\r\n" in text else "\n"
-    gap = ", " if root.flow_style else line_end + " " * place.column
-    _replace(file, f"{text[: place.index]}shift_name: {old}{gap}{text[place.index :]}")
+    _replace(file, with_keys(file.read_bytes().decode(), {"shift_name": old}))
     return [file]
 
 
