@@ -15,12 +15,15 @@ HIDDEN = {
     "DOB 14/03/1985 confirmed on 15/03/2026": "DOB [DOB] confirmed on 15/03/2026",
     "she was born on the 3rd of March 1985": "she was born on the [DOB]",
     "@blue_fox84, see (@żółw.x) too.": "@[NAME], see (@[NAME]) too.",
+    "phone call @90050739 and 86064684": "phone call @[PHONE]",
+    "Call +65 6123 4567 / 98196486 or 98196487 today": "Call [PHONE] today",
     "née le 3 février 1985": "née le [DOB]",
     "The number is +33 1 42 61 70 41 1532 20th street": "The number is [PHONE] [ADDRESS]",
     "write to ann@example.com\ntoday": "write to [EMAIL]\ntoday",
 }
 KEPT = [
     "Refund sent",
+    "Quiet flat.<br /><br /><b>The space</b><br />Two rooms",
     "Will call back tomorrow",
     "Order ORD-48213 shipped on 2026-01-04 for $49.99",
     "Die Lieferung wurde wegen einer fehlenden Unterschrift zurückgeschickt.",

@@ -39,6 +39,8 @@ def test_replaces_the_rows_own_names(engine: Engine) -> None:
         ("an order from (der) Bergs", "Jo", "van der Berg", "an order from ([NAME]) Bergs"),
         ("an order, Müllers' too", "Jo", "van der Müller", "an order, [NAME]' too"),
         ("an order for a vandal", "Jo A.", "van der Berg", "an order for a vandal"),
+        ("Bob is in and out", "Ann and Bob", "Lee in Leeds", "[NAME] is in and out"),
+        ("In Moon's name", "Jae In", "Moon", "[NAME] [NAME]'s name"),
         ("ПЁТР, ŁUKASZ", "Пётр Ильич", "Jan-Łukasz", "[NAME], [NAME]"),
         ("for İPEK", "Ipek Nur", None, "for [NAME]"),
         ("any text", " ", "", "any text"),

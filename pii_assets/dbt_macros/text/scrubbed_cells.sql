@@ -38,6 +38,8 @@
                 case
                     when label is null then token
                     when not {{ sql.matches('token', literal('^[0-9%s]' % letter)) }} then token
+                    {#- A lone small letter, as in `<b>`, names nobody. #}
+                    when label = '[NAME]' and {{ sql.matches('token', "'^[a-z]$'") }} then token
                     {%- for word in keep %}
                     when lower(rtrim(token, ' ')) = lower({{ literal(word) }}) then token
                     {%- endfor %}

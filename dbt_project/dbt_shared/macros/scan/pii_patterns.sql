@@ -7,12 +7,13 @@
     3. Label a piece that a shape matches whole, unless `pii_excuses` knows better. Cards and IBANs
        wait for their checksums as `;~c...;` (written as a card), `;~r...;` (a bare run) and `;~a...;`.
     4. For national phones, wrap each row of numbers once more, unless it is the whole cell.
+    5. A phone is a cue for the numbers that are listed after it.
     In a step, `<`, `>`, `;` and `~` stand for marks: see `pii_marked_steps`. -#}
 {% macro pii_patterns() %}
     {% set pii = dbt_shared | default(context) %}
     {% set shapes, iban, excuses = pii.pii_shapes(), pii.pii_iban_pattern(), pii.pii_excuses() %}
     {% set escape = '\\\\(?:[nrt]|u[0-9a-f]{4})' %}
-    {% set gap = '[ _:=#.,"\'\\[-]{1,4}' %}
+    {% set gap = '[ _:=#@.,"\'\\[-]{1,4}' %}
     {% set link = '(?:%s(?:me|us|him|her|back|on|at|is|was|number|num|no|nr|address))*%s' % (gap, gap) %}
     {% set cue = '(?:\\b|_|\\\\[nrt])(?:%s)' ~ link %}
     {% set any_cue = cue % shapes.cued.values() | map(attribute='words') | join('|') %}
@@ -59,6 +60,7 @@
         ('((?:^|\\s)\\(?)(<0[\\d-]{9,12}>|<?\\d{1,8}>(?:[ ]<?\\d{1,8}>)+)', '\\1<\\2>'),
         ('^(\\s*)<<([\\d<> -]+\\s*)$', '\\1\\2'),
         ('<<(?:%s)>>' % shapes.national.replace(' ', '> <'), '~PHONE~'),
+        ('([~[]PHONE[~\\]])(?:(?:[ ]?/[ ]?|[ ](?:or|and)[ ])<+(?:%s)>+)+' % shapes.cued.PHONE.value, '\\1'),
         (inner.digits, ';~r\\0;'),
         ('[<>]', ''),
     ]) %}

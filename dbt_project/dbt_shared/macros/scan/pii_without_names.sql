@@ -13,6 +13,8 @@
     {#- An initial is not a word, but a Chinese character is. Digits go with the word: `ann84`. -#}
     {%- set word = '[{spaced}]{{2,}}|[{unspaced}]'.format(**letters) -%}
     {%- set starts = 'left(%s, 120)' % filled | join(", 120) || ' ' || left(") -%}
+    {#- Nor is the `and` of `Ann and Bob`. -#}
+    {%- set starts = sql.replace_all(starts, "' (?:and|or|of|the|in|at|for|with|und|et) '", "' '") -%}
     {%- set own = "regexp_extract_all(%s, '%s')" % ('_pii_names', word) -%}
     {%- set part = '(?s)\\[[A-Z]+\\]|[0-9]*[{spaced}]+[0-9]*|[^\\[0-9{spaced}{unspaced}]+|[0-9]+|.'.format(**letters) -%}
     {%- set bare = fold("trim(_pii_word, '0123456789')") -%}
