@@ -123,6 +123,9 @@ def clinic(tmp_path_factory):
     describe_clinic(project)
     project.entity("calls", "patient_id", shifted("called_on DATE"))
     project.land("calls", MON, [["patient_id", "called_on"], ["P1", "2026-12-06"]])
+    project.entity("claims", "patient_id", shifted("made_on DATE"), shifted("due_on DATE"))
+    claims = ("P1,2026-07-01,2026-08-01", "P2,2026-09-01,2026-12-06", "P1,2026-12-05,2027-02-01")
+    project.land("claims", MON, "\n".join(["patient_id,made_on,due_on", *claims]))
     project.entity("stays", "patient_id", shifted("came_on DATE"), "billed_on DATE")
     project.land("stays", MON, "patient_id,came_on,billed_on\nP1,2026-03-02,2026-03-02\n")
     for name, sql in MODELS.items():
@@ -156,7 +159,8 @@ def test_a_shift_keeps_spans_across_tables_and_waits_for_a_late_owner(clinic):
 
 def test_a_readable_date_that_gives_the_offset_away(clinic):
     assert "Most values of called_on are within 7 days of ingest_date" in clinic.first_run
-    assert "Most values of began" not in clinic.first_run
+    assert "values of made_on end at ingest_date, with 1 in the last 7 days" in clinic.first_run
+    assert "values of began" not in clinic.first_run and "values of due_on" not in clinic.first_run
     assert "(raw stays.came_on) in 1 cell of column billed_on" in clinic.first_run
     assert "That gives the shift away" in clinic.first_run
     assert clinic.values("select count(*) from datapool.stays") == [0]

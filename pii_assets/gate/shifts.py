@@ -15,6 +15,7 @@ from pii_assets.warehouse.tables import PII, TableId
 SHIFTS = "dates_shifted"
 NEAR_DAYS = 7
 _COUNTS_AT_ONCE = 300
+_AHEAD = "well after the delivery"
 Counts = Mapping[object, int]
 
 
@@ -31,6 +32,7 @@ def shift_checks(
         first, last = (
             macros.pii_shifted(quoted(field), n, "DATE") for n in (-NEAR_DAYS, NEAR_DAYS)
         )
+        tests[field, _AHEAD] = f"{first} > ingest_date"
         for clue in _readable_dates(entity):
             tests[field, clue] = f"{macros.sql_date(quoted(clue))} between {first} and {last}"
     is_filled: dict[object, str] = {
@@ -78,12 +80,26 @@ def _problems(entity: EntitySchema, route: Route, raw: Counts, moved: Counts) ->
             )
         kind = entity.kind_of(field)
         clues = [clue for clue in _readable_dates(entity) if 2 * raw[field, clue] > raw[field]]
-        if clues and kind not in entity.field(field).allow:
+        if (sign := _sign_of_offsets(field, clues, raw)) and kind not in entity.field(field).allow:
             others = [clue for clue in clues if clue != "ingest_date"]
             fix = f"shift {', '.join(others)} too" if others else f"drop {field}"
             yield (
-                f"Most values of {field} are within {NEAR_DAYS} days of {' and '.join(clues)}, so "
-                "a reader can work out each person's offset, and undo all their shifted dates. In "
-                f"{file_of(entity.entity_name)}, {fix}, or accept this with "
-                f"`allow: {{{kind}: <reason>}}` on {field}."
+                f"{sign}, and undo all their shifted dates. In {file_of(entity.entity_name)}, "
+                f"{fix}, or accept this with `allow: {{{kind}: <reason>}}` on {field}."
             )
+
+
+def _sign_of_offsets(field: str, clues: Sequence[str], raw: Counts) -> str:
+    """Say how a reader could find offsets, if there is a way."""
+    if clues:
+        return (
+            f"Most values of {field} are within {NEAR_DAYS} days of {' and '.join(clues)}, so "
+            "a reader can work out each person's offset"
+        )
+    # If no event lies ahead, a person's latest one is a good guess at the day of delivery.
+    if (recent := raw[field, "ingest_date"]) and not raw[field, _AHEAD]:
+        return (
+            f"The values of {field} end at ingest_date, with {recent:,} in the last {NEAR_DAYS} "
+            "days, so a reader can work out the offsets of those people"
+        )
+    return ""
