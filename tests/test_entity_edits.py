@@ -1,5 +1,7 @@
 """An entity changes between days, and users' text stays text."""
 
+from pathlib import Path
+
 import duckdb
 
 from tests.projects import MON, TUE, field
@@ -77,3 +79,13 @@ def test_hostile_names_and_labels_stay_text(project):
     assert [row[name] for name in names] == ["0", "1", 2, "3", "4", "5"]
     assert (row["NO"], row["_source_file"]) == (label, "it's {{ x }}.csv")
     assert label in project.values("select comment from duckdb_columns()")
+
+
+def test_a_mask_that_shows_more_than_redacted_takes_nothing_back(project):
+    project.entity("notes", field("body", mask="REDACTED"))
+    project.land("notes", MON, "body\nwrite to ann@example.com\n")
+    project.run()
+    project.entity("notes", field("body", mask="SCRUB"))
+    assert "Taking" not in project.run().output
+    assert project.values("select body from datapool.notes") == ["write to [EMAIL]"]
+    assert "was edited to mask" not in Path(project.cli("report").stdout.strip()).read_text()

@@ -91,7 +91,8 @@ def _stays(old: ColumnFacts, new: ColumnFacts) -> bool:
     """Whether what `old` showed of a field may still be shown, be it under another name."""
     if not old.field:  # a raw column, which only hand-written models show
         return new.kind is None or old.kind is not None
-    return new.mask in (old.mask, None, READABLE) and new.allow.keys() >= old.allow.keys()
+    shows_no_less = old.mask in (new.mask, "REDACTED") or new.mask in (None, READABLE)
+    return shows_no_less and new.allow.keys() >= old.allow.keys()
 
 
 def _allowed_kinds(graph: Graph, table: TableId) -> set[str] | None:
