@@ -47,6 +47,7 @@ def troubled(project):
         project.entity(LONG + name, "email")
         project.land(LONG + name, MON, "email\nzed@corp.example\n")
     project.model("datapool/bills", "select person_id_hash, total from {{ ref('invoices') }}")
+    project.land(LONG + "south", TUE, "other\n1\n")
     project.land("people", MON, HEADER + ANN + BOB + CY, "Kowalski.csv")
     project.land("invoices", MON, "person_id,total\nP-1,5\nP-1,6\nP-2,7\n")
     project.land("parcels", TUE, "person_id,depot\nP-2,Great Yarmouth\nP-3,Little Snoring\n")
@@ -136,7 +137,7 @@ def test_the_top_gives_a_verdict_and_a_line_for_each_trouble(page):
 def test_it_describes_what_is_stored_and_not_the_files(page):
     ssn = the(page, "#fields tr", "ssn")
     assert "ssn_masked PARTIAL" in ssn and ssn.endswith("people")
-    assert the(page, ".flow tr", f"{LONG}south leftover Raw 1 file 1 day Raw 1 row")
+    assert the(page, ".flow tr", f"{LONG}south leftover Raw 2 files 2 days Raw 2 rows")
     assert "Email addresses" in the(page, "#processing article", f"{LONG}south")
 
 
@@ -156,6 +157,7 @@ def test_a_leak_and_a_block_read_differently(page):
     mended = the(page, "#blocks tr", f"people (restricted) {THU}")
     assert "A declared field did not arrive." in mended and "later version passed" in mended
     assert "parcels" not in page.inner_text("#blocks")
+    assert the(page, "#blocks tr", LONG + "south").endswith("no longer has this table.")
 
 
 def test_masks_fields_and_terms_are_explained(page):

@@ -10,11 +10,13 @@ from pii_assets.ledger.entries import Entry, Leak, Status
 from pii_assets.ledger.ledger import Ledger
 from pii_assets.lifecycle.export_files import has_files
 from pii_assets.lifecycle.recheck_published import MAY_SHOW_PEOPLE
+from pii_assets.modelling.graph import Graph
 from pii_assets.redaction import redact
 from pii_assets.report.words import failure_words, leak_words, quoted
 from pii_assets.warehouse.tables import EXPORT, TableId
 
 _STOPPED: tuple[Status, ...] = ("blocked", "failed")
+_GONE = "The project no longer has this table."
 _EMPTIED = "The column is empty. Its values are in quarantine until somebody decides."
 
 
@@ -41,7 +43,7 @@ class Incident:
         return [*map(leak_words, self.leaks), *self.causes]
 
 
-def incidents(ledger: Ledger) -> list[Incident]:
+def incidents(graph: Graph, ledger: Ledger) -> list[Incident]:
     """The incidents, newest first. Days that one run stopped or took back for one cause are one."""
     lives: dict[tuple[TableId, date], list[Entry]] = defaultdict(list)
     for entry in ledger.history([*_STOPPED, "published", "amended", "removed", "expired"]):
@@ -49,7 +51,9 @@ def incidents(ledger: Ledger) -> list[Incident]:
     alike = defaultdict(list)
     for (table, day), life in lives.items():
         taken = list(_taken_back(life, lives.get((TableId(EXPORT, table.name), day), [])))
-        blocks = (b for b in _blocks(life) if all(b.found_at != t.found_at for t in taken))
+        blocks = [b for b in _blocks(life) if all(b.found_at != t.found_at for t in taken)]
+        if table not in graph.tables and table.name not in graph.broken:
+            blocks = [replace(b, now=_GONE, is_open=False) if b.is_open else b for b in blocks]
         for one in (*taken, *blocks):
             kinds = frozenset((leak.column, leak.kind) for leak in one.leaks)
             alike[table, one.run_id, kinds, one.causes, one.now, one.was_exported].append(one)

@@ -53,7 +53,7 @@ def _render(planner: Planner, verdict: Verdict) -> str:
             masks=[mask for name, mask in MASKS.items() if name in used or name == "DROP"],
             singling_out=list(singling_out(ledger, holdings)),
             exceptions=list(exceptions(graph, ledger, holdings)),
-            incidents=incidents(ledger),
+            incidents=incidents(graph, ledger),
             checks=DESCRIPTIONS | {c.name: c.description for t in graph for c in checks_of(t)},
             receipts=receipts_with_lifts(ledger),
             uses=ledger.uses.newest_first(),
