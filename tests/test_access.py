@@ -54,6 +54,12 @@ def built(shared_project):
         "op": "u",
     }
     project.land("cars", MON, json.dumps(sale), "cars.json")
+    project.entity(
+        "rooms", "room_id", "customer_id", "email", "reviewer_id", primary_key=["room_id"],
+        delivery="snapshot",
+    )  # fmt: skip
+    rooms = (f"{room},C-1001,{ANN},Wiktor-7\n" for room in ("R1", "R2"))
+    project.land("rooms", MON, "room_id,customer_id,email,reviewer_id\n" + "".join(rooms))
     project.model(
         "datapool/pairs",
         "select a.customer_id_hash, a.town, b.customer_id_hash as other, b.town as other_town "
@@ -120,6 +126,14 @@ def test_a_record_of_two_people_shows_only_the_side_that_was_asked_for(built, an
     _, mails = access(built, "sender_email", ANN)
     assert rows(mails, "datapool.mails")[0]["recipient_email_hash"] == WITHHELD
     assert ANN in str(mails) and "bob@" not in str(mails)
+
+
+@pytest.mark.parametrize("request_", [("customer_id", "C-1001"), ("email", ANN)])
+def test_a_persons_things_are_not_several_people(built, request_):
+    _, answer = access(built, *request_)
+    rooms = [(row["room_id"], row["reviewer_id"]) for row in rows(answer, "datapool.rooms")]
+    assert sorted(rooms) == [("R1", WITHHELD), ("R2", WITHHELD)]
+    assert "1 person matches" in built.cli("erase", *request_, "--dry-run").stdout
 
 
 @pytest.mark.parametrize("column", ["email_hash", "customer_id_hash"])

@@ -321,3 +321,16 @@ def test_a_persons_record_stays_one_row(project):
     masks = {name: field.get("mask") for name, field in fields(project, "a").items()}
     assert masks == {"id": None, "email": None, "addresses": "REDACTED", "roles": None}
     assert entity(project, "a")["primary_key"] == ["id"]
+
+
+def test_a_key_that_is_made_from_the_name_gets_a_token(project):
+    keys = ["schnem01", "cartej01", "duboip01", "walkee01"]
+    add(project, "players.csv", as_csv({"player_id": keys, "last_name": PEOPLE["Last Name"]}))
+    assert fields(project, "players")["player_id"]["mask"] == "TOKEN"
+
+
+def test_an_empty_column_of_a_persons_thing_is_not_shown_to_be_harmless(project):
+    add(project, "orders.csv", "customer_id,wording\n1,\n2,\n")
+    add(project, "shelves.csv", "updated_by,wording\n1,\n2,\n")
+    assert fields(project, "orders")["wording"]["mask"] == "REDACTED"
+    assert "mask" not in fields(project, "shelves")["wording"]

@@ -4,6 +4,7 @@ import pytest
 import yaml
 
 from tests import database_servers
+from tests.projects import Project
 
 COMMENT = 'Not {{ 1 / 0 }}, "quoted": and\n# on two lines'
 SCHEMA = f"""
@@ -41,6 +42,19 @@ SCHEMA = f"""
     insert into addresses values (1, '12 Oak Street', null), (2, '14 Elm Road', null);
     insert into purchases values (1, 1, 1), (2, 2, 2), (3, 2, 2);
     insert into mail.orders values (1, 'bob@example.com');
+"""
+CLINIC = """
+    create table users (user_id int primary key, email text);
+    create table concepts (concept_id int primary key, name text, description text,
+        retired_by int references users);
+    create table patients (patient_id int primary key, last_name text,
+        creator int references users, outcome int references concepts);
+    create table visits (visit_id int primary key, patient_id int references patients,
+        created_by int references users, orderer int references users);
+    insert into users values (1, 'mei@example.com'), (2, 'omar@example.com');
+    insert into patients values (1, 'Kowalski', 1, 1), (2, 'Okafor', 1, 1);
+    insert into concepts values (1, 'cured', 'Zq wholly well again', null);
+    insert into visits values (1, 1, 1, 2), (2, 1, 2, 1), (3, 2, 1, 1)
 """
 
 
@@ -105,3 +119,19 @@ def test_erasing_a_user_spares_what_they_only_handled(project):
         f"select {', '.join(f'(select count(*) from datapool.{t}) as {t}' for t in tables)}"
     )
     assert left == [(1, 1, 0, 1, 2, 2)]
+
+
+def test_whoever_enters_patients_does_not_own_them(tmp_path):
+    project = Project(tmp_path / "clinic")
+    with database_servers.sqlite() as server:
+        server.execute(*CLINIC.split(";"))
+        project.write(".env", f"PII_ASSETS_CONNECTION_APP={server.url}")
+        project.cli("add", "--connection", "app")
+        project.run()
+    patients = yaml.safe_load((project.root / "dbt_project/entities/patients.yml").read_text())
+    assert not patients.get("belongs_to")
+    count = "select (select count(*) from datapool.patients), count(*) from datapool.visits"
+    project.cli("erase", "users.email", "mei@example.com", "--yes")
+    assert project.rows(count) == [(2, 3)]
+    project.cli("erase", "patients.patient_id", "1", "--yes")
+    assert project.rows(count) == [(1, 1)]

@@ -47,6 +47,7 @@ def test_a_column_is_readable_only_for_a_reason(tmp_path):
         "seen": (STAMPS, "an event's date"),
         "client": ([f"Mozilla/5.0 (X11) Firefox/12{n}.0" for n in range(5)], "user agents"),
         "handle": (ODD_WORDS, REVIEW),
+        "venue_type": (["hall", "hall", "barn", "barn", "493 Washington Ave, Albany"], REVIEW),
         "assigned_by": (["zorblat", "zorblat", "qwerk", "qwerk", "qwerk"], REVIEW),
         "policy_no": (LONG_CODES, REVIEW),
         "extra": (["40817201", "93817552", "11812033", "77219044", "55103875"], REVIEW),
@@ -58,14 +59,14 @@ def test_a_column_is_readable_only_for_a_reason(tmp_path):
     check(tmp_path, cases)
 
 
-def test_beside_a_persons_key_a_column_named_for_someone_is_masked_even_if_empty(tmp_path):
+def test_beside_a_persons_key_an_empty_column_or_one_named_for_someone_is_masked(tmp_path):
     columns = {
         "user_id": list("12345"),
         "owner_display_name": [""] * 5,
         "last_editor_display_name": ODD_WORDS,
         "unused": [""] * 5,
     }
-    assert list(outcomes(table(tmp_path, columns)).values()) == ["a key", REVIEW, REVIEW, ""]
+    assert list(outcomes(table(tmp_path, columns)).values()) == ["a key", REVIEW, REVIEW, REVIEW]
 
 
 def test_a_table_of_things_needs_no_reasons(tmp_path):

@@ -68,6 +68,13 @@ CASES = {
         },
         {("orders", "user_id", "users")},
     ),
+    "not from a table's own key, though it has another word for other people": (
+        {
+            "customers": table("customer_id,email", "{n},c{n}@example.com"),
+            "users": table("user_id,email", "{n},u{n}@example.com"),
+        },
+        set(),
+    ),
     "from an address to who lives there": (
         {
             "customers": table("customer_id,email,address_id", "{n},u{n}@example.com,{n}"),
@@ -181,6 +188,22 @@ def test_a_record_that_names_another_owner_stays(project):
     project.land("payments", TUE, payments)
     project.run()
     assert project.values("select id from datapool_pii.payments") == ["others", "others"]
+
+
+def test_a_persons_record_goes_whoever_entered_it(project):
+    def by(owner, name):
+        return {"entity": owner, "fields": [name]}
+
+    project.entity("users", "id", "email", primary_key=["id"])
+    project.entity("patients", "id", "last_name", "by", primary_key=["id"],
+                   belongs_to=[by("users", "by")])  # fmt: skip
+    project.entity("visits", "of", "by", belongs_to=[by("patients", "of"), by("users", "by")])
+    project.land("users", MON, table("id,email", "U{n},u{n}@example.com"))
+    project.land("patients", MON, table("id,last_name,by", "P{n},{name},U1"))
+    project.land("visits", MON, "of,by\nP1,U2\nP2,U2\n")
+    project.run()
+    project.cli("erase", "patients.id", "P1", "--yes")
+    assert project.values("select of from datapool_pii.visits") == ["P2"]
 
 
 def test_links_that_are_declared_one_by_one_after_an_erasure_take_all(project):

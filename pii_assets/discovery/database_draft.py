@@ -16,14 +16,14 @@ from pii_assets.discovery.delete_markers import find_marker
 from pii_assets.discovery.draft import Draft
 from pii_assets.discovery.entity_file import EntityFile
 from pii_assets.discovery.envelopes import Envelope
-from pii_assets.discovery.field_types import Conventions
+from pii_assets.discovery.field_types import STRING, Conventions
 from pii_assets.discovery.fields import DraftField, draft_fields
 from pii_assets.discovery.foreign_keys import align_masks, broken_joins
 from pii_assets.discovery.judging import judge
 from pii_assets.discovery.rehearsal import Rehearsal
 from pii_assets.discovery.settling import settle
 from pii_assets.discovery.survey import Survey, measure
-from pii_assets.discovery.verdicts import Verdict, for_review
+from pii_assets.discovery.verdicts import MAY_FILL_WITH_TEXT, Verdict, for_review
 from pii_assets.ingest.databases.tables import SourceColumn
 from pii_assets.reading import FileProfile
 from pii_assets.schema.matching import Match
@@ -119,6 +119,8 @@ def _with_catalogue(
         return for_review("bytes, which are not shown to be harmless")
     if is_secret(sample, column, cells):
         return for_review("it may be a secret, so not shown to be harmless", "TOKEN")
+    if verdict.evidence == MAY_FILL_WITH_TEXT and declared_types(column)[:1] not in ([], [STRING]):
+        return Verdict()
     return verdict
 
 

@@ -19,11 +19,14 @@ from pii_assets.discovery.plain_values import are_flags
 from pii_assets.discovery.positions import places_of_positions
 from pii_assets.discovery.signs import LIKE_BIRTH_DATES, judge_alone, judge_among_people
 from pii_assets.discovery.telling_words import judge_by_words
-from pii_assets.discovery.verdicts import FREE_TEXT, Verdict, for_review, mixed
-from pii_assets.schema.headings import FIGURES, ROLES, TRAITS, Heading, topic_of
+from pii_assets.discovery.verdicts import FREE_TEXT, MAY_FILL_WITH_TEXT, Verdict, for_review, mixed
+from pii_assets.schema.headings import FIGURES, ROLES, TRAITS, Heading, topic_of, vocabulary
 from pii_assets.schema.paths import folded
 from pii_assets.subjects.people import ONE_A_PERSON
+from pii_assets.words.streets import is_street
 
+_PARTS_OF_A_PERSON = vocabulary("attribute identifier profile detail info meta metadata")
+_SOME_STREETS = "some values are street addresses"
 _IDENTIFYING = ("NAME", *ONE_A_PERSON)
 _CODE_OR_TEXT = r"(?:code|id|display|text|desc|description|name|label)$"
 
@@ -62,7 +65,9 @@ def _judge(columns: Sequence[Cells], file_name: str) -> list[Verdict]:
     kinds = [None if verdict.is_mixed else verdict.kind for verdict in verdicts]
     of_people = any(kinds) or any(verdict.kind for verdict in pairs.values())
     of_people |= _is_of_people(columns, file_name)
-    about_people = of_people or any(map(_points_at_a_person, columns))
+    pointers = [cells.heading for cells in columns if _points_at_a_person(cells)]
+    about_people = of_people or bool(pointers)
+    has_an_owner = any(not heading.says({"by"}) for heading in pointers)
     counts = (c.distinct for c, kind in zip(columns, kinds, strict=True) if kind in _IDENTIFYING)
     people = max(counts, default=0)
     positions = places_of_positions(columns) if about_people else set()
@@ -80,6 +85,10 @@ def _judge(columns: Sequence[Cells], file_name: str) -> list[Verdict]:
             verdict = Verdict("ADDRESS", "precise coordinates")
         if not verdict.evidence:
             verdict = _judge_the_rest(cells, people, of_people, about_people)
+        if has_an_owner and not (verdict.evidence or cells.values):
+            verdict = for_review(MAY_FILL_WITH_TEXT)
+        if about_people and not (verdict.kind or verdict.review_mask):
+            verdict = for_review(_SOME_STREETS) if any(map(is_street, cells.values)) else verdict
         verdicts[place] = verdict
     return _with_codes(columns, verdicts)
 
@@ -104,7 +113,9 @@ def _is_of_people(columns: Sequence[Cells], file_name: str) -> bool:
     headings = [heading for cells in columns for heading in cells.headings]
     if any(h.own.lower() in TRAITS or h.says({"gender", "you", "your"}) for h in headings):
         return True
-    return Heading.of((topic_of(entity_name_for(file_name)),)).says(ROLES)
+    name = entity_name_for(file_name)
+    topic = Heading.of((topic_of(name),))
+    return topic.says(ROLES) or (topic.says(_PARTS_OF_A_PERSON) and Heading.of((name,)).says(ROLES))
 
 
 def _points_at_a_person(cells: Cells) -> bool:

@@ -3,21 +3,39 @@
 from collections.abc import Collection
 
 from pii_assets.schema.entity import EntitySchema
-from pii_assets.schema.headings import STAFF, THINGS, Heading, topic_of, vocabulary
+from pii_assets.schema.headings import ROLES, STAFF, THINGS, Heading, topic_of, vocabulary
 from pii_assets.subjects.links import Link, Links, is_mere_namesake
 from pii_assets.subjects.people import is_table_of_people, signs_of_a_person
 
 _EDITS = vocabulary("""
     updated modified changed edited approved reviewed deleted assigned closed verified processed
-    handled invited referred referrer
+    handled invited referred referrer voided retired cancelled canceled archived removed locked
 """)
 _EDITORS = vocabulary("editor modifier updater")
+_ENTRIES = vocabulary("by creator created entered")
 
 
 def may_own(key: Link) -> bool:
     """Whether a key may lead to a row's owner, and not just to whoever edited or entered it."""
     field = Heading.of((" ".join(key.fields),))
     return not (field.says(_EDITS) or (field.says({"by"}) and _is_thing(key.entity)))
+
+
+def staff_stamps(keys: Collection[Link]) -> set[Link]:
+    """The keys, such as `created_by`, that only say which of the staff entered or handled a row.
+
+    Whoever enters other people's records is staff. Elsewhere, a row is its creator's.
+    """
+    stamps = {key for key in keys if Heading.of((" ".join(key.fields),)).says(_ENTRIES)}
+    rest = [key for key in keys if key not in stamps and may_own(key)]
+    staff = set()
+    for stamp in stamps:
+        about = {stamp.entity, *(key.owner for key in rest if key.entity == stamp.entity)}
+        if stamp.owner not in about and any(map(_are_subjects, about)):
+            staff.add(stamp.owner)
+    of_others = {key.entity for key in rest if key.owner not in staff and _are_subjects(key.owner)}
+    handlers = {key for key in rest if key.entity in of_others and not is_to_anybody(key)}
+    return {key for key in stamps | handlers if key.owner in staff}
 
 
 def is_ruled_out(links: Links, link: Link, keys: Collection[Link], every: Collection[Link]) -> bool:
@@ -32,8 +50,10 @@ def is_ruled_out(links: Links, link: Link, keys: Collection[Link], every: Collec
         is_chance = link.fields == link.to and is_mere_namesake(entity, owner)
         return is_chance or any(key.fields == link.fields for key in keys)
     # An order's line is the buyer's, and not also that of whoever sells the product.
-    has_better = any(not _is_thing(other.owner) and may_own(other) for other in every)
-    return not may_own(link) or (_is_thing(link.owner) and has_better)
+    weak = {x for x in every if _is_thing(x.owner) or _is_a_lookup(links, x.owner)}
+    has_better = any(other not in weak and may_own(other) for other in every)
+    is_a_persons_trait = _are_subjects(link.entity) and _is_a_lookup(links, link.owner)
+    return not may_own(link) or (link in weak and has_better) or is_a_persons_trait
 
 
 def shows_its_owner(links: Links, key: Link) -> bool:
@@ -70,8 +90,21 @@ def _is_to_nobody(links: Links, link: Link, seen: tuple[str, ...] = ()) -> bool:
     return not signs_of_a_person(owner) or any(Heading.of((n,)).says({"contact"}) for n in names)
 
 
+def _is_a_lookup(links: Links, name: str) -> bool:
+    """Whether only masks for review suggest that a table, or an owner of it, is about people."""
+    tables = {name, *(chain[-1].owner for chain in links.chains(name) if chain[0].owns)}
+    fields = (field for table in tables for field in links.entities[table].fields)
+    has_pii = any(f.is_pii is not False and (f.pii_type or f.named_kind) for f in fields)
+    return not (has_pii or any(Heading.of((topic_of(table),)).says(ROLES) for table in tables))
+
+
 def _is_of_an_edit(link: Link) -> bool:
     return Heading.of((" ".join(link.fields),)).says(_EDITS | _EDITORS)
+
+
+def _are_subjects(entity: str) -> bool:
+    topic = Heading.of((topic_of(entity),))
+    return topic.says(ROLES) and not topic.says(STAFF)
 
 
 def _is_thing(entity: str) -> bool:

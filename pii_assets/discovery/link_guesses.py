@@ -9,6 +9,7 @@ from pii_assets.discovery.key_owners import (
     is_to_anybody,
     may_own,
     shows_its_owner,
+    staff_stamps,
 )
 from pii_assets.discovery.rehearsal import Rows
 from pii_assets.schema.entity import EntitySchema
@@ -49,6 +50,7 @@ class LinkGuesser:
         self._found: dict[str, dict[Link, str]] = defaultdict(dict)
         """Each link that holds, with its evidence."""
         self._tried: set[Link] = set()
+        self._stamps = staff_stamps(foreign_keys)
 
     def guesses(self, undecided: Collection[str]) -> dict[str, Guess]:
         """Guess links for those of `undecided` whose default links are too few or wrong."""
@@ -64,6 +66,7 @@ class LinkGuesser:
         for name in filter(self._links().is_address_book, order):
             self._found[name] |= self._residents(self._links(), name)
         links, dead_ends = self._links(), set[str]()
+        self._stamps |= staff_stamps([*links, *self._foreign_keys])
         while True:
             guesses = {name: g for name in order if (g := self._guess(links, name, dead_ends))}
             # A table with no PII that turns out to be nobody's leads to nobody.
@@ -124,6 +127,7 @@ class LinkGuesser:
     def _follow_keys(self, name: str) -> bool:
         """Take its foreign keys that lead to people. Returns whether there was a new one."""
         keys = [k for k in self._foreign_keys if k.entity == name != k.owner]
+        keys = [key for key in keys if key not in self._stamps]
         if not (keys := [key for key in keys if key not in self._tried and may_own(key)]):
             return False
         links = self._links()
@@ -188,6 +192,7 @@ class LinkGuesser:
         every = {replace(link, owns=True): BY_DEFAULT for link in by_name} | self._found[name]
         keys = [key for key in self._foreign_keys if key.entity == name]
         open_links = [link for link in every if not is_ruled_out(links, link, keys, every)]
+        open_links = [link for link in open_links if link not in self._stamps]
         open_links = [x for x in open_links if not (x in keys and x.owner in dead_ends)]
         others = [link for link in open_links if may_be_other_people(links, link)]
         others = [link for link in others if not (link in keys and self._is_same_person(link))]

@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING
 
 from pii_assets.discovery.link_files import LinkFiles
 from pii_assets.discovery.link_guesses import Guess, LinkGuesser
+from pii_assets.discovery.name_parts import made_from_names
 from pii_assets.discovery.rehearsal import Rehearsal
 from pii_assets.phrases import counted
 from pii_assets.schema.entity import EntitySchema
+from pii_assets.schema.treatment import UNNAMED_KIND
 from pii_assets.subjects.links import Link, Links
 
 if TYPE_CHECKING:
@@ -69,8 +71,16 @@ def _clear_linked(draft: Draft, links: Links) -> None:
             draft.fields[place] = field.unmasked(f"a key of {owners[field.name]}")
 
 
+def _mask_made_from_names(gate: Rehearsal, draft: Draft) -> None:
+    found = made_from_names(gate, draft.entity())
+    for place, field in enumerate(draft.fields):
+        if field.name in found:
+            draft.fields[place] = field.masked(UNNAMED_KIND, "it is made from the name", "TOKEN")
+
+
 def _rehearse(gate: Rehearsal, draft: Draft, written: dict[str, EntitySchema]) -> None:
     """Mask what the gate would object to. That makes more values known, so it is asked again."""
+    _mask_made_from_names(gate, draft)
     while True:
         entity = written[draft.base.name] = draft.entity()
         findings = gate.findings(Links(_entities(written, draft.links)), entity.entity_name)

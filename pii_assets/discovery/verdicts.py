@@ -7,6 +7,7 @@ from pii_assets.schema.treatment import UNNAMED_KIND
 BY_NAME = "its name"
 BY_MATCHES = "its values"
 FREE_TEXT = "free text about people"
+MAY_FILL_WITH_TEXT = "empty, and may come to hold text about somebody"
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,13 @@ from pii_assets.schema.entity import EntitySchema
 from pii_assets.schema.paths import ELEMENT, folded, steps_of
 from pii_assets.subjects.key_columns import is_named, possible_links
 from pii_assets.subjects.links import Link, Links
-from pii_assets.subjects.people import doubt_about, signs_of_a_person
+from pii_assets.subjects.people import (
+    doubt_about,
+    is_table_of_people,
+    may_be_other_people,
+    person_keys,
+    signs_of_a_person,
+)
 
 ASKED = "asked:"
 PERSON = "person:"
@@ -78,15 +84,33 @@ class Identifiers:
     def owners(self, entity: EntitySchema) -> list[Identifier]:
         return list(map(self._of_link, self._links.owners(entity.entity_name)))
 
+    def person(self, entity: EntitySchema, matched: Collection[Identifier]) -> list[Identifier]:
+        """The key, if any, by which matching records count as one person or as several.
+
+        A record that is somebody's thing, such as an order, counts as its owner.
+        """
+        name, links = entity.entity_name, self._links
+        if not (owners := links.owners(name)):
+            return self.key(entity)
+        if not entity.delivery:
+            return []
+        if is_table_of_people(links, name) or any(may_be_other_people(links, x) for x in owners):
+            return self.key(entity)
+        named = [tuple(x.fields) for x in matched] + [x.fields for x in person_keys(links, name)]
+        return [self._of_link(x) for fields in named for x in owners if x.fields == fields][:1]
+
     def detours(self, entity: EntitySchema) -> dict[Identifier, list[Identifier]]:
         """Map each link to the entity's direct links to the owners that it leads on to.
 
         A direct link wins: a payment's own `customer_id` says more than the customer of its rental.
+        Nothing wins over a link to a person.
         """
         links = self._links.owners(entity.entity_name)
         found = {}
         for link in links:
-            onward = {chain[-1].owner for chain in self._links.chains(link.owner) if chain[0].owns}
+            is_person = is_table_of_people(self._links, link.owner)
+            chains = () if is_person else self._links.chains(link.owner)
+            onward = {chain[-1].owner for chain in chains if chain[0].owns}
             found[self._of_link(link)] = [self._of_link(x) for x in links if x.owner in onward]
         return found
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from pii_assets.catalogue import words_of
 from pii_assets.schema.entity import EntitySchema
-from pii_assets.schema.headings import IDS, THINGS, Heading, singular, topic_of
+from pii_assets.schema.headings import IDS, NAME_WORDS, THINGS, Heading, singular, topic_of
 from pii_assets.subjects.links import ANY_TABLES_KEY, Link, Links
 from pii_assets.subjects.people import identity_fields, person_keys
 from pii_assets.warehouse.base import Warehouse
@@ -61,7 +61,7 @@ def key_columns(
         shared, distinctive = overlaps.get((field, link.owner), (0, 0))
         if _names_the_key(link):
             yield KeyColumn(link, shared, "its name")
-        elif (
+        elif not _numbers_its_own_rows(entity, field) and (
             (shared and _is_the_owners_id(link))
             or (shared and _names_the_owner(link) and is_beyond_chance(shared, totals[field]))
             or (
@@ -109,6 +109,13 @@ def is_beyond_chance(matches: int, total: int) -> bool:
     return matches * 2 > total or (matches >= 3 and matches * 5 >= total)
 
 
+def _numbers_its_own_rows(entity: EntitySchema, field: str) -> bool:
+    """Whether the field is a key that is named for its own table, as `users.user_id` is."""
+    named_for = singular("".join(_without_id(field)))
+    table = singular("".join(words_of(entity.entity_name)))
+    return [field] == entity.primary_key and named_for == table
+
+
 def _without_id(name: str) -> list[str]:
     """A name's words, less what only says "id", be it a word or an ending as in `personid`."""
     return [_ID_ENDING.sub("", word) for word in words_of(name) if word not in IDS]
@@ -141,6 +148,11 @@ def _is_the_owners_id(link: Link) -> bool:
 
 def _names_the_owner(link: Link) -> bool:
     """Whether the field names the owner, as `customer_no` and `billing_customer_id` do."""
+    *qualifiers, last = words_of(link.owner)
+    # `order_type_id` does not name `user_type`.
+    is_vague = bool(qualifiers) and Heading.of((last,)).says(THINGS | NAME_WORDS)
+    if is_vague and qualifiers[-1] not in words_of(link.fields[0]):
+        return False
     return not _owner_names(link).isdisjoint(_subject_of(link))
 
 

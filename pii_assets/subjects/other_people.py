@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from pii_assets.catalogue import words_of
 from pii_assets.schema.entity import EntitySchema
+from pii_assets.schema.headings import THINGS, Heading, topic_of
 from pii_assets.subjects.identifiers import ASKED, Identifier, is_in_element
 from pii_assets.subjects.links import Links
 from pii_assets.subjects.people import (
@@ -45,6 +46,8 @@ def share_of(
     to_people = [link for link in links.of(name) if links.can_own(link.owner)]
     followed = [link for link in to_people if own.issuperset(link.fields)]
     strange = [x for x in to_people if x not in followed and set(filled).issuperset(x.fields)]
+    # A store or a product has personal data at times, but is not somebody else.
+    strange = [x for x in strange if x.owns or not Heading.of((topic_of(x.owner),)).says(THINGS)]
     other_owners = sum(link.owns for link in strange)
     is_shared = other_owners > (0 if followed else 1)
     if not any(item.is_direct for item in matched):  # such as an employee's children
@@ -54,10 +57,12 @@ def share_of(
     share.others.update(field for link in strange for field in link.fields)
     for field in entity.fields:
         is_beside = is_in_element(entity, [field.name]) != is_element
-        if field.name in entity.own_treatments and field.name not in entity.primary_key:
-            names = field.source_names
-            if is_shared or is_beside or any(map(share.is_anothers, names)):
-                share.others.add(field.name)
+        is_pii, names = field.name in entity.own_treatments, field.source_names
+        identifies = is_pii or Heading.of((field.name,)).is_id
+        if (is_pii and (is_shared or is_beside)) or (
+            identifies and any(map(share.is_anothers, names))
+        ):
+            share.others.update({field.name}.difference(entity.primary_key))
     share.others.difference_update(own)
     return share
 

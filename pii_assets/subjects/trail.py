@@ -46,6 +46,8 @@ class Trail:
         self.first_marks = set(marks)
         self._start = {*marks, *self._as_owners(marks)}
         self.marks: set[Mark] = set()
+        self._scopes: set[tuple[str, str]] = set()
+        """Each scope with each subject that has a mark in it."""
         choices, left_out = erased.choices, (m for r in erased.requests for m in r.left_out)
         self.left_out = {mark for mark in left_out if choices.get(mark.subject) != "all"}
         self.found: dict[str, Found] = {}
@@ -62,7 +64,7 @@ class Trail:
     def follow(self, names: Iterable[str], places_of: PlacesOf) -> None:
         """Search these entities, each again for as long as there are new marks that count in it."""
         self.marks, self.found, self.strangers = self._start - self.left_out, {}, {}
-        self.search.look_for(self.marks)
+        self._look_for_marks()
         searched = dict.fromkeys(sorted(names, key=lambda name: len(self.links.owners(name))), 0)
         answers = Answers()
         while name := next((n for n in searched if self._marks_in(n) > searched[n]), None):
@@ -108,12 +110,12 @@ class Trail:
         keys: dict[str, dict[object, set[object]]] = {}
         for name, found in self.found.items():
             entity = self.links.entities[name]
-            is_people = entity.delivery or not self.links.owners(name)
             for place, hit in ((place, hit) for place, hits in found for hit in hits):
                 for subject in hit.subjects:
                     by_table = keys.setdefault(subject, defaultdict(set))
-                    for key in self.identifiers.key(entity) if is_people else ():
-                        if any(item.is_direct for item in hit.marks) and hit.value_of(key):
+                    direct = [item for item in hit.marks if item.is_direct]
+                    for key in self.identifiers.person(entity, direct) if direct else ():
+                        if hit.value_of(key):
                             canonical = tuple(value.canonical for value in hit.value_of(key))
                             by_table[place.table].add((name, canonical))
         most = (max(found.values(), key=len, default={s}) for s, found in keys.items())
@@ -153,16 +155,25 @@ class Trail:
         }
         if new := marks - self.left_out - self.marks:
             self.marks |= new
-            self.search.look_for(self.marks)
+            self._look_for_marks()
         return own
+
+    def _look_for_marks(self) -> None:
+        self.search.look_for(self.marks)
+        self._scopes = {(mark.scope, mark.subject) for mark in self.marks | self.left_out}
 
     def _is_a_strangers(self, entity: EntitySchema, hit: Hit) -> bool:
         """Whether the rows name another owner, as an account's do once it has changed hands."""
         owners, detours = self.identifiers.owners(entity), self._detours[entity.entity_name]
-        return all(
-            not item.is_direct and any(map(hit.value_of, detours.get(item, owners)))
-            for item in hit.marks
-        )
+
+        def names_another(item: Identifier) -> bool:
+            if item not in detours:
+                return any(map(hit.value_of, owners))
+            # A link to users says nothing against a patient who is not one of them.
+            scopes = (link.scope for link in detours[item] if hit.value_of(link))
+            return any((scope, who) in self._scopes for scope in scopes for who in hit.subjects)
+
+        return all(not item.is_direct and names_another(item) for item in hit.marks)
 
     def _leads(
         self, entity: EntitySchema, hit: Hit
