@@ -18,6 +18,9 @@ from pii_assets.warehouse.tables import PII, POOL, TableId
 from pii_assets.warehouse.unions import unions
 
 Problems = Iterator[tuple[date, str]]
+_NO_KEY = (
+    ". If a field says whose a record is, give it `pii_type: ID` and `mask: TOKEN`, and count that"
+)
 
 
 class Overcounts:
@@ -72,7 +75,7 @@ class Overcounts:
             identity = [f"coalesce({', '.join(identity)}, null)"]
         rows = {day: rows_for(warehouse, source, day) for day in self._days if day not in expired}
         problem = f"several have one {' or '.join(fields)}, so a group could be a single person"
-        fix = f". Use `count(distinct {surer_key}) as group_size`" if surer_key else ""
+        fix = f". Use `count(distinct {surer_key}) as group_size`" if surer_key else _NO_KEY
         for day in self._repeats(rows, identity, list(map(warehouse.quoted, key))):
             yield day, problem + fix
 
