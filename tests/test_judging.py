@@ -73,6 +73,13 @@ def test_a_table_of_things_needs_no_reasons(tmp_path):
     assert set(outcomes(table(tmp_path, {"handle": ODD_WORDS, "no": LONG_CODES})).values()) == {""}
 
 
+@pytest.mark.parametrize(
+    "record", ["MSH|^~\\&|LAB\rPID|1||77||Zorblat^Qwerk", "BEGIN:VCARD\nN:Zorblat;Qwerk\nEND:VCARD"]
+)
+def test_a_cell_that_holds_a_persons_whole_record_is_pii_in_any_table(tmp_path, record):
+    assert outcomes(lines(tmp_path, [{"queued": record}])) == {"queued": "PII"}
+
+
 def test_values_that_repeat_only_with_their_person_are_no_category(tmp_path):
     columns = {"email": EMAILS * 4, "handle": ODD_WORDS * 4, "zq": ["blorp", "snark"] * 10}
     assert list(outcomes(table(tmp_path, columns)).values()) == ["EMAIL", REVIEW, "a category"]

@@ -34,6 +34,11 @@ def share_like(pattern: str, sample: Sequence[str]) -> float:
     return share(re.compile(pattern, re.IGNORECASE).fullmatch, sample)
 
 
+def has_records_of_people(sample: Sequence[str]) -> bool:
+    """Whether a cell holds a whole record: an HL7 message about a patient, or a vCard."""
+    return share_like(r"(?s).*(?:PID\|\d*\||BEGIN:VCARD).*", sample) > 0
+
+
 def are_street_names(sample: Sequence[str]) -> bool:
     """Whether most are streets whose house numbers are in another column."""
     return share(lambda value: is_street(f"1 {value}") or is_street(f"{value} 1"), sample) >= 0.7

@@ -33,6 +33,8 @@ def judge_alone(cells: Cells) -> Verdict:
     if named := next((h for h in cells.headings if h.kind), None):
         excuse = not cells.matches and _belies_its_name(cells.values, named, named.kind)
         return misnamed(excuse) if excuse else Verdict(named.kind, BY_NAME)
+    if formats.has_records_of_people(sample):
+        return mixed("whole records of people")
     if cells.matches:
         kind = max(cells.matches, key=cells.matches.__getitem__)
         is_mixed = 2 * sum(cells.matches.values()) < cells.filled or is_prose(sample)
