@@ -7,7 +7,7 @@ from pii_assets.discovery.draft import Draft
 from pii_assets.discovery.key_owners import has_a_name
 from pii_assets.discovery.rehearsal import Rehearsal
 from pii_assets.schema.entity import EntitySchema
-from pii_assets.schema.headings import IDS, ROLES, THINGS, Heading, topic_of
+from pii_assets.schema.headings import IDS, ROLES, Heading, is_thing
 from pii_assets.subjects.key_columns import is_beyond_chance
 from pii_assets.subjects.links import Link, Links, is_mere_namesake
 from pii_assets.subjects.people import is_table_of_people
@@ -63,23 +63,19 @@ def _subject(field: str) -> Heading:
     return Heading.of(("".join([word for word in words_of(field) if word not in IDS][-1:]),))
 
 
-def _topic(entity: str) -> Heading:
-    return Heading.of((topic_of(entity),))
-
-
 def _names_an_author(entities: Mapping[str, EntitySchema], name: str, field: str) -> bool:
     """Whether a field names the user who wrote a row. A book's author is no user."""
     subject = _subject(field)
-    if not subject.says(_AUTHORS) or _topic(name).says(THINGS):
+    if not subject.says(_AUTHORS) or is_thing(name):
         return False
-    return not any(_topic(other).says(set(subject.words)) for other in entities)
+    return not any(Heading.of_topic(other).says(set(subject.words)) for other in entities)
 
 
 def _to_the_users(
     gate: Rehearsal, entities: Mapping[str, EntitySchema], links: Sequence[Link]
 ) -> list[Link]:
     """The link to the table of users, if the values fit. Of several, the same prefix decides."""
-    links = [link for link in links if _topic(link.owner).says(_LOGINS)]
+    links = [link for link in links if Heading.of_topic(link.owner).says(_LOGINS)]
     links = [x for x in links if x.owner.split("_")[0] == x.entity.split("_")[0]] or links
     if len(links) != 1:
         return []

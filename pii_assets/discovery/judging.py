@@ -20,7 +20,7 @@ from pii_assets.discovery.positions import places_of_positions
 from pii_assets.discovery.signs import LIKE_BIRTH_DATES, judge_alone, judge_among_people
 from pii_assets.discovery.telling_words import judge_by_words
 from pii_assets.discovery.verdicts import FREE_TEXT, MAY_FILL_WITH_TEXT, Verdict, for_review, mixed
-from pii_assets.schema.headings import FIGURES, ROLES, TRAITS, Heading, topic_of, vocabulary
+from pii_assets.schema.headings import FIGURES, ROLES, TRAITS, Heading, vocabulary
 from pii_assets.schema.paths import folded
 from pii_assets.subjects.people import ONE_A_PERSON
 from pii_assets.words.streets import is_street
@@ -114,7 +114,7 @@ def _is_of_people(columns: Sequence[Cells], file_name: str) -> bool:
     if any(h.own.lower() in TRAITS or h.says({"gender", "you", "your"}) for h in headings):
         return True
     name = entity_name_for(file_name)
-    topic = Heading.of((topic_of(name),))
+    topic = Heading.of_topic(name)
     return topic.says(ROLES) or (topic.says(_PARTS_OF_A_PERSON) and Heading.of((name,)).says(ROLES))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from pii_assets.schema.entity import EntitySchema
-from pii_assets.schema.headings import ROLES, STAFF, THINGS, Heading, topic_of, vocabulary
+from pii_assets.schema.headings import ROLES, STAFF, Heading, is_thing, topic_of, vocabulary
 from pii_assets.subjects.links import Link, Links, is_mere_namesake
 from pii_assets.subjects.people import is_table_of_people, signs_of_a_person
 
@@ -18,7 +18,7 @@ _ENTRIES = vocabulary("by creator created entered")
 def may_own(key: Link) -> bool:
     """Whether a key may lead to a row's owner, and not just to whoever edited or entered it."""
     field = Heading.of((" ".join(key.fields),))
-    return not (field.says(_EDITS) or (field.says({"by"}) and _is_thing(key.entity)))
+    return not (field.says(_EDITS) or (field.says({"by"}) and is_thing(key.entity)))
 
 
 def staff_stamps(keys: Collection[Link]) -> set[Link]:
@@ -50,7 +50,7 @@ def is_ruled_out(links: Links, link: Link, keys: Collection[Link], every: Collec
         is_chance = link.fields == link.to and is_mere_namesake(entity, owner)
         return is_chance or any(key.fields == link.fields for key in keys)
     # An order's line is the buyer's, and not also that of whoever sells the product.
-    weak = {x for x in every if _is_thing(x.owner) or _is_a_lookup(links, x.owner)}
+    weak = {x for x in every if is_thing(x.owner) or _is_a_lookup(links, x.owner)}
     has_better = any(other not in weak and may_own(other) for other in every)
     is_a_persons_trait = _are_subjects(link.entity) and _is_a_lookup(links, link.owner)
     return not may_own(link) or (link in weak and has_better) or is_a_persons_trait
@@ -58,8 +58,8 @@ def is_ruled_out(links: Links, link: Link, keys: Collection[Link], every: Collec
 
 def shows_its_owner(links: Links, key: Link) -> bool:
     """Whether a row with names in it is still its owner's, as an order is its buyer's."""
-    if _is_thing(key.owner):
-        return _is_thing(key.entity)
+    if is_thing(key.owner):
+        return is_thing(key.entity)
     is_staff = Heading.of((" ".join([*key.fields, topic_of(key.owner)]),)).says(STAFF)
     is_person = is_table_of_people(links, key.owner) or has_a_name(links.entities[key.owner])
     return not is_staff and (is_person or bool(links.owners(key.owner)))
@@ -81,9 +81,9 @@ def _is_to_nobody(links: Links, link: Link, seen: tuple[str, ...] = ()) -> bool:
     onward = (x for x in links.owners(link.owner) if may_own(x) and x.owner not in seen)
     if not all(_is_to_nobody(links, x, (*seen, link.owner)) for x in onward):
         return False
-    if _is_thing(link.owner):
+    if is_thing(link.owner):
         return True
-    if not _is_thing(link.entity) or is_table_of_people(links, link.owner):
+    if not is_thing(link.entity) or is_table_of_people(links, link.owner):
         return False
     owner = links.entities[link.owner]
     names = (field for field, found in owner.own_treatments.items() if found.kind == "NAME")
@@ -92,10 +92,10 @@ def _is_to_nobody(links: Links, link: Link, seen: tuple[str, ...] = ()) -> bool:
 
 def _is_a_lookup(links: Links, name: str) -> bool:
     """Whether only masks for review suggest that a table, or an owner of it, is about people."""
-    tables = {name, *(chain[-1].owner for chain in links.chains(name) if chain[0].owns)}
+    tables = {name, *links.all_owners(name)}
     fields = (field for table in tables for field in links.entities[table].fields)
     has_pii = any(f.is_pii is not False and (f.pii_type or f.named_kind) for f in fields)
-    return not (has_pii or any(Heading.of((topic_of(table),)).says(ROLES) for table in tables))
+    return not (has_pii or any(Heading.of_topic(table).says(ROLES) for table in tables))
 
 
 def _is_of_an_edit(link: Link) -> bool:
@@ -103,9 +103,5 @@ def _is_of_an_edit(link: Link) -> bool:
 
 
 def _are_subjects(entity: str) -> bool:
-    topic = Heading.of((topic_of(entity),))
+    topic = Heading.of_topic(entity)
     return topic.says(ROLES) and not topic.says(STAFF)
-
-
-def _is_thing(entity: str) -> bool:
-    return Heading.of((topic_of(entity),)).says(THINGS)

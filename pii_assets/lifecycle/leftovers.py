@@ -12,9 +12,7 @@ from pii_assets.warehouse.tables import Days, TableId
 
 def leftovers(graph: Graph, ledger: Ledger) -> Days:
     """The leftover tables, each with the days that may have rows."""
-    gone = (
-        t for t in sorted(ledger.tables) if t not in graph.tables and t.name not in graph.broken
-    )
+    gone = filter(graph.lacks, sorted(ledger.tables))
     return {table: days for table in gone if (days := ledger.stored_days(table))}
 
 

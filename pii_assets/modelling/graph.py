@@ -83,6 +83,10 @@ class Graph:
     def __getitem__(self, table: TableId) -> Table:
         return self.tables[table]
 
+    def lacks(self, table: TableId) -> bool:
+        """Whether the project no longer has a table. One that cannot be built is still there."""
+        return table not in self.tables and table.name not in self.broken
+
     def downstream(self, tables: Iterable[TableId]) -> set[TableId]:
         """These tables and all that are built from them."""
         found = set(tables)

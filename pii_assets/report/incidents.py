@@ -52,7 +52,7 @@ def incidents(graph: Graph, ledger: Ledger) -> list[Incident]:
     for (table, day), life in lives.items():
         taken = list(_taken_back(life, lives.get((TableId(EXPORT, table.name), day), [])))
         blocks = [b for b in _blocks(life) if all(b.found_at != t.found_at for t in taken)]
-        if table not in graph.tables and table.name not in graph.broken:
+        if graph.lacks(table):
             blocks = [replace(b, now=_GONE, is_open=False) if b.is_open else b for b in blocks]
         for one in (*taken, *blocks):
             kinds = frozenset((leak.column, leak.kind) for leak in one.leaks)

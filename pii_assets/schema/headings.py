@@ -105,6 +105,11 @@ class Heading:
             words = catalogue.words_of(parents[-1]) + words
         return cls(path, own, words)
 
+    @classmethod
+    def of_topic(cls, entity: str) -> Self:
+        """The word of an entity's name that says what each row is."""
+        return cls.of((topic_of(entity),))
+
     @property
     def kind(self) -> str | None:
         return catalogue.kind_of_name(self.own) or catalogue.kind_of_name(path_of(self.path))
@@ -175,6 +180,11 @@ def topic_of(entity: str) -> str:
     """What each row is: `crm_customers_export` holds customers, `customer_orders` orders."""
     words = [word for word in re.split(r"[_\d]+", entity) if word and word not in _PACKAGING]
     return words[-1] if words else ""
+
+
+def is_thing(entity: str) -> bool:
+    """Whether an entity is named for things, such as products or stores."""
+    return Heading.of_topic(entity).says(THINGS)
 
 
 def singular(word: str) -> str:

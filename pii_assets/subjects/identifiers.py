@@ -109,8 +109,7 @@ class Identifiers:
         found = {}
         for link in links:
             is_person = is_table_of_people(self._links, link.owner)
-            chains = () if is_person else self._links.chains(link.owner)
-            onward = {chain[-1].owner for chain in chains if chain[0].owns}
+            onward = set() if is_person else self._links.all_owners(link.owner)
             found[self._of_link(link)] = [self._of_link(x) for x in links if x.owner in onward]
         return found
 

@@ -6,7 +6,15 @@ from dataclasses import dataclass
 
 from pii_assets.catalogue import words_of
 from pii_assets.schema.entity import EntitySchema
-from pii_assets.schema.headings import IDS, NAME_WORDS, THINGS, Heading, singular, topic_of
+from pii_assets.schema.headings import (
+    IDS,
+    NAME_WORDS,
+    THINGS,
+    Heading,
+    is_thing,
+    singular,
+    topic_of,
+)
 from pii_assets.subjects.links import ANY_TABLES_KEY, Link, Links
 from pii_assets.subjects.people import identity_fields, person_keys
 from pii_assets.warehouse.base import Warehouse
@@ -82,7 +90,7 @@ def named_as_person_keys(links: Links, columns: Sequence[str]) -> dict[str, str]
         # A raw email or phone is the scan's to find: `phone` may as well hold dialling codes.
         scanned = set(identity_fields(entity)) - set(entity.primary_key)
         for fields, unproven in person_keys(links, name):
-            if unproven and Heading.of((topic_of(unproven),)).says(THINGS):
+            if unproven and is_thing(unproven):
                 continue
             matches = [
                 [

@@ -59,6 +59,10 @@ class Links:
         """The links along which the entity's records go when their owner is erased."""
         return [link for link in self._links[entity] if link.owns]
 
+    def all_owners(self, entity: str) -> set[str]:
+        """The entities that its records belong to, directly or through others."""
+        return {chain[-1].owner for chain in self.chains(entity) if chain[0].owns}
+
     def is_about_people(self, entity: str) -> bool:
         return self.can_own(entity) or bool(self._links[entity])
 

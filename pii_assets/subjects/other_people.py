@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pii_assets.catalogue import words_of
 from pii_assets.schema.entity import EntitySchema
-from pii_assets.schema.headings import THINGS, Heading, topic_of
+from pii_assets.schema.headings import Heading, is_thing
 from pii_assets.subjects.identifiers import ASKED, Identifier, is_in_element
 from pii_assets.subjects.links import Links
 from pii_assets.subjects.people import (
@@ -47,7 +47,7 @@ def share_of(
     followed = [link for link in to_people if own.issuperset(link.fields)]
     strange = [x for x in to_people if x not in followed and set(filled).issuperset(x.fields)]
     # A store or a product has personal data at times, but is not somebody else.
-    strange = [x for x in strange if x.owns or not Heading.of((topic_of(x.owner),)).says(THINGS)]
+    strange = [x for x in strange if x.owns or not is_thing(x.owner)]
     other_owners = sum(link.owns for link in strange)
     is_shared = other_owners > (0 if followed else 1)
     if not any(item.is_direct for item in matched):  # such as an employee's children
@@ -81,7 +81,7 @@ def is_asked_for(matched: Collection[Identifier]) -> bool:
 
 
 def _own_roles(links: Links, entity: EntitySchema, matched: Collection[str]) -> set[str]:
-    owners = [chain[-1].owner for chain in links.chains(entity.entity_name) if chain[0].owns]
+    owners = links.all_owners(entity.entity_name)
     paths = [path for field in matched for path in entity.field(field).source_names]
     return _ANYBODY | _roles(" ".join([entity.entity_name, *entity.primary_key, *owners, *paths]))
 

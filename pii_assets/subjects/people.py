@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pii_assets.catalogue import words_of
 from pii_assets.schema.entity import EntitySchema
-from pii_assets.schema.headings import IDS, ROLES, STAFF, THINGS, Heading, topic_of
+from pii_assets.schema.headings import IDS, ROLES, STAFF, THINGS, Heading, is_thing, topic_of
 from pii_assets.subjects.links import Link, Links, file_of
 
 ONE_A_PERSON = ("SSN", "ID", "EMAIL", "PHONE")
@@ -52,8 +52,8 @@ def is_table_of_people(links: Links, name: str) -> bool:
     entity = links.entities[name]
     if links.of(name) and not {"NAME", "EMAIL"} & set(signs_of_a_person(entity)):
         return False
-    is_thing = Heading.of((topic_of(name),)).says(THINGS)
-    if entity.belongs_to == [] and links.can_own(name) and (entity.own_treatments or not is_thing):
+    may_be_people = entity.own_treatments or not is_thing(name)
+    if entity.belongs_to == [] and links.can_own(name) and may_be_people:
         return True
     if len(entity.primary_key) != 1 or not links.can_own(name):
         return False
@@ -121,8 +121,7 @@ def is_beside_the_owner(links: Links, link: Link, all_links: list[Link]) -> bool
     if links.is_address_book(link.entity):
         return False
     own_roles = roles_in(" ".join([link.owner, *link.to]))
-    is_thing = Heading.of((topic_of(link.entity),)).says(THINGS)
-    if is_thing and (roles_in(" ".join(link.fields)) - own_roles) & STAFF:
+    if is_thing(link.entity) and (roles_in(" ".join(link.fields)) - own_roles) & STAFF:
         return True
     return not leads_to_a_subject(links, link) and any(
         leads_to_a_subject(links, other) for other in all_links

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from pii_assets.errors import UsageError
 from pii_assets.schema.entity import EntitySchema
-from pii_assets.schema.headings import ROLES, Heading, topic_of
+from pii_assets.schema.headings import ROLES, Heading
 from pii_assets.subjects.links import Chain, Link, Links, file_of
 from pii_assets.subjects.people import is_table_of_people, leads_to_a_subject
 
@@ -92,7 +92,7 @@ def _ends_in_a_person(links: Links, name: str, chain: Chain) -> bool:
     has_signs = (
         any(link.owner == end for link in links)
         or bool(entity.own_treatments.keys() - set(shifted_fields(entity)))
-        or Heading.of((topic_of(end),)).says(ROLES)
+        or Heading.of_topic(end).says(ROLES)
     )
     is_owned = all(link.owns for link in chain)
     return is_owned and has_signs and bool(entity.primary_key) and is_table_of_people(links, end)
