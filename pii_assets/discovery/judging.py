@@ -87,8 +87,9 @@ def _judge(columns: Sequence[Cells], file_name: str) -> list[Verdict]:
             verdict = _judge_the_rest(cells, people, of_people, about_people)
         if has_an_owner and not (verdict.evidence or cells.values):
             verdict = for_review(MAY_FILL_WITH_TEXT)
-        if about_people and not (verdict.kind or verdict.review_mask):
-            verdict = for_review(_SOME_STREETS) if any(map(is_street, cells.values)) else verdict
+        is_readable = not (verdict.kind or verdict.review_mask)
+        if about_people and is_readable and any(map(is_street, cells.values)):
+            verdict = for_review(_SOME_STREETS)
         verdicts[place] = verdict
     return _with_codes(columns, verdicts)
 

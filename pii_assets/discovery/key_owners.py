@@ -49,11 +49,13 @@ def is_ruled_out(links: Links, link: Link, keys: Collection[Link], every: Collec
     if link not in keys:
         is_chance = link.fields == link.to and is_mere_namesake(entity, owner)
         return is_chance or any(key.fields == link.fields for key in keys)
+    is_lookup = _is_a_lookup(links, link.owner)
+    if not may_own(link) or (is_lookup and _are_subjects(link.entity)):
+        return True
     # An order's line is the buyer's, and not also that of whoever sells the product.
-    weak = {x for x in every if is_thing(x.owner) or _is_a_lookup(links, x.owner)}
-    has_better = any(other not in weak and may_own(other) for other in every)
-    is_a_persons_trait = _are_subjects(link.entity) and _is_a_lookup(links, link.owner)
-    return not may_own(link) or (link in weak and has_better) or is_a_persons_trait
+    return (is_lookup or is_thing(link.owner)) and any(
+        may_own(x) and not is_thing(x.owner) and not _is_a_lookup(links, x.owner) for x in every
+    )
 
 
 def shows_its_owner(links: Links, key: Link) -> bool:

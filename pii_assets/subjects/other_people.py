@@ -55,14 +55,14 @@ def share_of(
     is_element = all(item.of_element for item in matched)
     share = Share(set(), is_shared or is_element, _own_roles(links, entity, own))
     share.others.update(field for link in strange for field in link.fields)
-    for field in entity.fields:
-        is_beside = is_in_element(entity, [field.name]) != is_element
-        is_pii, names = field.name in entity.own_treatments, field.source_names
-        identifies = is_pii or Heading.of((field.name,)).is_id
-        if (is_pii and (is_shared or is_beside)) or (
-            identifies and any(map(share.is_anothers, names))
-        ):
-            share.others.update({field.name}.difference(entity.primary_key))
+    for field in (field for field in entity.fields if field.name not in entity.primary_key):
+        is_anothers = any(map(share.is_anothers, field.source_names))
+        if field.name in entity.own_treatments:
+            is_anothers |= is_shared or is_in_element(entity, [field.name]) != is_element
+        elif not Heading.of((field.name,)).is_id:
+            continue
+        if is_anothers:
+            share.others.add(field.name)
     share.others.difference_update(own)
     return share
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import cache, partial
 
 from pii_assets.errors import UsageError
 from pii_assets.schema.entity import EntitySchema
@@ -109,12 +110,13 @@ class Trail:
         """How many keys of people match. A value with records but no such key counts as one."""
         keys: dict[str, dict[object, set[object]]] = {}
         for name, found in self.found.items():
-            entity = self.links.entities[name]
+            # Many hits match by the same identifiers, and the answer walks the links.
+            person = cache(partial(self.identifiers.person, self.links.entities[name]))
             for place, hit in ((place, hit) for place, hits in found for hit in hits):
+                direct = tuple(item for item in hit.marks if item.is_direct)
                 for subject in hit.subjects:
                     by_table = keys.setdefault(subject, defaultdict(set))
-                    direct = [item for item in hit.marks if item.is_direct]
-                    for key in self.identifiers.person(entity, direct) if direct else ():
+                    for key in person(direct) if direct else ():
                         if hit.value_of(key):
                             canonical = tuple(value.canonical for value in hit.value_of(key))
                             by_table[place.table].add((name, canonical))
